@@ -1,0 +1,57 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+# Debian's Python has pip but no ensurepip, so the environment borrows the outer pip.
+PIP := $(PYTHON) -m pip --python $(BIN)/python install --quiet
+CATALOG := blueprints/translations
+SCREEN_READER := @guidepup/virtual-screen-reader@0.33.0
+
+.PHONY: run demo test lint soak bench translations lock
+
+run: $(VENV)/runtime
+	$(BIN)/buygate serve $(ARGS)
+
+demo: $(VENV)/runtime
+	$(BIN)/buygate demo $(ARGS)
+
+test: $(VENV)/dev
+	$(BIN)/pytest --numprocesses auto $(ARGS)
+
+lint: $(VENV)/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	for script in static/*.js; do node --check $$script || exit 1; done
+
+soak: $(VENV)/dev
+	$(BIN)/pytest tests/maintenance/test_crash.py --crash-rounds 200
+
+bench: $(VENV)/runtime
+	$(PIP) --requirement tests/benchmarks/requirements.txt
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+translations: $(VENV)/dev
+	$(BIN)/pybabel -q extract --mapping $(CATALOG)/extraction.cfg --no-location --sort-output \
+		--output $(VENV)/messages.pot .
+	$(BIN)/pybabel -q update --input-file $(VENV)/messages.pot --output-dir $(CATALOG) \
+		--no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date --no-wrap
+	$(BIN)/pybabel -q compile --directory $(CATALOG)
+
+lock:
+	uv pip compile --universal --python-version 3.11 --no-header --no-annotate \
+		pyproject.toml --output-file requirements.lock
+	uv pip compile --universal --python-version 3.11 --no-header --no-annotate --extra dev \
+		--constraint requirements.lock pyproject.toml --output-file requirements-dev.lock
+
+$(VENV)/runtime: pyproject.toml requirements.lock
+	$(PYTHON) -m venv --without-pip $(VENV)
+	$(PIP) --requirement requirements.lock
+	$(PIP) --no-deps --editable .
+	touch $@
+
+$(VENV)/dev: $(VENV)/runtime requirements-dev.lock
+	$(PIP) --requirement requirements-dev.lock
+	if command -v npm >/dev/null; then \
+		npm install --silent --no-package-lock --prefix $(VENV) $(SCREEN_READER); fi
+	touch $@
