@@ -1,0 +1,1 @@
+"""Tables, rules and transactions. Nothing here imports Flask."""

@@ -1,0 +1,1 @@
+"""Who may do what: people, projects, credentials, and the shape of every write."""

@@ -1,0 +1,122 @@
+"""Issuing and revoking sessions, API tokens and devices. A secret is shown once, never stored."""
+
+import re
+import secrets
+from collections.abc import Mapping
+from functools import partial
+
+from peewee import Expression
+
+from models import clock, installation, text
+from models.access.authentication import secret_hash
+from models.access.fence import Fence, Role, Via
+from models.access.tables import Credential, User
+from models.access.writing import Replay, Write, write
+from models.errors import Conflict, Invalid, NotFound, parse_fields, required
+
+TOKEN_DAYS = 90
+MOST_TOKEN_DAYS = 3650
+
+_PREFIXES = {Via.SESSION: "", Via.TOKEN: "bgt_", Via.DEVICE: "bgd_"}
+_name = required(partial(text.line, limit=64))
+
+
+def create_token(fence: Fence, key: str, typed: Mapping[str, str]) -> str:
+    """An API token for the fence's user, from a `name` and the `days` that it lasts."""
+    values = parse_fields({"name": _name, "days": _days}, typed)
+    with write(fence, Role.VIEWER) as tx:
+        _only_once(fence, key, values)
+        tx.audit("token.created", name=values["name"])
+        return issue(tx, Via.TOKEN, values["name"], tx.now + values["days"] * clock.DAY)
+
+
+def add_device(fence: Fence, key: str, name: str) -> str:
+    name = parse_fields({"name": _name}, {"name": name})["name"]
+    with write(fence, Role.OWNER) as tx:
+        _only_once(fence, key, name)
+        if any(device.name == name for device in devices(fence)):
+            raise Conflict("device_name_taken", name=name)
+        tx.audit("device.added", name=name)
+        return issue(tx, Via.DEVICE, name, None)
+
+
+def revoke_device(fence: Fence, credential_id: int) -> None:
+    with write(fence, Role.OWNER) as tx:
+        device = Credential.get_or_none(id=credential_id, project_id=fence.project_id)
+        if device is None:
+            raise NotFound("not_found")
+        if revoke_where(tx, Credential.id == device.id):
+            tx.audit("device.revoked", name=device.name)
+
+
+def revoke_own(fence: Fence, credential_id: int) -> None:
+    """End one of the user's own sessions or tokens."""
+    with write(fence, None) as tx:
+        credential = Credential.get_or_none(id=credential_id)
+        if credential is None or fence.user_id is None or credential.user_id != fence.user_id:
+            raise NotFound("not_found")
+        if revoke_where(tx, Credential.id == credential.id):
+            action = "token.revoked" if credential.kind == Via.TOKEN else "session.ended"
+            tx.audit(action, name=credential.name)
+
+
+def devices(fence: Fence) -> list[Credential]:
+    live = Credential.select().where(
+        Credential.project_id == fence.project_id, Credential.revoked_at.is_null()
+    )
+    return list(live.order_by(Credential.name))
+
+
+def of_user(user_id: int, via: Via) -> list[Credential]:
+    """A user's sessions or tokens that still work, newest first."""
+    now = clock.now()
+    live = Credential.select().where(
+        Credential.user_id == user_id,
+        Credential.kind == via,
+        Credential.expires_at > now,
+        Credential.revoked_at.is_null(),
+    )
+    if via is Via.SESSION:
+        idle = installation.current().settings.session_idle_seconds * clock.SECOND
+        live = live.where(Credential.last_used_at > now - idle)
+    return list(live.order_by(Credential.id.desc()))
+
+
+def every_token() -> list[tuple[User, Credential]]:
+    return [(user, token) for user in User.select() for token in of_user(user.id, Via.TOKEN)]
+
+
+def issue(tx: Write, via: Via, name: str, expires_at: clock.Instant | None) -> str:
+    secret = _PREFIXES[via] + secrets.token_urlsafe(32)
+    Credential.create(
+        kind=via,
+        secret_hash=secret_hash(via, secret),
+        name=name,
+        user_id=None if via is Via.DEVICE else tx.fence.user_id,
+        project_id=tx.project_id if via is Via.DEVICE else None,
+        created_at=tx.now,
+        expires_at=expires_at,
+        last_used_at=tx.now if via is Via.SESSION else None,
+    )
+    return secret
+
+
+def revoke_where(tx: Write, *conditions: Expression) -> int:
+    """The new version also refuses any write that the credentials have under way."""
+    revoke = Credential.update(revoked_at=tx.now, version=Credential.version + 1)
+    return int(revoke.where(Credential.revoked_at.is_null(), *conditions).execute())
+
+
+def _days(typed: str) -> int:
+    days = text.narrow(typed) or str(TOKEN_DAYS)
+    if not (re.fullmatch("[0-9]{1,4}", days) and 1 <= int(days) <= MOST_TOKEN_DAYS):
+        raise Invalid("token_days", limit=MOST_TOKEN_DAYS)
+    return int(days)
+
+
+def _only_once(fence: Fence, key: str, request: object) -> None:
+    """A resend makes no second credential, and the first one's secret is gone."""
+    replay = Replay(fence, "credential.issue", key, request)
+    if replay.earlier():
+        raise Conflict("secret_shown_once")
+    replay.remember(True)

@@ -1,0 +1,98 @@
+"""Signing in. Failures count against where they come from, so no stranger locks anyone out."""
+
+import hmac
+import secrets
+
+from werkzeug.security import check_password_hash, generate_password_hash
+
+from models import clock, database, installation, text
+from models.access import credentials, projects, users
+from models.access.fence import Fence, Via, fence_in
+from models.access.tables import SignInAttempt, User
+from models.access.writing import write
+from models.errors import Invalid, NotSignedIn, Problem, Throttled
+
+WINDOW = 15 * clock.MINUTE
+TRIES_FOR_ONE_NAME = 5
+TRIES_FOR_ALL_NAMES = 30
+
+
+def sign_in(username: str, password: str, *, address: str, mark: str, browser: str) -> str:
+    """Return the secret of a new session. `mark` is what `browser_mark` last gave this browser."""
+    name = _folded(username)
+    sign = installation.current().sign
+    # A browser that has signed in before is counted apart from others at the same address.
+    source = sign("sign-in source", mark if _is_mark_of(name, mark) else address)
+    tried = sign("sign-in name", name)
+    _count_try(source, tried)
+
+    user = User.get_or_none(name=name, disabled=False)
+    if user is None:
+        generate_password_hash(password)  # As slow as a real check, so time reveals no names.
+    if user is None or not check_password_hash(user.password_hash, password):
+        raise NotSignedIn("wrong_password")
+    if not (theirs := projects.open_to(user)):
+        raise NotSignedIn("no_access")
+
+    lifetime = installation.current().settings.session_lifetime_seconds * clock.SECOND
+    with write(fence_in(theirs[0], Via.SESSION, user), None) as tx:
+        SignInAttempt.delete().where(
+            SignInAttempt.source == source, SignInAttempt.username == tried
+        ).execute()
+        tx.audit("session.started")
+        return credentials.issue(tx, Via.SESSION, browser, tx.now + lifetime)
+
+
+def change_password(fence: Fence, current: str, new: str) -> None:
+    """Change one's own password. Guesses at the current one are throttled like any others."""
+    source = installation.current().sign("sign-in source", f"session {fence.credential_id}")
+    _count_try(source, source)
+    user = User.get_by_id(fence.user_id)
+    if not check_password_hash(user.password_hash, current):
+        raise Invalid(
+            "invalid_fields", [Problem("current_password_wrong", field="current_password")]
+        )
+    password_hash = users.hash_password(new)
+    with write(fence, None) as tx:
+        users.replace_password(tx, user, password_hash)
+
+
+def browser_mark(username: str) -> str:
+    nonce = secrets.token_hex(8)
+    return f"{nonce}.{_mark_signature(_folded(username), nonce)}"
+
+
+def _is_mark_of(name: str, mark: str) -> bool:
+    nonce, _, signature = mark.partition(".")
+    return mark.isascii() and hmac.compare_digest(signature, _mark_signature(name, nonce))
+
+
+def _mark_signature(name: str, nonce: str) -> str:
+    return installation.current().sign("browser mark", f"{nonce} {name}")
+
+
+def _folded(username: str) -> str:
+    try:
+        return text.fold(text.line(username, 64))
+    except Invalid:
+        return ""
+
+
+def _count_try(source: str, tried: str) -> None:
+    """Counted before the password is checked, so that parallel guesses gain nothing."""
+    with database.locked():
+        now = clock.now()
+        SignInAttempt.delete().where(
+            ~SignInAttempt.at.between(now - WINDOW, now + WINDOW)
+        ).execute()
+        recent = list(SignInAttempt.select().where(SignInAttempt.source == source))
+        for_name = [attempt for attempt in recent if attempt.username == tried]
+        for attempts, limit in ((for_name, TRIES_FOR_ONE_NAME), (recent, TRIES_FOR_ALL_NAMES)):
+            if len(attempts) >= limit:
+                wait = min(attempt.at for attempt in attempts) + WINDOW - now
+                raise Throttled(
+                    "too_many_tries",
+                    minutes=wait // clock.MINUTE + 1,
+                    retry_after=wait // clock.SECOND + 1,
+                )
+        SignInAttempt.create(source=source, username=tried, at=now)

@@ -1,0 +1,1 @@
+"""The local console: command tasks, proofs of presence and runs."""

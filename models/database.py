@@ -1,0 +1,89 @@
+"""The open database, with one connection for each thread.
+
+Most queries are peewee's. Those that run on every page, or for each task of a batch, are plain
+SQL with `?` for parameters: building a query costs more than the database takes to answer it.
+"""
+
+import logging
+from collections.abc import Iterator, Sequence, Sized
+from contextlib import contextmanager, suppress
+from typing import Any, cast
+
+import peewee
+
+from models.engines import Engine
+from models.errors import Unavailable
+
+log = logging.getLogger("buygate")
+
+_proxy = peewee.DatabaseProxy()
+db = cast(Engine, _proxy)
+
+
+class Table(peewee.Model):
+    id = peewee.AutoField()
+
+    class Meta:
+        database = _proxy
+        legacy_table_names = False
+
+
+def use(engine: Engine) -> None:
+    if _proxy.obj is not None:
+        db.close()
+    _proxy.initialize(engine)
+
+
+def rows(sql: str, *params: Any) -> list[Any]:
+    return list(db.execute_sql(db.native(sql), params).fetchall())
+
+
+def value(sql: str, *params: Any) -> Any:
+    """The first column of the first row, or None."""
+    found = rows(sql, *params)
+    return found[0][0] if found else None
+
+
+def execute(sql: str, *params: Any) -> int:
+    """Run a statement and return how many rows it hit."""
+    return int(db.execute_sql(db.native(sql), params).rowcount)
+
+
+def execute_many(sql: str, params: Sequence[Sequence[Any]]) -> int:
+    """Run a statement once for each set of parameters and return how many rows it hit."""
+    cursor = db.cursor()
+    cursor.executemany(db.native(sql), params)
+    return int(cursor.rowcount)
+
+
+def insert_many(table: str, columns: Sequence[str], values: Sequence[Sequence[Any]]) -> None:
+    execute_many(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks(columns)})", values)
+
+
+def marks(values: Sized) -> str:
+    return ", ".join("?" * len(values)) or "NULL"
+
+
+@contextmanager
+def locked(*, wait: bool = True) -> Iterator[None]:
+    """A transaction that holds the single write lock. Operations use `access.write` instead."""
+    try:
+        with db.write_lock(wait=wait):
+            yield
+    except db.faults as error:
+        raise unavailable(error) from error
+
+
+def unavailable(error: BaseException) -> Unavailable:
+    """The refusal that stands for a database error."""
+    if db.is_busy(getattr(error, "orig", error)):
+        return Unavailable("busy", retry_after=2)
+    log.error("The database failed", exc_info=error)
+    with suppress(*db.faults):
+        db.close()  # The connection may be broken; the next query opens a new one.
+    return Unavailable("storage_fault", retry_after=10)
+
+
+def faults() -> tuple[type[Exception], ...]:
+    """The errors that the open database can raise."""
+    return () if _proxy.obj is None else db.faults
