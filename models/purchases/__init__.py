@@ -1,0 +1,1 @@
+"""Purchase tasks, from draft through authorization to unpaid order."""

@@ -1,0 +1,63 @@
+"""Creating, editing and cancelling drafts. A task changes only while it is a draft."""
+
+from collections.abc import Mapping, Sequence
+
+from models.access.fence import Fence, Role
+from models.access.writing import Replay, Write, write
+from models.errors import Invalid, Problem
+from models.purchases import selection, store, tasks, twins
+from models.purchases.fields import Draft
+from models.purchases.selection import Selection
+from models.purchases.tasks import Task
+
+
+def create(fence: Fence, key: str, draft: Draft) -> Task:
+    replay, prepared = Replay(fence, "task.create", key, draft), store.prepare(draft)
+    with write(fence, Role.CLERK) as tx:
+        if earlier := replay.earlier():
+            return tasks.at_row(earlier)
+        task = add(tx, prepared)
+        replay.remember(task.id)
+        return task
+
+
+def edit(fence: Fence, key: str, task_id: str, version: int, draft: Draft) -> None:
+    replay = Replay(fence, "task.edit", key, (task_id, version, draft))
+    with write(fence, Role.CLERK) as tx:
+        if replay.earlier() is None:
+            [task] = selection.require_drafts(fence.project_id, {task_id: version})
+            replay.remember(len(revise(tx, {task: draft})) if draft != task.draft else 0)
+
+
+def cancel(fence: Fence, key: str, selected: Selection) -> int:
+    return _move(fence, Role.CLERK, "task.canceled", key, selected)
+
+
+def lift_hold(fence: Fence, key: str, selected: Selection) -> int:
+    """An admin confirms that held drafts have not been bought."""
+    return _move(fence, Role.ADMIN, "task.hold_lifted", key, selected)
+
+
+def add(tx: Write, prepared: store.Prepared, task_id: str | None = None) -> Task:
+    """Add one draft inside a write that is already open."""
+    if task_id == "new":  # Its page would be the form at /tasks/new.
+        raise Invalid("invalid_fields", [Problem("id_reserved", field="task_id")])
+    twins.refuse(tx.project_id, {"": prepared.draft})
+    [task] = store.insert(tx, [prepared], ids=[task_id] if task_id else [])
+    return task
+
+
+def revise(tx: Write, revisions: Mapping[Task, Draft]) -> Sequence[Task]:
+    """Give drafts new values inside a write that is already open."""
+    twins.refuse(tx.project_id, {task.task_id: draft for task, draft in revisions.items()})
+    edits = [store.Edit(task, draft._asdict()) for task, draft in revisions.items()]
+    return store.update(tx, "task.edited", edits)
+
+
+def _move(fence: Fence, role: Role, action: str, key: str, selected: Selection) -> int:
+    replay = Replay(fence, action, key, selected)
+    with write(fence, role) as tx:
+        if replay.earlier() is None:
+            chosen = selection.require_drafts(fence.project_id, selected)
+            replay.remember(len(store.move(tx, action, chosen, held=False)))
+    return len(selected)

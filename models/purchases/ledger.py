@@ -1,0 +1,129 @@
+"""The only code that writes orders. It keeps the sum to pay in step with them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from models import clock, database, installation, money
+from models.access.writing import Write
+from models.errors import Rule, parse_fields, required
+from models.purchases import fields
+from models.purchases.states import Payment
+from models.purchases.store import Changes
+from models.purchases.tables import Order
+from models.purchases.tasks import Task
+
+
+class Placed(NamedTuple):
+    """An order, as a buyer or an admin states it."""
+
+    order_number: str
+    total_price: money.Fen
+    pay_by: clock.Instant | None = None
+
+
+def parse_placed(typed: Mapping[str, str]) -> Placed:
+    rules: dict[str, Rule] = {
+        "order_number": required(fields.order_number),
+        "total_price": required(money.parse),
+        "pay_by": partial(clock.parse_moment, zone=installation.current().settings.timezone),
+    }
+    return Placed(**parse_fields(rules, typed))
+
+
+def as_changes(placed: Placed) -> Changes:
+    return {name: (None, value) for name, value in placed._asdict().items() if value}
+
+
+def add(
+    tx: Write, task: Task, placed: Placed, cap: money.Fen, buyer: str, unexpected: bool
+) -> Order:
+    order = Order.create(
+        project_id=tx.project_id,
+        task_row=task.id,
+        status=Payment.UNPAID,
+        total_price_cap=cap,
+        buyer=buyer,
+        unexpected=unexpected,
+        created_at=tx.now,
+        due_at=placed.pay_by or tx.now,
+        **placed._asdict(),
+    )
+    _count_if_unpaid(order, +1)
+    return order
+
+
+def revise(tx: Write, order: Order, **values: Any) -> Changes:
+    """Change an order that was read in this write, and return what changed."""
+    old = {
+        name: getattr(order, name) for name, new in values.items() if getattr(order, name) != new
+    }
+    if not old:
+        return {}
+    _count_if_unpaid(order, -1)
+    for name in old:
+        setattr(order, name, values[name])
+    order.version += 1
+    order.due_at = order.pay_by or order.created_at
+    order.paid_at = (order.paid_at or tx.now) if order.status == Payment.PAID else None
+    order.save()
+    _count_if_unpaid(order, +1)
+    return {"payment" if name == "status" else name: (old[name], values[name]) for name in old}
+
+
+def of_task(task_row: int) -> list[Order]:
+    return of_tasks([task_row]).get(task_row, [])
+
+
+def of_tasks(task_rows: Sequence[int]) -> dict[int, list[Order]]:
+    found: dict[int, list[Order]] = {}
+    for order in Order.select().where(Order.task_row.in_(task_rows)).order_by(Order.id):
+        found.setdefault(order.task_row, []).append(order)
+    return found
+
+
+def numbers(task_row: int) -> str:
+    return " ".join(dict.fromkeys(order.order_number for order in of_task(task_row)))
+
+
+def flags(orders: Sequence[Order]) -> dict[int, list[str]]:
+    """What a person should know about each order before paying it."""
+    if not orders:
+        return {}
+    wanted = {order.order_number for order in orders}
+    times = Counter(
+        database.rows(
+            f"""SELECT order_number FROM purchase_order
+                WHERE project_id = ? AND order_number IN ({database.marks(wanted)})""",
+            orders[0].project_id,
+            *wanted,
+        )
+    )
+    return {
+        order.id: [
+            *["over_cap"] * (order.total_price > order.total_price_cap),
+            *["repeated_number"] * (times[order.order_number,] > 1),
+            *["unexpected"] * order.unexpected,
+        ]
+        for order in orders
+    }
+
+
+def unpaid_total(project_id: int) -> tuple[int, money.Fen]:
+    """How many orders are unpaid, and their sum."""
+    sql = "SELECT orders, total_price FROM unpaid_total WHERE project_id = ?"
+    orders, total = (database.rows(sql, project_id) or [(0, 0)])[0]
+    return orders, total
+
+
+def _count_if_unpaid(order: Order, sign: int) -> None:
+    if order.status == Payment.UNPAID:
+        database.execute(
+            """INSERT INTO unpaid_total VALUES (?, ?, ?) ON CONFLICT (project_id) DO UPDATE
+               SET orders = unpaid_total.orders + excluded.orders,
+                   total_price = unpaid_total.total_price + excluded.total_price""",
+            order.project_id,
+            sign,
+            sign * order.total_price,
+        )

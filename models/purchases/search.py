@@ -1,0 +1,46 @@
+"""Literal substring search of any length, through an index of 1-, 2- and 3-grams.
+
+A word tokenizer finds no substring, and trigrams alone miss words of two characters, which is
+most Chinese words.
+"""
+
+import string
+from collections.abc import Iterable
+
+from models import text
+
+SEARCHED = ("title", "goods_id", "reference", "order_numbers", "task_id")
+LONGEST_GRAM = 3
+
+# The index splits on ASCII punctuation. Full-width forms stand in: folded text has none.
+_PUNCTUATION = {ord(mark): ord(mark) + 0xFEE0 for mark in string.punctuation}
+
+
+def words(keyword: str) -> list[str]:
+    return text.fold(keyword).split()
+
+
+def searchable(values: Iterable[str]) -> str:
+    """The folded text that a task is found by."""
+    return " ".join(words(" ".join(values)))
+
+
+def grams(search_text: str) -> str:
+    """The tokens to index. Those of two texts joined are the two texts' tokens joined."""
+    tokens: list[str] = []
+    for word in search_text.translate(_PUNCTUATION).split():
+        pairs = list(map(str.__add__, word, word[1:]))
+        tokens += word
+        tokens += pairs
+        tokens += map(str.__add__, pairs, word[2:])
+    return " ".join(tokens)
+
+
+def required_grams(keyword_words: Iterable[str]) -> list[str]:
+    """Tokens that every match has. A word longer than a gram must also be checked in the text."""
+    tokens = {
+        word[start : start + LONGEST_GRAM].translate(_PUNCTUATION)
+        for word in keyword_words
+        for start in range(max(1, len(word) - LONGEST_GRAM + 1))
+    }
+    return sorted(tokens)
