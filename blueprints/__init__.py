@@ -1,0 +1,1 @@
+"""The edge: pages, JSON and commands. Each parses, calls one operation and renders."""

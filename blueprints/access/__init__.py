@@ -1,0 +1,1 @@
+"""Signing in, people, credentials and the audit log."""

@@ -1,0 +1,53 @@
+"""Everyone's own page: password, sessions and API tokens."""
+
+from flask import Blueprint, flash, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext as _
+
+from blueprints.access.sessions import new_password, sign_in
+from blueprints.web import forms
+from blueprints.web.gate import allow
+from blueprints.web.rendering import else_show
+from models.access import credentials, signing_in
+from models.access.fence import Role, Via
+from models.errors import Throttled
+
+bp = Blueprint("account", __name__, url_prefix="/account")
+
+
+@bp.get("")
+@allow(Role.VIEWER)
+def index(secret: str = "") -> ResponseReturnValue:
+    return render_template(
+        "access/account.html",
+        sessions=credentials.of_user(g.fence.user_id, Via.SESSION),
+        tokens=credentials.of_user(g.fence.user_id, Via.TOKEN),
+        token_days=credentials.TOKEN_DAYS,
+        secret=secret,
+    )
+
+
+@bp.post("/password")
+@allow(Role.VIEWER)
+@else_show(index, Throttled)
+def change_password() -> ResponseReturnValue:
+    password = new_password()
+    signing_in.change_password(g.fence, request.form.get("current_password", ""), password)
+    response = sign_in(g.fence.actor, password, then=url_for(".index"))
+    flash(_("Your password was changed. Your other sessions and your API tokens have ended."))
+    return response
+
+
+@bp.post("/tokens")
+@allow(Role.VIEWER)
+@else_show(index)
+def create_token() -> ResponseReturnValue:
+    return index(credentials.create_token(g.fence, forms.key(), request.form))
+
+
+@bp.post("/revoke")
+@allow(Role.VIEWER)
+def revoke() -> ResponseReturnValue:
+    credentials.revoke_own(g.fence, forms.number("credential"))
+    flash(_("It no longer works."))
+    return redirect(url_for(".index"))

@@ -1,0 +1,85 @@
+"""Signing in and out, and creating the first owner."""
+
+from flask import Blueprint, g, redirect, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+from flask_login import login_user
+from flask_wtf.csrf import generate_csrf
+
+from blueprints.web import forms
+from blueprints.web.gate import BrowserSession, allow, public
+from blueprints.web.rendering import else_show
+from models.access import credentials, signing_in, users
+from models.access.fence import Role
+from models.errors import Invalid, NotSignedIn, Problem, Throttled
+
+bp = Blueprint("sessions", __name__)
+
+MARK_COOKIE = "buygate_browser"
+
+
+@bp.get("/login")
+@public
+def form() -> ResponseReturnValue:
+    return render_template("access/login.html", needs_setup=users.setup_secret() is not None)
+
+
+@bp.post("/login")
+@public
+@else_show(form, NotSignedIn, Throttled)
+def create() -> ResponseReturnValue:
+    return sign_in(request.form.get("username", ""), request.form.get("password", ""))
+
+
+@bp.post("/logout")
+@allow(Role.VIEWER)
+def end() -> ResponseReturnValue:
+    credentials.revoke_own(g.fence, g.fence.credential_id)
+    session.clear()
+    return redirect(url_for(".form", project=None))
+
+
+@bp.get("/csrf-token")
+@allow(Role.VIEWER)
+def csrf_token() -> ResponseReturnValue:
+    """For a page that has outlived its session, and still has a request to resend."""
+    return {"csrf_token": generate_csrf()}
+
+
+@bp.get("/setup")
+@public
+def setup_form() -> ResponseReturnValue:
+    users.require_setup_secret(request.values.get("secret", ""))
+    return render_template("access/setup.html")
+
+
+@bp.post("/setup")
+@public
+@else_show(setup_form)
+def set_up() -> ResponseReturnValue:
+    username, password = request.form.get("username", ""), new_password()
+    users.create_first_owner(request.values.get("secret", ""), username, password)
+    return sign_in(username, password)
+
+
+def new_password() -> str:
+    password = request.form.get("password", "")
+    if request.form.get("password_again", password) != password:
+        raise Invalid("invalid_fields", [Problem("passwords_differ", field="password_again")])
+    return password
+
+
+def sign_in(username: str, password: str, then: str | None = None) -> ResponseReturnValue:
+    secret = signing_in.sign_in(
+        username,
+        password,
+        address=request.remote_addr or "",
+        mark=request.cookies.get(MARK_COOKIE, ""),
+        browser="".join(filter(str.isprintable, request.user_agent.string[:200])),
+    )
+    # Nothing from before the sign-in survives it, the CSRF token least of all.
+    session.clear()
+    login_user(BrowserSession(secret))
+    generate_csrf()
+    response = redirect(then or forms.next_url())
+    forms.set_lasting_cookie(response, MARK_COOKIE, signing_in.browser_mark(username))
+    return response

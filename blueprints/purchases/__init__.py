@@ -1,0 +1,1 @@
+"""Purchase tasks, from draft to unpaid order."""

@@ -1,0 +1,104 @@
+"""Many drafts at once: filling in, changing caps, cancelling."""
+
+from collections.abc import Mapping
+
+from flask import Blueprint, flash, g, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext as _
+
+from blueprints.web import forms
+from blueprints.web.gate import allow
+from blueprints.web.rendering import else_show
+from blueprints.web.templating import url_with
+from models.access.fence import Role
+from models.access.writing import digest
+from models.errors import Invalid, Malformed
+from models.purchases import bulk, drafts, selection
+
+bp = Blueprint("bulk", __name__)
+
+KEPT = ("show", "import", "before")
+
+
+@bp.get("/drafts")
+@allow(Role.CLERK)
+def index() -> ResponseReturnValue:
+    if (view := request.args.get("show") or "all") not in bulk.VIEWS:
+        raise Malformed("bad_link")
+    import_id = forms.cursor("import")
+    return render_template(
+        "purchases/drafts.html",
+        page=bulk.page(g.fence.project_id, view, import_id, forms.cursor("before")),
+        view=view,
+        import_id=import_id,
+        kept=KEPT,
+        row_fields=bulk.ROW_FIELDS,
+        edited=_edited_rows(),
+        fingerprint=_fingerprint,
+    )
+
+
+@bp.post("/drafts")
+@allow(Role.CLERK, max_bytes=1024 * 1024)
+@else_show(index)
+def save() -> ResponseReturnValue:
+    rows, ticked = _edited_rows(), dict(forms.versioned("task"))
+    shared = {name: request.form.get(name, "") for name in bulk.SHARED_FIELDS}
+    if any(shared.values()) and not ticked:
+        raise Invalid("nothing_selected")
+    versions = {id_: version for id_, version in forms.versioned("row") if id_ in rows} | ticked
+    changed = 0
+    if versions:
+        revision = bulk.Revision(selection.of(list(versions.items())), rows, list(ticked), shared)
+        changed = bulk.revise(g.fence, forms.key(), revision)
+    return _done(_("Drafts changed: %(count)s.", count=changed))
+
+
+@bp.post("/drafts/cancel")
+@allow(Role.CLERK, max_bytes=1024 * 1024)
+@else_show(index)
+def cancel() -> ResponseReturnValue:
+    count = drafts.cancel(g.fence, forms.key(), forms.ticked())
+    return _done(_("Drafts canceled: %(count)s.", count=count))
+
+
+@bp.post("/drafts/lift-hold")
+@allow(Role.ADMIN, max_bytes=1024 * 1024)
+@else_show(index)
+def lift_hold() -> ResponseReturnValue:
+    count = drafts.lift_hold(g.fence, forms.key(), forms.ticked())
+    return _done(_("Drafts confirmed as not bought: %(count)s.", count=count))
+
+
+@bp.post("/drafts/cancel-import")
+@allow(Role.CLERK)
+@else_show(index)
+def cancel_import() -> ResponseReturnValue:
+    count, others = bulk.cancel_import(g.fence, forms.key(), forms.number("import"))
+    message = _(
+        "Drafts canceled: %(count)s. Tasks of this import that were already authorized, "
+        "and so were left alone: %(others)s.",
+        count=count,
+        others=others,
+    )
+    return _done(message)
+
+
+def _done(message: str) -> ResponseReturnValue:
+    flash(message)
+    return redirect(url_with(".index", KEPT))
+
+
+def _fingerprint(cells: Mapping[str, str]) -> str:
+    return digest([cells[name] for name in bulk.ROW_FIELDS])[:16]
+
+
+def _edited_rows() -> dict[str, dict[str, str]]:
+    """The rows that were typed in. The rest are not saved, so they overwrite nobody's change."""
+    edited = {}
+    for row in request.form.getlist("row"):
+        task_id = row.rpartition(":")[0]
+        cells = {name: request.form.get(f"{name}:{task_id}", "") for name in bulk.ROW_FIELDS}
+        if _fingerprint(cells) != request.form.get(f"was:{task_id}"):
+            edited[task_id] = cells
+    return edited

@@ -1,0 +1,79 @@
+"""One task: creating it, looking at it, editing it."""
+
+from flask import Blueprint, flash, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext as _
+
+from blueprints.web import forms
+from blueprints.web.gate import allow
+from blueprints.web.rendering import else_show
+from models.access.fence import Role
+from models.purchases import drafts, fields, history, ledger, tasks
+
+bp = Blueprint("drafts", __name__)
+
+
+@bp.get("/tasks/new")
+@allow(Role.CLERK)
+def new() -> ResponseReturnValue:
+    draft = fields.Draft()
+    if original := request.args.get("copy"):
+        # A repeat purchase is for another shop order.
+        draft = tasks.get(g.fence.project_id, original).draft._replace(reference="")
+    return render_template("purchases/new.html", values=draft.as_typed())
+
+
+@bp.post("/tasks")
+@allow(Role.CLERK)
+@else_show(new)
+def create() -> ResponseReturnValue:
+    key = request.form.get("create_key", "")
+    task = drafts.create(g.fence, key, fields.parse_draft(request.form))
+    flash(_("Draft %(task)s was saved.", task=task.task_id))
+    return redirect(url_for(".new" if "another" in request.form else "table.index"))
+
+
+@bp.get("/tasks/<task_id>")
+@allow(Role.VIEWER)
+def show(task_id: str) -> ResponseReturnValue:
+    task = tasks.get(g.fence.project_id, task_id)
+    orders = ledger.of_task(task.id)
+    return render_template(
+        "purchases/task.html",
+        task=task,
+        changes=history.changes(task),
+        authorizations=history.authorizations(task),
+        attempts=history.attempts(task),
+        orders=orders,
+        flags=ledger.flags(orders),
+    )
+
+
+@bp.get("/tasks/<task_id>/edit")
+@allow(Role.CLERK)
+def edit(task_id: str) -> ResponseReturnValue:
+    task = tasks.get(g.fence.project_id, task_id)
+    seen = min(request.form.get("version", task.version, type=int), task.version)
+    missed = history.changes(task, after_version=max(seen, 0))
+    return render_template(
+        "purchases/edit.html", task=task, values=task.draft.as_typed(), missed=missed
+    )
+
+
+@bp.post("/tasks/<task_id>/edit")
+@allow(Role.CLERK)
+@else_show(edit)
+def update(task_id: str) -> ResponseReturnValue:
+    draft = fields.parse_draft(request.form)
+    drafts.edit(g.fence, forms.key(), task_id, forms.number("version"), draft)
+    flash(_("Draft %(task)s was saved.", task=task_id))
+    return redirect(url_for(".show", task_id=task_id))
+
+
+@bp.post("/tasks/<task_id>/cancel")
+@allow(Role.CLERK)
+@else_show(show)
+def cancel(task_id: str) -> ResponseReturnValue:
+    drafts.cancel(g.fence, forms.key(), {task_id: forms.number("version")})
+    flash(_("Draft %(task)s was canceled.", task=task_id))
+    return redirect(url_for(".show", task_id=task_id))

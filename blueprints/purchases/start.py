@@ -1,0 +1,69 @@
+"""The start request: a form from the page, or JSON from a script."""
+
+from flask import Blueprint, Response, g, jsonify, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from blueprints.purchases import schemas, table
+from blueprints.web import forms, gate, strict_json
+from blueprints.web.rendering import MENDABLE, wants_fragment
+from models.access.fence import Role
+from models.errors import Malformed, Problem, Unsupported
+from models.purchases import authorizing, batches, selection
+
+bp = Blueprint("start", __name__)
+
+_FORM_FIELDS = ("csrf_token", "start_key", "view", "task")
+
+
+@bp.post("/tasks/start-purchases")
+@gate.allow(Role.ADMIN)
+def start_purchases() -> ResponseReturnValue:
+    if request.mimetype == gate.FORM:
+        return _from_page()
+    if request.mimetype == "application/json":
+        return _from_script()
+    raise Unsupported("form_or_json")
+
+
+def _from_script() -> ResponseReturnValue:
+    body = strict_json.parse_request(schemas.StartRequest)
+    selected = selection.of([(task.task_id, task.expected_task_version) for task in body.tasks])
+    started = authorizing.start(g.fence, body.start_key, selected)
+    batch = batches.get(g.fence.project_id, started.batch_id)
+    answer = schemas.StartAnswer.of(batch, batches.authorizations(batch))
+    return jsonify(answer.model_dump()), _replay_header(started)
+
+
+def _from_page() -> ResponseReturnValue:
+    try:
+        _require_known_fields()
+        started = authorizing.start(g.fence, request.form.get("start_key", ""), forms.ticked())
+    except MENDABLE as refusal:
+        g.refusal = refusal
+        return _definite_answer(ticks=request.form.getlist("task"))
+    if wants_fragment():
+        return _definite_answer(batch_id=started.batch_id), _replay_header(started)
+    table_again = url_for("table.index", started=started.batch_id, **table.posted_view())  # type: ignore[arg-type]
+    return redirect(table_again), _replay_header(started)
+
+
+def _definite_answer(batch_id: int | None = None, ticks: list[str] | None = None) -> Response:
+    started = batches.get(g.fence.project_id, batch_id) if batch_id else None
+    response = table.show(table.posted_view(), "purchases/_answered.html", ticks or (), started)
+    # Without this mark the page takes the result to be unknown: a proxy can answer 200 or 400 too.
+    response.headers["X-Start-Settled"] = "true"
+    return response
+
+
+def _require_known_fields() -> None:
+    problems = [
+        Problem("repeated" if name in _FORM_FIELDS else "unknown_field", field=name[:200])
+        for name, values in request.form.lists()
+        if name not in _FORM_FIELDS or (name != "task" and len(values) > 1)
+    ]
+    if problems:
+        raise Malformed("malformed", problems[:10])
+
+
+def _replay_header(started: authorizing.Started) -> dict[str, str]:
+    return {"Idempotent-Replayed": "true"} if started.replayed else {}

@@ -1,0 +1,100 @@
+"""The task table, and the summary of what is ticked in it."""
+
+from collections.abc import Collection, Mapping
+from functools import cache
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+from flask import Blueprint, Response, g, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from blueprints.web import forms
+from blueprints.web.gate import allow
+from blueprints.web.rendering import page_or_fragment, wants_fragment
+from models import clock
+from models.access.fence import Role
+from models.errors import Malformed
+from models.purchases import authorizing, batches, listing, tasks
+from models.purchases.selection import Selection
+from models.purchases.tables import Batch
+
+bp = Blueprint("table", __name__)
+
+FILTERS = ("keyword", "status", "created_from", "created_to", "per_page")
+CURSORS = ("before", "after")
+
+
+@bp.get("/tasks")
+@allow(Role.VIEWER)
+def index() -> ResponseReturnValue:
+    batch_id = forms.cursor("started")
+    started = batches.get(g.fence.project_id, batch_id) if batch_id else None
+    return show(request.args, "purchases/_filtered.html", started=started)
+
+
+@bp.post("/selection")
+@allow(Role.ADMIN)
+def summary() -> ResponseReturnValue:
+    if not wants_fragment():
+        return show(posted_view(), "", ticks=request.form.getlist("task"))
+    selected = forms.ticked() if "task" in request.form else {}
+    dropped = request.form.get("dropped", 0, type=int)
+    return render_template("purchases/_summary.html", dropped=dropped, **_summary(selected))
+
+
+def posted_view() -> dict[str, str]:
+    """The filters and cursor of the table that a form was sent from."""
+    return _view(dict(parse_qsl(request.form.get("view", ""))))
+
+
+def show(
+    typed: Mapping[str, str],
+    fragment: str,
+    ticks: Collection[str] = (),
+    started: Batch | None = None,
+) -> Response:
+    view, project_id = _view(typed), g.fence.project_id
+    context: dict[str, Any] = {"page": None, "bad_filter": None}
+    selected = {}
+    try:
+        wanted = listing.parse_filter(view)
+    except Malformed as refusal:
+        context["bad_filter"] = refusal
+        g.setdefault("refusal", refusal)
+    else:
+        page = listing.page(project_id, wanted)
+        matches, more = listing.count(project_id, wanted, page)
+        context.update(page=page, matches=matches, more=more, wanted=wanted)
+        # The selection is only ever what is visible, and as it is now.
+        still_ticked = (t for t in page.items if ticks and f"{t.task_id}:{t.version}" in ticks)
+        selected = {task.task_id: task.version for task in still_ticked if not task.obstacles()}
+
+    filters = {name: view[name] for name in FILTERS if name in view}
+    address = cache(url_for)
+
+    def link(endpoint: str = "table.index", **changes: object) -> str:
+        """A link that keeps the filters."""
+        query = urlencode({name: value for name, value in (filters | changes).items() if value})
+        base = address(endpoint)
+        return f"{base}{'&' if '?' in base else '?'}{query}" if query else base
+
+    return page_or_fragment(
+        "purchases/table.html",
+        fragment,
+        filters=filters,
+        view=urlencode(view),
+        link=link,
+        counts=tasks.status_counts(project_id),
+        started=started,
+        **context,
+        **_summary(selected),
+    )
+
+
+def _view(typed: Mapping[str, str]) -> dict[str, str]:
+    return {name: typed[name] for name in FILTERS + CURSORS if typed.get(name)}
+
+
+def _summary(selected: Selection) -> dict[str, Any]:
+    preview = authorizing.preview(g.fence.project_id, selected, clock.now())
+    return {"selected": selected, "preview": preview}

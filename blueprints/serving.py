@@ -1,0 +1,75 @@
+"""Running the app on waitress."""
+
+import logging
+import signal
+import sys
+from contextlib import suppress
+from ipaddress import ip_address
+from typing import Any
+
+import click
+from flask import Flask
+from waitress.server import create_server
+
+from models import installation
+from models.access import users
+from models.errors import CannotStart
+from models.settings import Settings
+
+THREADS, EDGE_THREADS = 4, 2
+# Above the largest upload, so that Flask gives the refusal in words.
+LARGEST_BODY = 64 * 2**20
+
+
+def serve(app: Flask, host: str, port: int, greeting: str = "") -> None:
+    settings = installation.current().settings
+    _require_safe(host, settings)
+    try:
+        server = create_server(app, host=host, port=port, **_options(settings))
+    except (OSError, ValueError) as error:
+        raise CannotStart("cannot_listen", address=f"{host}:{port}", reason=error) from None
+
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    # waitress lets running requests finish when it is left this way.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+
+    name = "localhost" if ":" in host else host  # The host check cannot match an IPv6 address.
+    if _is_loopback(host):
+        app.config["TRUSTED_HOSTS"].append(name)
+    address = settings.public_url or f"http://{name}:{getattr(server, 'effective_port', port)}"
+    click.echo(f"buygate is serving {installation.current().folder} at {address}")
+    if secret := users.setup_secret():
+        click.echo(
+            f"Create the first owner with this one-time link:\n{address}/setup?secret={secret}"
+        )
+    if greeting:
+        click.echo(greeting)
+    server.run()
+
+
+def _options(settings: Settings) -> dict[str, Any]:
+    options: dict[str, Any] = {
+        "ident": "buygate",
+        "threads": EDGE_THREADS if settings.edge else THREADS,
+        "max_request_body_size": LARGEST_BODY,
+    }
+    if settings.trusted_proxy:
+        options["trusted_proxy"] = settings.trusted_proxy
+        options["trusted_proxy_headers"] = "x-forwarded-for x-forwarded-proto"
+    return options
+
+
+def _is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host == "localhost"
+
+
+def _require_safe(host: str, settings: Settings) -> None:
+    if not (_is_loopback(host) or settings.public_url):
+        raise CannotStart("public_url_needed", host=host)
+    if settings.public_url.startswith("https:") and not settings.trusted_proxy:
+        raise CannotStart("trusted_proxy_needed")
+    if settings.public_url.startswith("http:"):
+        click.echo("public_url is not HTTPS: others on the network can read passwords.", err=True)

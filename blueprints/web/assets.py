@@ -1,0 +1,28 @@
+"""Static files, addressed by their content so that browsers can keep them for good."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+from flask import Flask, Response, request, url_for
+
+from blueprints.web import gate
+
+
+def install(app: Flask) -> None:
+    folder = Path(app.root_path, "static")
+
+    @app.template_global()
+    @cache
+    def asset(name: str) -> str:
+        content_hash = hashlib.sha256((folder / name).read_bytes()).hexdigest()[:12]
+        return url_for("static", filename=name, v=content_hash)
+
+    @gate.public
+    def static(filename: str) -> Response:
+        response = app.send_static_file(filename)
+        if "v" in request.args and request.full_path == asset(filename):
+            response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
+        return response
+
+    app.view_functions["static"] = static

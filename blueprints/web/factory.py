@@ -1,0 +1,33 @@
+"""The Flask app, before any blueprint is added."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from flask import Flask, request
+from flask.sessions import SecureCookieSessionInterface
+
+from blueprints.web import assets, errors, gate, language, responses, templating
+from models.installation import Installation
+
+
+class _Cookies(SecureCookieSessionInterface):
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return request.is_secure or super().get_cookie_secure(app)
+
+
+def flask_app(root: Path, home: Installation) -> Flask:
+    app = Flask("buygate", root_path=str(root))
+    public = urlsplit(home.settings.public_url)
+    app.config.update(
+        SECRET_KEY=home.sign("cookies"),
+        TRUSTED_HOSTS=["127.0.0.1", "localhost", *filter(None, [public.hostname])],
+        SESSION_COOKIE_NAME="buygate_session",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=public.scheme == "https",
+        SESSION_REFRESH_EACH_REQUEST=False,
+        PROVIDE_AUTOMATIC_OPTIONS=False,
+    )
+    app.session_interface = _Cookies()
+    for part in (responses, language, gate, errors, assets, templating):
+        part.install(app)
+    return app

@@ -1,0 +1,50 @@
+"""Reading what our own forms and links send."""
+
+import re
+
+from flask import request, url_for
+from werkzeug import Response
+
+from models import paging
+from models.errors import Malformed
+from models.purchases import selection
+
+_YEAR_SECONDS = 365 * 86_400
+
+
+def key() -> str:
+    """The idempotency key that the server rendered into the form."""
+    return request.form.get("key", "")
+
+
+def number(name: str) -> int:
+    return paging.row_id(request.form.get(name, ""))
+
+
+def cursor(name: str) -> int | None:
+    return paging.cursor(request.args.get(name, ""))
+
+
+def versioned(name: str) -> list[tuple[str, int]]:
+    """The values of checkboxes written ID:VERSION."""
+    values = [re.fullmatch("(.+):([0-9]{1,10})", value) for value in request.form.getlist(name)]
+    if not all(values):
+        raise Malformed("bad_selection")
+    return [(value[1], int(value[2])) for value in values if value]
+
+
+def ticked(name: str = "task") -> selection.Selection:
+    return selection.of(versioned(name))
+
+
+def next_url() -> str:
+    """Where `next` leads, if that is inside the app. Browsers read `/\\` and `/<tab>/` as `//`."""
+    target = request.values.get("next", "")
+    inside = re.fullmatch(r"/(?![/\\])[^\x00-\x20\x7f\\]{0,4000}", target)
+    return target if inside else url_for("table.index")
+
+
+def set_lasting_cookie(response: Response, name: str, value: str) -> None:
+    response.set_cookie(
+        name, value, _YEAR_SECONDS, httponly=True, samesite="Lax", secure=request.is_secure
+    )

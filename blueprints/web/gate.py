@@ -1,0 +1,130 @@
+"""The one gate before every view: credential, project, role, size, CSRF token.
+
+A view says who may use it with `@allow` or `@public`. One that says nothing is for owners.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from urllib.parse import unquote_to_bytes
+
+from flask import Flask, current_app, g, request
+from flask_login import LoginManager, UserMixin, current_user
+from flask_wtf import CSRFProtect
+
+from models.access.authentication import Caller, authenticate
+from models.access.fence import Role, Via
+from models.access.tables import DEFAULT_PROJECT
+from models.errors import Malformed, NotSignedIn
+from models.purchases import deadlines
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+SMALL_BODY = 64 * 1024
+FORM = "application/x-www-form-urlencoded"
+
+
+@dataclass(frozen=True)
+class Access:
+    role: Role | None = Role.OWNER
+    public: bool = False
+    max_bytes: int = SMALL_BODY
+
+
+class BrowserSession(UserMixin):  # type: ignore[misc]
+    """Flask-Login's user. Its id is the session's secret, so each request finds the row anew."""
+
+    def __init__(self, secret: str, caller: Caller | None = None) -> None:
+        self.id, self.caller = secret, caller
+
+
+def allow(role: Role | None, *, max_bytes: int = SMALL_BODY) -> Callable[[View], View]:
+    """Open a view to this role and those above it. Devices have no role."""
+    return _marked(Access(role, max_bytes=max_bytes))
+
+
+def public(view: View) -> View:
+    return _marked(Access(None, public=True))(view)
+
+
+def access_to(view: Callable[..., Any]) -> Access:
+    return getattr(view, "access", Access())
+
+
+def credential_for(path: str) -> Via:
+    """Each kind of credential opens its own paths and no others."""
+    if path.startswith("/api/"):
+        return Via.TOKEN
+    return Via.DEVICE if path.startswith("/device/") else Via.SESSION
+
+
+def install(app: Flask) -> None:
+    # Tokens must outlast a page left open, and 401 must come before 403.
+    app.config.update(WTF_CSRF_TIME_LIMIT=None, WTF_CSRF_CHECK_DEFAULT=False)
+    CSRFProtect(app)
+    logins = LoginManager(app, add_context_processor=False)
+    logins.session_protection = None  # It would write a cookie on a refused request.
+    logins.user_loader(_load_session)
+    app.before_request(_admit)
+    app.url_defaults(_keep_project)
+
+
+def _marked(access: Access) -> Callable[[View], View]:
+    def mark(view: View) -> View:
+        view.access = access  # type: ignore[attr-defined]
+        return view
+
+    return mark
+
+
+def _load_session(secret: str) -> BrowserSession | None:
+    caller = authenticate(Via.SESSION, secret)
+    return BrowserSession(secret, caller) if caller else None
+
+
+def _admit() -> None:
+    if request.endpoint is None:  # No such route or host: that error is raised next.
+        return
+    access = access_to(current_app.view_functions[request.endpoint])
+    via = credential_for(request.path)
+    writing = request.method not in ("GET", "HEAD")
+    request.max_content_length = access.max_bytes
+    if not access.public:
+        _identify(via, writing)
+        g.fence.require(access.role)
+    if writing and via is Via.SESSION:
+        _require_utf8_form()
+        current_app.extensions["csrf"].protect()
+    if not access.public:
+        deadlines.settle_due()
+
+
+def _identify(via: Via, writing: bool) -> None:
+    caller: Caller | None = None
+    if via is Via.SESSION:
+        caller = getattr(current_user, "caller", None)
+    elif (header := request.authorization) and header.type == "bearer" and header.token:
+        caller = authenticate(via, header.token)
+    if caller is None or not caller.projects:
+        raise NotSignedIn("not_signed_in" if via is Via.SESSION else "token_needed")
+
+    named = (request.view_args or {}).get("project") or request.args.get("project") or None
+    g.project = caller.project(named, writing=writing)
+    g.caller, g.fence = caller, caller.fence(g.project)
+    if len(caller.projects) > 1 or g.project.slug != DEFAULT_PROJECT:
+        g.project_in_links = g.project.slug
+
+
+def _require_utf8_form() -> None:
+    """Werkzeug would keep a bad byte as literal text, or drop the whole form."""
+    if request.mimetype == FORM:
+        try:
+            unquote_to_bytes(request.get_data()).decode()
+        except UnicodeDecodeError:
+            raise Malformed("not_utf8") from None
+
+
+def _keep_project(endpoint: str, values: dict[str, Any]) -> None:
+    """The project travels in links and forms, never in the session, so two tabs cannot cross."""
+    if endpoint != "static" and (slug := g.get("project_in_links")):
+        values.setdefault("project", slug)

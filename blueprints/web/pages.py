@@ -1,0 +1,34 @@
+"""Routes that belong to no subject."""
+
+from flask import Blueprint, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from blueprints.web import language
+from blueprints.web.forms import next_url, set_lasting_cookie
+from blueprints.web.gate import allow, public
+from models import database
+from models.access.fence import Role
+
+bp = Blueprint("pages", __name__)
+
+
+@bp.get("/")
+@allow(Role.VIEWER)
+def home() -> ResponseReturnValue:
+    return redirect(url_for("table.index"))
+
+
+@bp.get("/language")
+@public
+def switch_language() -> ResponseReturnValue:
+    response = redirect(next_url())
+    if (code := request.args.get("to", "")) in language.LANGUAGES:
+        set_lasting_cookie(response, language.COOKIE, code)
+    return response
+
+
+@bp.get("/healthz")
+@public
+def health() -> ResponseReturnValue:
+    database.value("SELECT id FROM installation")
+    return {"status": "ok"}

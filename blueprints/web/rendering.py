@@ -1,0 +1,55 @@
+"""Choosing between a page and its fragment, and showing a refused form again."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from flask import Response, g, make_response, render_template, request
+from flask.typing import ResponseReturnValue
+
+from models.errors import Conflict, Invalid, Malformed, Refusal
+
+View = Callable[..., ResponseReturnValue]
+
+MENDABLE = (Malformed, Conflict, Invalid)
+
+
+def wants_fragment() -> bool:
+    return request.headers.get("HX-Request-Type") == "partial"
+
+
+def page_or_fragment(page: str, fragment: str, /, **context: Any) -> Response:
+    response = make_response(render_template(fragment if wants_fragment() else page, **context))
+    response.vary.add("HX-Request-Type")
+    return with_status(response)
+
+
+def with_status(response: Response) -> Response:
+    """Give a response the status of the refusal that it shows, if any."""
+    if refusal := g.get("refusal"):
+        response.status_code = refusal.status
+        if "retry_after" in refusal.facts:
+            response.retry_after = refusal.facts["retry_after"]
+    return response
+
+
+def else_show(page: View, *also: type[Refusal]) -> Callable[[View], View]:
+    """If the view is refused for something that its sender can mend, show `page` again.
+
+    The layout then lists the reasons, and fields keep what was typed.
+    """
+
+    mendable: tuple[type[Refusal], ...] = (*MENDABLE, *also)
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def attempt(**arguments: Any) -> ResponseReturnValue:
+            try:
+                return view(**arguments)
+            except mendable as refusal:
+                g.refusal = refusal
+                return with_status(make_response(page(**arguments)))
+
+        return attempt
+
+    return decorate

@@ -1,0 +1,47 @@
+"""What every response carries, and its line in the log."""
+
+import logging
+import secrets
+import time
+from urllib.parse import quote
+
+from flask import Flask, Response, g, request
+
+log = logging.getLogger("buygate.requests")
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    # Not no-referrer: over HTTPS the CSRF check needs one.
+    "Referrer-Policy": "same-origin",
+}
+
+
+def install(app: Flask) -> None:
+    app.before_request(_begin)
+    app.after_request(_finish)
+
+
+def _begin() -> None:
+    g.request_id, g.began = secrets.token_hex(6), time.perf_counter()
+
+
+def _finish(response: Response) -> Response:
+    headers = response.headers
+    headers.extend(_HEADERS)
+    headers.add("X-Request-Id", g.request_id)
+    headers.setdefault("Cache-Control", "no-store")
+    if request.is_secure:
+        headers.add("Strict-Transport-Security", "max-age=31536000")
+    # The query string stays out: it can hold the set-up secret, or a customer's order number.
+    log.info(
+        "%s %s %s %d %.1f ms",
+        g.request_id,
+        request.method,
+        quote(request.path[:200], errors="replace"),
+        response.status_code,
+        (time.perf_counter() - g.began) * 1000,
+    )
+    return response

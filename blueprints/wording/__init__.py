@@ -1,0 +1,38 @@
+"""The one place that puts codes into words, for pages, JSON and the command line.
+
+Each subject has a module with MESSAGES, keyed by a refusal's code, and LABELS, keyed by the name
+of a field, state, role or action. The words are English; pages pass in their translator.
+"""
+
+from collections.abc import Callable
+
+from blueprints.wording import access, command_tasks, common, imports, maintenance, purchases
+from models.errors import Problem, Refusal
+
+Translate = Callable[[str], str]
+
+SUBJECTS = (common, access, purchases, imports, command_tasks, maintenance)
+MESSAGES = {code: words for subject in SUBJECTS for code, words in subject.MESSAGES.items()}
+LABELS = {name: words for subject in SUBJECTS for name, words in subject.LABELS.items()}
+
+
+def label(name: str, translate: Translate = str) -> str:
+    return translate(LABELS[name]) if name in LABELS else name
+
+
+def explain(reason: Problem | Refusal, translate: Translate = str) -> str:
+    facts = dict(reason.facts)
+    for name in facts.keys() & {"role", "task_status"}:
+        facts[name] = label(facts[name], translate)
+    if "fields" in facts:
+        separator = translate(common.LIST_SEPARATOR)
+        facts["fields"] = separator.join(label(name, translate) for name in facts["fields"])
+    return translate(MESSAGES[reason.code]) % facts
+
+
+def as_text(refusal: Refusal) -> str:
+    lines = [explain(refusal)]
+    for problem in refusal.problems:
+        where = " ".join(filter(None, (problem.task_id, problem.field)))
+        lines.append(f"  {where}: {explain(problem)}" if where else f"  {explain(problem)}")
+    return "\n".join(lines)

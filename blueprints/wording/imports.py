@@ -1,0 +1,5 @@
+"""Words for spreadsheets."""
+
+MESSAGES: dict[str, str] = {}
+
+LABELS: dict[str, str] = {}

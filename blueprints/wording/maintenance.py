@@ -1,0 +1,5 @@
+"""Words for backups and checks."""
+
+MESSAGES: dict[str, str] = {}
+
+LABELS: dict[str, str] = {}

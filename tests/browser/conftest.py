@@ -1,0 +1,66 @@
+"""Chromium against a real server, under the real Content-Security-Policy."""
+
+import os
+import shutil
+import threading
+
+import pytest
+from playwright.sync_api import sync_playwright
+from waitress.server import create_server
+
+FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+def pytest_itemcollected(item):
+    item.add_marker("sqlite_only")
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("browser tests need Chromium on PATH, or named by CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+@pytest.fixture
+def site(shop):
+    """The shop's address. It is served from this process, so the test can move its clock."""
+    server = create_server(lambda *call: shop.app(*call), host="127.0.0.1", port=0)
+    thread = threading.Thread(target=server.run, daemon=True)
+    thread.start()
+    yield f"http://127.0.0.1:{server.effective_port}"
+    server.task_dispatcher.shutdown()
+    # Sockets may only be closed by the thread that polls them.
+    server.trigger.pull_trigger(lambda: server.asyncore.close_all(server._map))
+    thread.join(10)
+
+
+@pytest.fixture
+def open_page(chromium, site):
+    """Opens a page with the session of a `Browser`. Script errors, dialogs and policy
+    violations fail the test."""
+    contexts, faults = [], []
+
+    def watch(page):
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+
+    def open_(person=None, path="/tasks", **options):
+        context = chromium.new_context(base_url=site, **{"locale": "en-GB", **options})
+        context.set_default_timeout(15_000)
+        context.on("page", watch)
+        contexts.append(context)
+        if person:
+            cookie = person.client.get_cookie("buygate_session")
+            context.add_cookies([{"name": cookie.key, "value": cookie.value, "url": site}])
+        page = context.new_page()
+        page.goto(path)
+        return page
+
+    yield open_
+    for context in contexts:
+        context.close()
+    assert faults == []

@@ -1,0 +1,115 @@
+import os
+import time
+from contextlib import closing
+from functools import partial
+from urllib.parse import urlsplit
+
+import pytest
+from hypothesis import HealthCheck, settings
+from jinja2 import FileSystemBytecodeCache
+from werkzeug.security import generate_password_hash
+
+pytest.register_assert_rewrite("tests.support")
+
+from models import clock  # noqa: E402
+from models.access import signing_in, users  # noqa: E402
+from models.database import db  # noqa: E402
+from tests.support.shop import Clock, Shop  # noqa: E402
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", metavar="URL", help="run on this PostgreSQL server")
+    parser.addoption("--crash-rounds", type=int, default=3, help="kills in the crash test")
+
+
+def pytest_collection_modifyitems(config, items):
+    other_engine = "sqlite_only" if config.getoption("--postgres") else "postgres_only"
+    config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker(other_engine)])
+    items[:] = [item for item in items if not item.get_closest_marker(other_engine)]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"CI skips nothing: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def postgres_url(request):
+    """A database of this process's own, or None when the tests run on SQLite."""
+    if not (server := request.config.getoption("--postgres")):
+        yield None
+        return
+    import psycopg
+
+    name = f"buygate_test_{os.getpid()}"
+    with closing(psycopg.connect(server, autocommit=True)) as admin:
+        admin.execute(f"CREATE DATABASE {name}")
+        yield urlsplit(server)._replace(path=name).geturl()
+        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    return FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
+
+
+@pytest.fixture
+def new_shop(tmp_path_factory, postgres_url, compiled_templates, monkeypatch):
+    """Makes an empty installation with the settings given. Only the newest one is open."""
+    # Real hashes are slow on purpose. Tests of real servers and commands still make them.
+    for module in (users, signing_in):
+        quick = partial(generate_password_hash, method="pbkdf2:sha256:1")
+        monkeypatch.setattr(module, "generate_password_hash", quick)
+
+    def make(**chosen):
+        if postgres_url:
+            import psycopg
+
+            with closing(psycopg.connect(postgres_url, autocommit=True)) as connection:
+                connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+            chosen["database_url"] = postgres_url
+        return Shop(tmp_path_factory.mktemp("shop") / "data", chosen, compiled_templates)
+
+    yield make
+    db.close()
+
+
+@pytest.fixture
+def shop(new_shop):
+    return new_shop()
+
+
+@pytest.fixture
+def admin(shop):
+    return shop.person("admin")
+
+
+@pytest.fixture
+def clerk(shop):
+    return shop.person("clerk")
+
+
+@pytest.fixture
+def owner(shop):
+    return shop.person("owner")
+
+
+@pytest.fixture
+def device(shop):
+    return shop.device()
+
+
+@pytest.fixture
+def time_machine(monkeypatch):
+    """Stops the product's clock, until the test moves it."""
+    stopped = Clock(int(time.time()) * 1000)
+    monkeypatch.setattr(clock, "now", lambda: stopped.now)
+    return stopped

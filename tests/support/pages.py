@@ -1,0 +1,55 @@
+"""Checks on a page that is open in Chromium."""
+
+import sys
+from pathlib import Path
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+SCREEN_READER = Path(sys.prefix, "node_modules/@guidepup/virtual-screen-reader/lib/esm")
+
+expect.set_options(timeout=15_000)
+
+
+def assert_accessible(page):
+    """axe finds nothing, and only tables scroll sideways."""
+    results = Axe().run(page)
+    assert results.violations_count == 0, f"{page.url}\n{results.generate_report()}"
+    root = "document.documentElement"
+    assert page.evaluate(f"{root}.scrollWidth - {root}.clientWidth") == 0, page.url
+
+
+def tab_to(page, locator, key="Tab"):
+    for _ in range(150):
+        if locator.evaluate("element => element === document.activeElement"):
+            return
+        page.keyboard.press(key)
+    pytest.fail(f"the keyboard does not reach {locator}")
+
+
+class ScreenReader:
+    """A simulated screen reader, not NVDA or VoiceOver."""
+
+    def __init__(self, page):
+        if not (script := SCREEN_READER / "index.browser.js").exists():
+            pytest.skip("the virtual screen reader needs npm when `make test` first runs")
+        self.page = page
+        page.route("**/screen-reader.js", lambda route: route.fulfill(path=script))
+        page.evaluate(
+            """async () => {
+                window.reader = (await import("/screen-reader.js")).virtual;
+                await reader.start({ container: document.body });
+            }"""
+        )
+
+    def spoken(self):
+        return self.page.evaluate("reader.spokenPhraseLog()")
+
+    def wait_for(self, *parts):
+        """Wait for one phrase that holds all the parts."""
+        for _ in range(150):
+            if any(all(part in phrase for part in parts) for phrase in self.spoken()):
+                return
+            self.page.wait_for_timeout(100)
+        pytest.fail(f"{parts} not among {self.spoken()}")
