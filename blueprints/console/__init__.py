@@ -1,7 +1,31 @@
-"""The local console and /api/v3. Only the profiles that opt in import this package."""
+"""The local console and /api/v3. A server imports this package only if its profile opts in."""
 
-from flask import Flask
+import atexit
+import os
+from typing import TYPE_CHECKING
+
+from models import installation
+from models.errors import CannotStart
+
+if TYPE_CHECKING:
+    from flask import Flask
 
 
-def install(app: Flask) -> None:
-    pass
+def install(app: "Flask") -> None:
+    home = installation.current()
+    if home.settings.database_url:
+        raise CannotStart("console_needs_sqlite", profile=home.settings.profile)
+    if os.name != "posix":
+        raise CannotStart("console_needs_posix", profile=home.settings.profile)
+
+    # These need POSIX, while `buygate task` and `buygate --help` must load anywhere.
+    from blueprints.console import api, machine
+    from models.console import presence, proof_files, runner
+
+    if not proof_files.keeps_ownership(home.folder):
+        raise CannotStart("console_needs_posix", profile=home.settings.profile)
+    here = machine.Machine(presence.Presence(home), runner.Runner(home))
+    app.extensions[machine.EXTENSION] = here
+    app.before_request(here.presence.tidy)
+    atexit.register(here.runner.stop)
+    app.register_blueprint(api.bp)

@@ -1,0 +1,60 @@
+"""The tables of the console. Their constraints and indexes are in the migrations."""
+
+from peewee import BigIntegerField, BooleanField, IntegerField, TextField
+
+from models.database import Table
+
+
+class CommandTask(Table):
+    """The head, which points to the current revision."""
+
+    project_id = BigIntegerField()
+    task_id = TextField()
+    revision = IntegerField()
+    created_at = BigIntegerField()
+
+
+class CommandRevision(Table):
+    """The database refuses any change to one. `labels` and `args` are JSON."""
+
+    task_row = BigIntegerField()
+    revision = IntegerField()
+    name = TextField()
+    description = TextField()
+    labels = TextField()
+    enabled = BooleanField()
+    file = TextField()
+    args = TextField()
+    timeout_seconds = IntegerField()
+    mutation_id = TextField()
+    occurred_at = BigIntegerField()
+    created_by = TextField()
+    created_at = BigIntegerField()
+
+
+class Run(Table):
+    run_id = TextField()  # Random, since it names a log and a restore hands out row ids again.
+    project_id = BigIntegerField()
+    task_id = TextField()
+    task_row = BigIntegerField()
+    revision = IntegerField()
+    status = TextField()
+    cancel_requested = BooleanField(default=False)
+    started_by = TextField()
+    started_at = BigIntegerField()
+    ended_at = BigIntegerField(null=True)
+    exit_code = IntegerField(null=True)
+    exit_signal = IntegerField(null=True)
+
+    class Meta:
+        table_name = "command_run"
+
+
+class RunEvent(Table):
+    run_row = BigIntegerField()
+    at = BigIntegerField()
+    kind = TextField()
+    detail = TextField(default="")
+
+    class Meta:
+        table_name = "command_run_event"
