@@ -44,6 +44,10 @@
     document.dispatchEvent(new Event("ticks"));
   });
 
+  // Enter in a form presses a button, and browsers differ on which.
+  on("keydown", (event) => {
+    if (event.key === "Enter" && event.target.matches("#start input")) event.preventDefault();
+  });
   on("submit", (event) => {
     const form = event.target;
     if (form.id !== "start") return;

@@ -20,6 +20,14 @@ def assert_accessible(page):
     assert page.evaluate(f"{root}.scrollWidth - {root}.clientWidth") == 0, page.url
 
 
+def rows(page):
+    return page.locator("tr[data-task-id]")
+
+
+def box(page, task):
+    return page.locator(f"[data-task-id='{task.task_id}'] [type=checkbox]")
+
+
 def tab_to(page, locator, key="Tab"):
     for _ in range(150):
         if locator.evaluate("element => element === document.activeElement"):

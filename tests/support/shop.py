@@ -234,6 +234,10 @@ class Device:
         headers = {"Authorization": f"Bearer {self.token}"}
         return self.shop.app.test_client().post(url, json=body, headers=headers)
 
+    def own_fence(self):
+        caller = authentication.authenticate(Via.DEVICE, self.token)
+        return caller.fence(caller.projects[0])
+
     def claim(self, claim_key=None):
         return self.post("/device/claims", {"claim_key": claim_key or key()})
 
