@@ -2,15 +2,17 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar
 
 import peewee
 
+from models import files
 from models.errors import CannotStart
 
 LOCK_WAIT_MS = 5000
+_BACKUP_MARK = int.from_bytes(b"back")
 
 
 class Sqlite(peewee.SqliteDatabase):
@@ -52,16 +54,37 @@ class Sqlite(peewee.SqliteDatabase):
             if not wait:
                 self.execute_sql(f"PRAGMA busy_timeout = {LOCK_WAIT_MS}")
 
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads that see one moment, and hold up no writer."""
+        with self.atomic("DEFERRED"):
+            yield
+
     def is_busy(self, error: BaseException) -> bool:
         return str(getattr(error, "sqlite_errorname", "")).startswith("SQLITE_BUSY")
 
     @contextmanager
     def migration_lock(self) -> Iterator[None]:
-        # Migrations commit one by one, so the lock that spans them lives in a file of its own.
-        with closing(sqlite3.connect(self.path.with_name("migration.lock"), timeout=600)) as lock:
-            lock.execute("BEGIN EXCLUSIVE")
-            self.execute_sql("PRAGMA journal_mode = wal")
+        # A file of its own, because a backup cannot be taken inside a transaction.
+        with files.lock(self.path.with_name("migration.lock"), wait_seconds=600):
+            self.use_wal()
             yield
+
+    def use_wal(self) -> None:
+        """The file remembers this, though a copy of it does not."""
+        self.execute_sql("PRAGMA journal_mode = wal")
+
+    @contextmanager
+    def schema_change(self) -> Iterator[None]:
+        # SQLite alters a table by making it anew, so references are checked at the end.
+        self.execute_sql("PRAGMA foreign_keys = off")
+        try:
+            with self.atomic():
+                yield
+                if broken := self._broken_references():
+                    raise peewee.IntegrityError(broken[0])
+        finally:
+            self.execute_sql("PRAGMA foreign_keys = on")
 
     def forbid(self, table: str, change: str) -> None:
         name = f"{table}_no_{change.split()[0].lower()}"
@@ -82,6 +105,39 @@ class Sqlite(peewee.SqliteDatabase):
     def grams_query(self, grams: Sequence[str]) -> Any:
         return " ".join(f'"{gram}"' for gram in grams)
 
+    def clear_grams(self) -> None:
+        self.execute_sql("INSERT INTO task_search (task_search) VALUES ('delete-all')")
+
+    def sum_by_gram(self, of_row: str) -> Iterator[tuple[str, int]]:
+        """Each indexed gram, with an expression in `doc` summed over the rows that have it."""
+        self.execute_sql(
+            "CREATE VIRTUAL TABLE IF NOT EXISTS temp.indexed_gram"
+            " USING fts5vocab(main, task_search, instance)"
+        )
+        yield from self.execute_sql(f"SELECT term, sum({of_row}) FROM indexed_gram GROUP BY term")
+
+    def damage(self) -> list[str]:
+        """What is wrong with the file itself, in SQLite's words."""
+        try:
+            found = [line for (line,) in self.execute_sql("PRAGMA integrity_check(5)")]
+            return self._broken_references() if found == ["ok"] else found
+        except self.faults as error:
+            return [str(error)]
+
+    def _broken_references(self) -> list[str]:
+        broken = self.execute_sql("SELECT * FROM pragma_foreign_key_check LIMIT 5")
+        return [f"a row of {table} refers to a missing {parent}" for table, _, parent, _ in broken]
+
+    def copy_to(self, path: Path) -> None:
+        self.execute_sql("VACUUM INTO ?", [str(path.absolute())])
+
+    def is_backup(self) -> bool:
+        return bool(self.execute_sql("PRAGMA user_version").fetchone()[0] == _BACKUP_MARK)
+
+    def mark_as_backup(self, marked: bool) -> None:
+        """The mark keeps a copy from serving until it has been through a restore."""
+        self.execute_sql(f"PRAGMA user_version = {_BACKUP_MARK if marked else 0}")
+
 
 class Postgres(peewee.PostgresqlDatabase):
     shared = True
@@ -97,6 +153,15 @@ class Postgres(peewee.PostgresqlDatabase):
 
     _WRITE_LOCK = int.from_bytes(b"buygateW")
     _MIGRATION_LOCK = int.from_bytes(b"buygateM")
+    _OPTIONS: ClassVar[dict[str, Any]] = {
+        "application_name": "buygate",
+        "client_encoding": "UTF8",
+        # A database that drops off the network must cost a 503, not a thread for good.
+        "connect_timeout": 5,
+        "keepalives_idle": 10,
+        "keepalives_interval": 5,
+        "tcp_user_timeout": 30_000,
+    }
 
     def __init__(self, url: str) -> None:
         try:
@@ -104,7 +169,14 @@ class Postgres(peewee.PostgresqlDatabase):
         except ImportError:
             raise CannotStart("postgres_driver_missing") from None
         self.faults = (peewee.DatabaseError, peewee.InterfaceError, psycopg.Error)
-        super().__init__(url, prefer_psycopg3=True, connect_timeout=5)
+        try:
+            given = psycopg.conninfo.conninfo_to_dict(url)
+        except psycopg.Error:  # Its message can quote the password.
+            raise CannotStart("database_url_unreadable") from None
+        # peewee takes any other spelling of the scheme for the name of a database.
+        url = "postgresql://" + url.partition("://")[2]
+        options = {name: value for name, value in self._OPTIONS.items() if name not in given}
+        super().__init__(url, prefer_psycopg3=True, **options)
 
     def native(self, sql: str) -> str:
         return sql.replace("?", "%s")
@@ -116,8 +188,16 @@ class Postgres(peewee.PostgresqlDatabase):
             self.execute_sql(
                 "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;"
                 f"SET LOCAL lock_timeout = {LOCK_WAIT_MS if wait else 1};"
+                # A machine that dies here must not keep the lock from all the others.
+                "SET LOCAL idle_in_transaction_session_timeout = '30s';"
                 f"SELECT pg_advisory_xact_lock({self._WRITE_LOCK})"
             )
+            yield
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        with self.atomic():
+            self.execute_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
             yield
 
     def is_busy(self, error: BaseException) -> bool:
@@ -130,6 +210,13 @@ class Postgres(peewee.PostgresqlDatabase):
             yield
         finally:
             self.execute_sql(f"SELECT pg_advisory_unlock({self._MIGRATION_LOCK})")
+
+    @contextmanager
+    def schema_change(self) -> Iterator[None]:
+        if self.execute_sql("SHOW server_encoding").fetchone()[0] != "UTF8":
+            raise CannotStart("database_not_utf8")
+        with self.atomic():
+            yield
 
     def forbid(self, table: str, change: str) -> None:
         name = f"{table}_no_{change.split()[0].lower()}"
@@ -151,6 +238,45 @@ class Postgres(peewee.PostgresqlDatabase):
 
     def grams_query(self, grams: Sequence[str]) -> Any:
         return list(grams)
+
+    def clear_grams(self) -> None:
+        self.execute_sql("DELETE FROM task_search")
+
+    def sum_by_gram(self, of_row: str) -> Iterator[tuple[str, int]]:
+        yield from self.cursor().stream(
+            f"""SELECT gram, sum({of_row})::bigint FROM task_search AS entry (doc),
+                LATERAL (SELECT DISTINCT unnest(grams)) AS its (gram) GROUP BY gram"""
+        )
+
+    def damage(self) -> list[str]:
+        return []  # Its files are the server's to check, with pg_amcheck.
+
+    def load(self, source: Sqlite, tables: Sequence[str]) -> None:
+        """Inside a transaction, make these tables hold just what the source's do."""
+        # References are lifted meanwhile, so that the order of the tables does not matter.
+        references = self.execute_sql(
+            """SELECT conrelid::regclass::text, quote_ident(conname), pg_get_constraintdef(oid)
+               FROM pg_constraint WHERE contype = 'f' AND conrelid = ANY(%s::text[]::regclass[])""",
+            [list(tables)],
+        ).fetchall()
+        for table, name, _definition in references:
+            self.execute_sql(f"ALTER TABLE {table} DROP CONSTRAINT {name}")
+        for table in tables:
+            self._load_table(source, table)
+        for table, name, definition in references:
+            self.execute_sql(f"ALTER TABLE {table} ADD CONSTRAINT {name} {definition}")
+
+    def _load_table(self, source: Sqlite, table: str) -> None:
+        names = [column.name for column in source.get_columns(table)]
+        columns = ", ".join(f'"{name}"' for name in names)
+        self.execute_sql(f"TRUNCATE {table}")
+        with self.cursor().copy(f"COPY {table} ({columns}) FROM STDIN") as copy:
+            for row in source.execute_sql(f"SELECT {columns} FROM {table}"):
+                copy.write_row(row)
+        if "id" in names:
+            self.execute_sql(
+                f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}"
+            )
 
 
 Engine = Sqlite | Postgres

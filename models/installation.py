@@ -1,15 +1,14 @@
 """The data folder, which holds all state: settings, secret key and database."""
 
 import hmac
-import os
 import secrets
-import tempfile
-from collections.abc import Mapping
-from contextlib import suppress
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from models import database, migrations, settings
+from models import archive, database, files, migrations, settings
 from models.database import db
 from models.engines import Engine, Postgres, Sqlite
 from models.errors import CannotStart
@@ -18,6 +17,8 @@ from models.settings import Settings
 SETTINGS_FILE = "buygate.toml"
 KEY_FILE = "secret_key"
 DATABASE_FILE = "buygate.sqlite3"
+LOCK_FILE = "in-use.lock"
+RESTORING_FILE = "restore-unfinished"
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Installation:
 
 
 _current: Installation
+_held = ExitStack()
 
 
 def current() -> Installation:
@@ -49,8 +51,8 @@ def read_folder(folder: Path, environment: Mapping[str, str]) -> Installation:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not any(folder.iterdir()):
             folder.chmod(0o700)
-        _create_once(folder / SETTINGS_FILE, settings.first_file())
-        _create_once(folder / KEY_FILE, secrets.token_hex(32) + "\n")
+        files.create_once(folder / SETTINGS_FILE, settings.first_file())
+        files.create_once(folder / KEY_FILE, secrets.token_hex(32) + "\n")
         secret_key = (folder / KEY_FILE).read_bytes().strip()
         chosen = settings.load(folder / SETTINGS_FILE, environment)
     except OSError as error:
@@ -62,42 +64,107 @@ def read_folder(folder: Path, environment: Mapping[str, str]) -> Installation:
 
 def open_folder(folder: Path, environment: Mapping[str, str]) -> Installation:
     """Make this the process's installation, with its database open and up to date."""
+    home = read_folder(folder, environment)
+    close()
+    _held.enter_context(_lock(home, shared=True))
+    open_database(home, engine_of(home))
+    with _explaining_faults():
+        require_not_moved()
+        _require_key(home)
+    return home
+
+
+def close() -> None:
+    """Let go of the folder and of this thread's connection."""
+    _held.close()
+
+
+@contextmanager
+def alone(home: Installation) -> Iterator[None]:
+    """Keep every server and command out of the folder, or refuse if one is using it."""
+    close()
+    with _lock(home, shared=False):
+        try:
+            yield
+        finally:
+            close()
+
+
+def engine_of(home: Installation) -> Engine:
+    if not home.settings.database_url:
+        return Sqlite(home.folder / DATABASE_FILE, small=home.settings.edge)
+    if home.settings.console:
+        raise CannotStart("console_needs_one_machine", profile=home.settings.profile)
+    return Postgres(home.settings.database_url)
+
+
+def open_database(home: Installation, engine: Engine) -> None:
+    """For a caller that holds the folder's lock."""
     global _current
-    _current = read_folder(folder, environment)
-    engine = _engine(_current)
+    if (home.folder / RESTORING_FILE).exists():
+        raise CannotStart("restore_unfinished", folder=home.folder)
+    _current = home
     database.use(engine)
-    try:
-        migrations.bring_up_to_date(engine)
-        _record_key(_current)
-    except db.faults as error:
-        raise CannotStart("database_unusable", reason=str(error).splitlines()[0]) from None
-    return _current
+    _held.callback(engine.close)
+    with _explaining_faults():
+        if isinstance(engine, Postgres):
+            migrations.bring_up_to_date(engine)
+            return
+        files.create_once(engine.path)
+        if engine.is_backup():
+            raise CannotStart("database_is_backup")
+        migrations.bring_up_to_date(engine, back_up_before)
 
 
-def _engine(installation: Installation) -> Engine:
-    if installation.settings.database_url:
-        return Postgres(installation.settings.database_url)
-    _create_once(installation.folder / DATABASE_FILE, "")
-    return Sqlite(installation.folder / DATABASE_FILE, small=installation.settings.edge)
+def back_up(target: Path) -> None:
+    folder = _current.folder
+    archive.write(target, folder / DATABASE_FILE, [folder / SETTINGS_FILE, folder / KEY_FILE])
 
 
-def _record_key(installation: Installation) -> None:
-    if database.value("SELECT key_id FROM installation") == installation.key_id:
+def back_up_before(change: str) -> Path:
+    # One name for each change, so that a server that fails and restarts cannot fill the disk.
+    target = _current.folder / f"before-{change}.zip"
+    back_up(target)
+    return target
+
+
+def require_not_moved() -> None:
+    if database.value("SELECT moved_at FROM installation") is not None:
+        raise CannotStart("move_unfinished" if db.shared else "database_moved")
+
+
+def record_key() -> None:
+    database.execute("UPDATE installation SET key_id = ?", _current.key_id)
+
+
+def _require_key(home: Installation) -> None:
+    if database.value("SELECT key_id FROM installation") == home.key_id:
         return
     with database.locked():
         recorded = database.value("SELECT key_id FROM installation")
-        if db.shared and recorded not in ("", installation.key_id):
-            raise CannotStart("secret_key_differs", file=installation.folder / KEY_FILE)
-        database.execute("UPDATE installation SET key_id = ?", installation.key_id)
+        if db.shared and recorded not in ("", home.key_id):
+            raise CannotStart("secret_key_differs", file=home.folder / KEY_FILE)
+        record_key()
 
 
-def _create_once(path: Path, content: str) -> None:
-    """Private from the start, and never seen half-written by a command that starts alongside."""
-    if path.exists():
-        return
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent) as draft:
-        draft.write(content)
-        draft.flush()
-        os.fsync(draft.fileno())
-        with suppress(FileExistsError):
-            os.link(draft.name, path)
+@contextmanager
+def _lock(home: Installation, *, shared: bool) -> Iterator[None]:
+    with ExitStack() as held:
+        try:
+            held.enter_context(files.lock(home.folder / LOCK_FILE, shared=shared))
+        except TimeoutError:
+            code = "folder_in_maintenance" if shared else "folder_in_use"
+            raise CannotStart(code, folder=home.folder) from None
+        except (OSError, sqlite3.Error) as error:
+            reason = getattr(error, "strerror", error)
+            raise CannotStart("folder_unusable", folder=home.folder, reason=reason) from None
+        yield
+
+
+@contextmanager
+def _explaining_faults() -> Iterator[None]:
+    faults: tuple[type[Exception], ...] = (OSError, *db.faults)
+    try:
+        yield
+    except faults as error:
+        raise CannotStart("database_unusable", reason=str(error).splitlines()[0]) from None

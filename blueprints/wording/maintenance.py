@@ -1,5 +1,72 @@
-"""Words for backups and checks."""
+"""Words for backups, checks and PostgreSQL."""
 
-MESSAGES: dict[str, str] = {}
+from blueprints.wording.common import N_
 
-LABELS: dict[str, str] = {}
+MESSAGES = {
+    # Opening the folder
+    "folder_in_use": "A server or command is using %(folder)s. Stop it first. Nothing was changed.",
+    "folder_in_maintenance": "A restore or a move is under way in %(folder)s. Wait for it to end.",
+    "restore_unfinished": "A restore into %(folder)s was cut short. Run `buygate restore` again.",
+    "database_is_backup": (
+        "This database was taken out of a backup, and may predate purchases that happened. "
+        "Put the backup back with `buygate restore FILE`."
+    ),
+    # Backups
+    "backup_exists": "%(file)s exists, and is never overwritten. Choose a new name.",
+    "backup_failed": "The backup %(file)s could not be made: %(reason)s.",
+    "backup_unusable": "%(file)s is not a whole buygate backup: %(reason)s. Nothing was changed.",
+    "restore_failed": "The restore stopped: %(reason)s. Mend that and run it again.",
+    "database_damaged": "The database is damaged, so it was not copied: %(reason)s.",
+    "use_pg_dump": (
+        "This installation is on PostgreSQL. Back it up with pg_dump. To restore, stop every "
+        "server, run pg_restore, and then run `buygate restore --in-place`."
+    ),
+    # PostgreSQL
+    "console_needs_one_machine": (
+        "The profile %(profile)s cannot use PostgreSQL: a proof of presence speaks for one "
+        "machine. Choose standalone or edge."
+    ),
+    "database_url_unreadable": (
+        "The PostgreSQL address cannot be read. Percent-encode any marks in its password."
+    ),
+    "database_not_utf8": "The PostgreSQL database must be created with the encoding UTF8.",
+    "nothing_to_move": "There is no SQLite database in %(folder)s.",
+    "target_not_empty": "The PostgreSQL database has tables. Give an empty one; nothing was moved.",
+    "move_failed": "The move stopped: %(reason)s. Mend that and run it again.",
+    "move_unfinished": (
+        "The move into this PostgreSQL database was cut short. "
+        "Run `buygate move-to-postgres` again; if it refuses, start with an empty database."
+    ),
+    "database_moved": (
+        "This SQLite database was moved to PostgreSQL, and never serves again. "
+        "Set database_url to where it went."
+    ),
+    # Checks
+    "faults_repairable": "The database has faults, which `buygate check --repair` can mend.",
+    "faults_found": "The database has faults. Keep a copy of it, and restore a sound backup.",
+    "file_damaged": "The file is damaged: %(reason)s.",
+    "status_counts_wrong": "The stored count of tasks is wrong for: %(names)s.",
+    "unpaid_total_wrong": "The stored sum of orders is wrong for: %(names)s.",
+    "history_incomplete": "The history does not have one entry for each version: %(names)s.",
+    "history_disagrees": "The status is not the one that the history leads to: %(names)s.",
+    "batch_partial": "A batch does not add up to its authorizations. Start keys: %(names)s.",
+    "authorization_disagrees": "The status does not fit the open authorization: %(names)s.",
+    "authorized_values_differ": "The task differs from what was authorized: %(names)s.",
+    "permission_disagrees": "The permission to submit does not fit its authorization: %(names)s.",
+    "attempt_disagrees": "The status does not fit the open attempt: %(names)s.",
+    "orders_disagree": "The status does not fit the orders: %(names)s.",
+    "order_number_missing": "An order's number is missing from its task: %(names)s.",
+    "id_not_reserved": "The task's id is not reserved: %(names)s.",
+    "task_missing": "An id is reserved for a task that is gone: %(names)s.",
+    "created_out_of_order": "The task is dated before the one that precedes it: %(names)s.",
+    "times_in_future": "Rows are dated in the future, if it is %(now)s now: %(tables)s.",
+    "search_text_stale": "The search text does not fit the task: %(names)s.",
+    "match_key_stale": "The key that finds twins does not fit the task: %(names)s.",
+    "search_index_wrong": "The search index does not fit the tasks.",
+}
+
+LABELS = {
+    "project.restored": N_("Restored from a backup"),
+    "database.repaired": N_("Database repaired"),
+    "faults": N_("Faults"),
+}

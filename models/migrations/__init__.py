@@ -1,27 +1,29 @@
 """Numbered migrations, applied at start-up. They import no model, so they never go stale."""
 
+import glob
+from collections.abc import Callable
 from pathlib import Path
 
 from playhouse.migrations import Runner
 
-from models import clock
-from models.engines import Engine, Sqlite
+from models.engines import Engine
 from models.errors import CannotStart
 
 HISTORY = "buygate_migration"
+FOLDER = Path(__file__).parent
 
 
-def bring_up_to_date(engine: Engine) -> None:
-    runner = Runner(engine, str(Path(__file__).parent), table_name=HISTORY)
+def bring_up_to_date(engine: Engine, back_up: Callable[[str], Path] | None = None) -> None:
+    """Apply all that are pending or none. `back_up` is told the first, if there is data to lose."""
+    runner = Runner(engine, glob.escape(str(FOLDER)), table_name=HISTORY)
     if not _pending(runner):
         return
     with engine.migration_lock():
         # Another process may have migrated while this one waited.
-        if (pending := _pending(runner)) and runner.applied() and isinstance(engine, Sqlite):
-            _back_up(engine, pending[0])
-        runner.up()
-    if isinstance(engine, Sqlite) and engine.execute_sql("PRAGMA foreign_key_check").fetchone():
-        raise CannotStart("database_unusable", reason="a foreign key is broken")
+        if (pending := _pending(runner)) and runner.applied() and back_up:
+            back_up(pending[0])
+        with engine.schema_change():
+            runner.up()
 
 
 def run_script(db: Engine, script: str) -> None:
@@ -40,9 +42,3 @@ def _pending(runner: Runner) -> list[str]:
     if any(migration.path is None for migration in status):
         raise CannotStart("database_newer")
     return [migration.name for migration in status if not migration.applied]
-
-
-def _back_up(db: Sqlite, migration: str) -> None:
-    copy = db.path.with_name(f"before-{migration}-{clock.now()}.sqlite3")
-    copy.touch(mode=0o600)
-    db.execute_sql("VACUUM INTO ?", [str(copy)])

@@ -1,0 +1,56 @@
+"""The backup file: a zip of the database and the files that go with it."""
+
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from models import files
+from models.engines import Sqlite
+from models.errors import Invalid, Unavailable
+
+# What zipfile raises for a file that is cut short, altered, or lacks a member.
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError)
+_UNWRITABLE: tuple[type[Exception], ...] = (OSError, *Sqlite.faults)
+
+
+def write(target: Path, database: Path, beside: Sequence[Path]) -> None:
+    """Copy one moment of a database that others may be writing. The file is whole or absent."""
+    try:
+        # Beside the target, because a full data disk is a good reason to take a backup.
+        with tempfile.TemporaryDirectory(prefix=".buygate-", dir=target.parent) as scratch:
+            copy, draft = Path(scratch, database.name), Path(scratch, "draft.zip")
+            with closing(Sqlite(database)) as live:
+                live.copy_to(copy)
+            with closing(Sqlite(copy)) as copied:
+                if damage := copied.damage():
+                    raise Invalid("database_damaged", reason=damage[0])
+                copied.mark_as_backup(True)
+            with zipfile.ZipFile(
+                draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+            ) as archive:
+                for path in (copy, *beside):
+                    archive.write(path, path.name)
+            files.move(draft, target)
+    except _UNWRITABLE as error:
+        reason = getattr(error, "strerror", error)
+        raise Unavailable("backup_failed", file=target, reason=reason) from None
+
+
+def unpack(source: Path, database: Path, beside: Sequence[str]) -> None:
+    """Put a backup's files into the folder of `database`, unless any of it is damaged."""
+    try:
+        with zipfile.ZipFile(source) as archive:
+            archive.extractall(database.parent, [database.name, *beside])  # Checks each CRC.
+        with closing(Sqlite(database)) as unpacked:
+            if damage := unpacked.damage():
+                raise ValueError(damage[0])
+            if not unpacked.is_backup():
+                raise ValueError("its database was not copied by buygate")
+            unpacked.mark_as_backup(False)
+            unpacked.use_wal()
+    except _UNREADABLE as error:
+        reason = error.args[0] if error.args else "it is cut short"
+        raise Invalid("backup_unusable", file=source, reason=reason) from None

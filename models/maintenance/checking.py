@@ -1,0 +1,94 @@
+"""Verifying a database, and mending what can be worked out again from the rest of it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from models import clock, database, installation
+from models.access import fence, projects
+from models.access.tables import DEFAULT_PROJECT
+from models.access.writing import write
+from models.database import db
+from models.errors import Problem
+from models.maintenance import invariants, search_index, timestamps, walk
+from models.purchases import store
+
+_NAMED = 5
+
+
+def faults() -> list[Problem]:
+    """Reads one moment of the database, and holds up no server that is writing it."""
+    if damage := db.damage():  # Nothing read from a damaged file would mean much.
+        return [Problem("file_damaged", {"reason": reason}) for reason in damage]
+    with db.snapshot():
+        return [*_broken_invariants(), *_future_times(), *_stale_search()]
+
+
+def can_repair(fault: Problem) -> bool:
+    return fault.code in _REPAIRS
+
+
+def repair(found: Sequence[Problem]) -> Path | None:
+    """Mend the faults that `can_repair`. Returns the backup that was taken first, on SQLite."""
+    backup = None if db.shared else installation.back_up_before(f"repair-{clock.now()}")
+    with write(fence.command_line(), None) as tx:
+        for mend in dict.fromkeys(_REPAIRS[fault.code] for fault in found):
+            mend()
+        tx.audit("database.repaired", faults=", ".join(fault.code for fault in found))
+    return backup
+
+
+def _broken_invariants() -> Iterator[Problem]:
+    for code, query in invariants.queries().items():
+        rows = database.rows(f"SELECT *, count(*) OVER () FROM ({query}) AS found LIMIT {_NAMED}")
+        if rows:
+            yield _fault(code, (row[:2] for row in rows), rows[0][2])
+
+
+def _future_times() -> Iterator[Problem]:
+    now = clock.now()
+    if late := timestamps.in_future(now):
+        tables = ", ".join(f"{rows} in {table}" for table, rows in late.items())
+        zone = installation.current().settings.timezone
+        yield Problem("times_in_future", {"tables": tables, "now": clock.local(now, zone)})
+
+
+def _stale_search() -> Iterator[Problem]:
+    stale: dict[str, list[tuple[int, str]]] = {"search_text_stale": [], "match_key_stale": []}
+    expected = 0
+    for chunk in walk.tasks_where():
+        expected += search_index.expected_checksum(chunk)
+        for task in chunk:
+            if task.search_text != store.search_text_of(task):
+                stale["search_text_stale"].append((task.project_id, task.task_id))
+            if task.match_key != task.draft.match_key:
+                stale["match_key_stale"].append((task.project_id, task.task_id))
+    yield from (_fault(code, names, len(names)) for code, names in stale.items() if names)
+    if search_index.checksum() != expected:
+        yield Problem("search_index_wrong")
+
+
+def _fault(code: str, offenders: Iterable[tuple[int, str]], count: int) -> Problem:
+    slugs = {project.id: project.slug for project in projects.every()}
+    names = [
+        f"{slugs[project_id]}/{name}".removeprefix(f"{DEFAULT_PROJECT}/")
+        for project_id, name in islice(offenders, _NAMED)
+    ]
+    more = f" and {count - len(names)} more" if count > len(names) else ""
+    return Problem(code, {"names": ", ".join(names) + more})
+
+
+def _recount() -> None:
+    totals = {"status_count": invariants.STATUS_COUNTS, "unpaid_total": invariants.UNPAID_TOTALS}
+    for table, query in totals.items():
+        database.execute(f"DELETE FROM {table}")
+        database.execute(f"INSERT INTO {table} {query}")
+
+
+_REPAIRS = {
+    "times_in_future": timestamps.repair,
+    "status_counts_wrong": _recount,
+    "unpaid_total_wrong": _recount,
+    "search_text_stale": search_index.rebuild,
+    "search_index_wrong": search_index.rebuild,
+}

@@ -1,0 +1,88 @@
+"""What must hold between tables. Each query finds what breaks it, as (project_id, name)."""
+
+from models.database import db
+from models.purchases.fields import LOCKED
+from models.purchases.states import TRANSITIONS
+
+_TASKS = "SELECT task.project_id, task.task_id FROM task"
+_AUTHORIZATIONS = "SELECT a.project_id, a.task_id FROM task_authorization a"
+
+_STATUSES_AFTER_ACTIONS = ", ".join(
+    f"'{action} {status}'"
+    for action, (sources, target) in TRANSITIONS.items()
+    for status in ([target] if target else sources)
+)
+_LOCKED_DIFFER = " OR ".join(f"a.{name} IS DISTINCT FROM task.{name}" for name in LOCKED)
+
+
+def _has(table: str, condition: str = "TRUE") -> str:
+    return f"EXISTS (SELECT 1 FROM {table} it WHERE it.task_row = task.id AND {condition})"
+
+
+_FENCED = _has("task_authorization", "it.status = 'FENCED'")
+_SUBMITTING = _has("attempt", "it.outcome IS NULL AND it.fenced_at IS NOT NULL")
+_UNPAID = _has("purchase_order", "it.status = 'UNPAID'")
+_PAID = _has("purchase_order", "it.status = 'PAID'")
+
+STATUS_COUNTS = "SELECT project_id, status, count(*) AS tasks FROM task GROUP BY project_id, status"
+UNPAID_TOTALS = """SELECT project_id, count(*) AS orders, sum(total_price) AS total_price
+    FROM purchase_order WHERE status = 'UNPAID' GROUP BY project_id"""
+
+
+def queries() -> dict[str, str]:
+    """Keyed by the code of the fault."""
+    return {
+        "status_counts_wrong": f"""
+            SELECT project_id, status FROM (
+                {STATUS_COUNTS} UNION ALL SELECT project_id, status, -tasks FROM status_count
+            ) AS both_ways GROUP BY project_id, status HAVING sum(tasks) <> 0""",
+        "unpaid_total_wrong": f"""
+            SELECT project_id, 'UNPAID' FROM (
+                {UNPAID_TOTALS} UNION ALL SELECT project_id, -orders, -total_price FROM unpaid_total
+            ) AS both_ways GROUP BY project_id HAVING sum(orders) <> 0 OR sum(total_price) <> 0""",
+        "history_incomplete": f"""{_TASKS} WHERE NOT EXISTS (
+            SELECT 1 FROM task_change c WHERE c.task_row = task.id
+            GROUP BY c.task_row HAVING count(*) = task.version AND max(c.version) = task.version
+            )""",
+        "history_disagrees": f"""{_TASKS}
+            JOIN task_change c ON c.task_row = task.id AND c.version = task.version
+            JOIN audit_event e ON e.id = c.event_id
+            WHERE CASE WHEN task.version = 1 THEN task.status <> 'DRAFT'
+                ELSE e.action || ' ' || task.status NOT IN ({_STATUSES_AFTER_ACTIONS}) END""",
+        "batch_partial": """SELECT project_id, start_key FROM batch WHERE NOT EXISTS (
+            SELECT 1 FROM task_authorization a WHERE a.batch_id = batch.id GROUP BY a.batch_id
+            HAVING count(*) = batch.task_count AND sum(a.total_price_cap) = batch.total_price_cap
+            )""",
+        "authorization_disagrees": f"""{_TASKS}
+            WHERE (status IN ('PENDING', 'CLAIMED'))
+                <> {_has("task_authorization", "it.status = 'ACTIVE'")}
+            OR (status <> 'NEEDS_REVIEW' AND (status = 'SUBMITTING') <> {_FENCED})""",
+        "authorized_values_differ": f"""{_AUTHORIZATIONS} JOIN task ON task.id = a.task_row
+            WHERE a.status IN ('ACTIVE', 'FENCED', 'CONSUMED') AND ({_LOCKED_DIFFER})""",
+        "permission_disagrees": f"""{_AUTHORIZATIONS}
+            LEFT JOIN attempt ON attempt.authorization_id = a.id AND attempt.fenced_at IS NOT NULL
+            WHERE (a.status IN ('FENCED', 'CONSUMED')) <> (attempt.id IS NOT NULL)
+            OR attempt.checkout_total > a.total_price_cap""",
+        "attempt_disagrees": f"""{_TASKS}
+            WHERE (status = 'CLAIMED')
+                <> {_has("attempt", "it.outcome IS NULL AND it.fenced_at IS NULL")}
+            OR (status <> 'NEEDS_REVIEW' AND (status = 'SUBMITTING') <> {_SUBMITTING})""",
+        "orders_disagree": f"""{_TASKS} WHERE CASE status
+            WHEN 'NEEDS_REVIEW' THEN FALSE
+            WHEN 'ORDERED' THEN NOT {_UNPAID}
+            WHEN 'PAID' THEN {_UNPAID} OR NOT {_PAID}
+            WHEN 'FAILED' THEN {_UNPAID} OR {_PAID}
+            ELSE {_has("purchase_order")} END""",
+        "order_number_missing": f"""{_TASKS} JOIN purchase_order o ON o.task_row = task.id
+            WHERE {db.position}(task.order_numbers, o.order_number) = 0""",
+        "id_not_reserved": f"""{_TASKS} WHERE NOT EXISTS (
+            SELECT 1 FROM reserved_task_id r WHERE r.project_id = task.project_id
+            AND r.task_id = task.task_id AND r.kind = 'purchase')""",
+        "task_missing": """SELECT project_id, task_id FROM reserved_task_id r
+            WHERE kind = 'purchase' AND NOT EXISTS (
+            SELECT 1 FROM task WHERE task.project_id = r.project_id AND task.task_id = r.task_id
+            )""",
+        "created_out_of_order": """SELECT project_id, task_id FROM (
+            SELECT project_id, task_id, created_at - lag(created_at) OVER (ORDER BY id) AS step
+            FROM task) AS steps WHERE step < 0""",
+    }

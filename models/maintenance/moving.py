@@ -1,0 +1,60 @@
+"""Moving a SQLite installation into an empty PostgreSQL database.
+
+Two copies that both served could buy everything twice. So the copy is committed with `moved_at`
+set, which keeps it from serving; then the source is marked; and only then is the copy released.
+"""
+
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+
+from models import clock, database, installation, migrations
+from models.database import db
+from models.engines import Postgres, Sqlite
+from models.errors import CannotStart, Conflict, Invalid, NotFound
+from models.maintenance import search_index
+
+_MOVED_AT = "SELECT moved_at FROM installation"
+
+
+def to_postgres(folder: Path, environment: Mapping[str, str], url: str) -> None:
+    home = installation.read_folder(folder, environment)
+    source, target = Sqlite(home.folder / installation.DATABASE_FILE), Postgres(url)
+    if not source.path.exists():
+        raise NotFound("nothing_to_move", folder=home.folder)
+    with installation.alone(home), closing(target):
+        installation.open_database(home, source)
+        if damage := source.damage():
+            raise Invalid("database_damaged", reason=damage[0])
+        faults: tuple[type[Exception], ...] = (*source.faults, *target.faults)
+        try:
+            if (moved_at := database.value(_MOVED_AT)) is None:
+                moved_at = _copy(source, target)
+                database.use(source)
+                database.execute("UPDATE installation SET moved_at = ?", moved_at)
+            _release(target, moved_at)
+        except faults as error:
+            raise CannotStart("move_failed", reason=str(error).splitlines()[0]) from None
+
+
+def _copy(source: Sqlite, target: Postgres) -> clock.Instant:
+    database.use(target)
+    with target.migration_lock(), db.atomic():
+        if db.get_tables():
+            raise Conflict("target_not_empty")
+        migrations.bring_up_to_date(target)
+        tables = sorted(set(db.get_tables()) - {migrations.HISTORY, "task_search"})
+        target.load(source, tables)
+        search_index.rebuild()
+        installation.record_key()
+        database.execute("ANALYZE")
+        database.execute("UPDATE installation SET moved_at = ?", moved_at := clock.now())
+    return moved_at
+
+
+def _release(target: Postgres, moved_at: clock.Instant) -> None:
+    """Only the copy that the source was marked for may serve."""
+    database.use(target)
+    release = "UPDATE installation SET moved_at = NULL WHERE moved_at = ?"
+    if "installation" not in db.get_tables() or not database.execute(release, moved_at):
+        raise Conflict("database_moved")

@@ -1,0 +1,41 @@
+"""Verifying and rebuilding the search index.
+
+The index is ordered by gram and the tasks by row, so neither is looked up in the other. Each
+side adds up a number for every (gram, row) that it has, and the two sums must agree.
+"""
+
+from collections.abc import Sequence
+
+from models import database
+from models.database import db
+from models.maintenance import walk
+from models.purchases import search, store
+from models.purchases.tasks import Task
+
+# Rows count by their squares, so that 1 and 4 cannot pass for 2 and 3.
+_PRIME = 2**31 - 1
+_WEIGHT = f"doc * doc - doc * doc / {_PRIME} * {_PRIME}"
+
+
+def expected_checksum(chunk: Sequence[Task]) -> int:
+    """Comparable within one process, as Python's hashes are."""
+    return sum(
+        pow(task.id, 2, _PRIME) * sum(map(hash, set(search.grams(task.search_text).split())))
+        for task in chunk
+    )
+
+
+def checksum() -> int:
+    return sum(hash(gram) * weights for gram, weights in db.sum_by_gram(_WEIGHT))
+
+
+def rebuild() -> None:
+    """Inside a write, from the tasks' own fields."""
+    db.clear_grams()
+    for chunk in walk.tasks_where():
+        texts = {task: store.search_text_of(task) for task in chunk}
+        database.execute_many(
+            "UPDATE task SET search_text = ? WHERE id = ?",
+            [(text, task.id) for task, text in texts.items() if text != task.search_text],
+        )
+        db.index_grams([(task.id, search.grams(text)) for task, text in texts.items()])
