@@ -91,11 +91,9 @@ def alone(home: Installation) -> Iterator[None]:
 
 
 def engine_of(home: Installation) -> Engine:
-    if not home.settings.database_url:
-        return Sqlite(home.folder / DATABASE_FILE, small=home.settings.edge)
-    if home.settings.console:
-        raise CannotStart("console_needs_one_machine", profile=home.settings.profile)
-    return Postgres(home.settings.database_url)
+    if home.settings.database_url:
+        return Postgres(home.settings.database_url)
+    return Sqlite(home.folder / DATABASE_FILE, small=home.settings.edge)
 
 
 def open_database(home: Installation, engine: Engine) -> None:

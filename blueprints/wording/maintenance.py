@@ -22,10 +22,6 @@ MESSAGES = {
         "server, run pg_restore, and then run `buygate restore --in-place`."
     ),
     # PostgreSQL
-    "console_needs_one_machine": (
-        "The profile %(profile)s cannot use PostgreSQL: a proof of presence speaks for one "
-        "machine. Choose standalone or edge."
-    ),
     "database_url_unreadable": (
         "The PostgreSQL address cannot be read. Percent-encode any marks in its password."
     ),
@@ -56,6 +52,7 @@ MESSAGES = {
     "attempt_disagrees": "The status does not fit the open attempt: %(names)s.",
     "orders_disagree": "The status does not fit the orders: %(names)s.",
     "order_number_missing": "An order's number is missing from its task: %(names)s.",
+    "revisions_incomplete": "The command task lacks a revision, or has one too many: %(names)s.",
     "id_not_reserved": "The task's id is not reserved: %(names)s.",
     "task_missing": "An id is reserved for a task that is gone: %(names)s.",
     "created_out_of_order": "The task is dated before the one that precedes it: %(names)s.",

@@ -6,6 +6,8 @@ from models.purchases.states import TRANSITIONS
 
 _TASKS = "SELECT task.project_id, task.task_id FROM task"
 _AUTHORIZATIONS = "SELECT a.project_id, a.task_id FROM task_authorization a"
+_KINDS = {"purchase": "task", "command": "command_task"}
+_SAME_ID = "r.project_id = t.project_id AND r.task_id = t.task_id"
 
 _STATUSES_AFTER_ACTIONS = ", ".join(
     f"'{action} {status}'"
@@ -75,13 +77,20 @@ def queries() -> dict[str, str]:
             ELSE {_has("purchase_order")} END""",
         "order_number_missing": f"""{_TASKS} JOIN purchase_order o ON o.task_row = task.id
             WHERE {db.position}(task.order_numbers, o.order_number) = 0""",
-        "id_not_reserved": f"""{_TASKS} WHERE NOT EXISTS (
-            SELECT 1 FROM reserved_task_id r WHERE r.project_id = task.project_id
-            AND r.task_id = task.task_id AND r.kind = 'purchase')""",
-        "task_missing": """SELECT project_id, task_id FROM reserved_task_id r
-            WHERE kind = 'purchase' AND NOT EXISTS (
-            SELECT 1 FROM task WHERE task.project_id = r.project_id AND task.task_id = r.task_id
-            )""",
+        "revisions_incomplete": """SELECT project_id, task_id FROM command_task head
+            WHERE NOT EXISTS (
+            SELECT 1 FROM command_revision r WHERE r.task_row = head.id GROUP BY r.task_row
+            HAVING count(*) = head.revision AND max(r.revision) = head.revision)""",
+        "id_not_reserved": " UNION ALL ".join(
+            f"""SELECT project_id, task_id FROM {table} t WHERE NOT EXISTS (
+                SELECT 1 FROM reserved_task_id r WHERE {_SAME_ID} AND r.kind = '{kind}')"""
+            for kind, table in _KINDS.items()
+        ),
+        "task_missing": " UNION ALL ".join(
+            f"""SELECT project_id, task_id FROM reserved_task_id r WHERE kind = '{kind}'
+                AND NOT EXISTS (SELECT 1 FROM {table} t WHERE {_SAME_ID})"""
+            for kind, table in _KINDS.items()
+        ),
         "created_out_of_order": """SELECT project_id, task_id FROM (
             SELECT project_id, task_id, created_at - lag(created_at) OVER (ORDER BY id) AS step
             FROM task) AS steps WHERE step < 0""",

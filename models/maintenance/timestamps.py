@@ -17,6 +17,9 @@ _HAPPENED = {
     "purchase_order": ("created_at", "paid_at"),
     "account": ("created_at",),
     "credential": ("created_at", "last_used_at", "revoked_at"),
+    "command_task": ("created_at",),
+    "command_run": ("started_at", "ended_at"),
+    "command_run_event": ("at",),
 }
 
 

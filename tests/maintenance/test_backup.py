@@ -33,7 +33,7 @@ def test_a_backup_taken_while_the_server_writes_is_whole(shop, clerk, new_shop, 
         session = server.sign_in("clerk")
 
         def create():
-            form = {**COMPLETE, "key": key()}
+            form = {**COMPLETE, "create_key": key()}
             response = session.post(f"{server.url}/tasks", form, allow_redirects=False)
             assert response.status_code == 302
             made.append(response)
