@@ -3,14 +3,20 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from flask import Flask, request
-from flask.sessions import SecureCookieSessionInterface
+from flask import Flask, Request, request
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 
 from blueprints.web import assets, errors, gate, language, responses, templating
+from models.access.fence import Via
 from models.installation import Installation
 
 
 class _Cookies(SecureCookieSessionInterface):
+    def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
+        """Routes for tokens neither read a cookie nor set one."""
+        by_browser = gate.credential_for(request.path) is Via.SESSION
+        return super().open_session(app, request) if by_browser else None
+
     def get_cookie_secure(self, app: Flask) -> bool:
         return request.is_secure or super().get_cookie_secure(app)
 
@@ -27,6 +33,7 @@ def flask_app(root: Path, home: Installation) -> Flask:
         SESSION_REFRESH_EACH_REQUEST=False,
         PROVIDE_AUTOMATIC_OPTIONS=False,
     )
+    app.jinja_environment = templating.Templates
     app.session_interface = _Cookies()
     for part in (responses, language, gate, errors, assets, templating):
         part.install(app)

@@ -4,8 +4,9 @@ from functools import cache
 from pathlib import Path
 
 from babel import Locale
-from flask import Flask, request
-from flask_babel import Babel
+from flask import Flask, g, request
+from flask_babel import Babel, get_locale, get_translations
+from markupsafe import Markup
 
 from blueprints.web import gate
 from models.access.fence import Via
@@ -18,7 +19,23 @@ _locale = cache(Locale)
 
 
 def install(app: Flask) -> None:
-    Babel(app, default_translation_directories=str(CATALOGS), locale_selector=_chosen)
+    Babel(configure_jinja=False).init_app(
+        app, default_translation_directories=str(CATALOGS), locale_selector=_chosen
+    )
+    app.before_request(_open_catalog)
+
+
+def translate(message: str) -> str:
+    """Flask-Babel's gettext finds the catalog anew each time, which a page would do 50 times."""
+    return g.catalog.gettext(message)  # type: ignore[no-any-return]
+
+
+def in_template(message: str, /, **values: object) -> str:
+    return Markup(translate(message)) % values if values else translate(message)
+
+
+def _open_catalog() -> None:
+    g.language, g.catalog = get_locale().language, get_translations()
 
 
 def _chosen() -> Locale:

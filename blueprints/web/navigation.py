@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from flask import current_app, g, url_for
-from flask_babel import get_locale, gettext
+from flask_babel import gettext
 
 from blueprints.web import gate
 from blueprints.wording.common import N_
@@ -41,4 +41,4 @@ def for_app() -> Callable[[], list[Link]]:
             if endpoint in views and g.fence.may(gate.access_to(views[endpoint]).role)
         ]
 
-    return lambda: links(g.fence.role, g.get("project_in_links"), get_locale().language)
+    return lambda: links(g.fence.role, g.get("project_in_links"), g.language)

@@ -1,19 +1,27 @@
 """What templates can call."""
 
 import uuid
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, MutableMapping
+from functools import cache, partial
+from typing import Any
 
 from flask import Flask, g, request, url_for
-from flask_babel import get_locale, gettext
+from flask.templating import Environment
 
 from blueprints import wording
-from blueprints.web import navigation
+from blueprints.web import language, navigation
+from blueprints.wording.common import N_
 from models import clock, installation, money
 from models.errors import Problem
 from models.purchases.states import Status
 
-_label = partial(wording.label, translate=gettext)
+_label = partial(wording.label, translate=language.translate)
+
+
+class Templates(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        # Jinja's ChainMap is walked, key by key, at every include and import.
+        return super().make_globals(d) if d else self.globals
 
 
 def install(app: Flask) -> None:
@@ -23,14 +31,14 @@ def install(app: Flask) -> None:
         money=lambda fen: "" if fen is None else money.show(fen),
         when=lambda at: "" if at is None else clock.local(at, settings.timezone),
         count="{:,}".format,
-        explain=partial(wording.explain, translate=gettext),
+        explain=partial(wording.explain, translate=language.translate),
         label=_label,
         labelled=lambda names: [(name, _label(name)) for name in names],
     )
     app.jinja_env.tests["iso_date"] = clock.is_iso_date
     app.jinja_env.globals.update(
         settings=settings,
-        language=lambda: get_locale().language,
+        _=language.in_template,
         navigation=navigation.for_app(),
         new_key=uuid.uuid4,
         now=clock.now,
@@ -56,7 +64,12 @@ def linker(endpoint: str, argument: str) -> Callable[[object], str]:
 
 
 def status_options() -> dict[str, str]:
-    return {"": gettext("All")} | {status.value: _label(status) for status in Status}
+    return _status_options(g.language)
+
+
+@cache
+def _status_options(_language: str) -> dict[str, str]:
+    return {"": language.translate(N_("All"))} | {each.value: _label(each) for each in Status}
 
 
 def url_with(endpoint: str, kept: tuple[str, ...], **changes: object) -> str:

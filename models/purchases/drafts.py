@@ -1,6 +1,7 @@
 """Creating, editing and cancelling drafts. A task changes only while it is a draft."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from models.access.fence import Fence, Role
 from models.access.writing import Replay, Write, write
@@ -38,20 +39,20 @@ def lift_hold(fence: Fence, key: str, selected: Selection) -> int:
     return _move(fence, Role.ADMIN, "task.hold_lifted", key, selected)
 
 
-def add(tx: Write, prepared: store.Prepared, task_id: str | None = None) -> Task:
+def add(tx: Write, prepared: store.Prepared, task_id: str | None = None, **details: Any) -> Task:
     """Add one draft inside a write that is already open."""
     if task_id == "new":  # Its page would be the form at /tasks/new.
         raise Invalid("invalid_fields", [Problem("id_reserved", field="task_id")])
     twins.refuse(tx.project_id, {"": prepared.draft})
-    [task] = store.insert(tx, [prepared], ids=[task_id] if task_id else [])
+    [task] = store.insert(tx, [prepared], ids=[task_id] if task_id else [], **details)
     return task
 
 
-def revise(tx: Write, revisions: Mapping[Task, Draft]) -> Sequence[Task]:
+def revise(tx: Write, revisions: Mapping[Task, Draft], **details: Any) -> Sequence[Task]:
     """Give drafts new values inside a write that is already open."""
     twins.refuse(tx.project_id, {task.task_id: draft for task, draft in revisions.items()})
     edits = [store.Edit(task, draft._asdict()) for task, draft in revisions.items()]
-    return store.update(tx, "task.edited", edits)
+    return store.update(tx, "task.edited", edits, **details)
 
 
 def _move(fence: Fence, role: Role, action: str, key: str, selected: Selection) -> int:
