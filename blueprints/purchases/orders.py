@@ -23,7 +23,7 @@ def index() -> ResponseReturnValue:
     page = reconciling.unpaid(project_id, forms.cursor("after"))
     return render_template(
         "purchases/orders.html",
-        review=listing.page(project_id, listing.Filter(status=NEEDS_REVIEW)),
+        review=listing.find(project_id, listing.Filter(status=NEEDS_REVIEW)).page,
         page=page,
         tasks=tasks.keyed([order.task_row for order in page.items]),
         flags=ledger.flags(page.items),

@@ -1,16 +1,16 @@
 """The task table, and the summary of what is ticked in it."""
 
 from collections.abc import Collection, Mapping
-from functools import cache
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
-from flask import Blueprint, Response, g, render_template, request, url_for
+from flask import Blueprint, Response, g, render_template, request
 from flask.typing import ResponseReturnValue
 
 from blueprints.web import forms
 from blueprints.web.gate import allow
 from blueprints.web.rendering import page_or_fragment, wants_fragment
+from blueprints.web.templating import address
 from models import clock
 from models.access.fence import Role
 from models.errors import Malformed
@@ -62,15 +62,13 @@ def show(
         context["bad_filter"] = refusal
         g.setdefault("refusal", refusal)
     else:
-        page = listing.page(project_id, wanted)
-        matches, more = listing.count(project_id, wanted, page)
+        page, matches, more = listing.find(project_id, wanted)
         context.update(page=page, matches=matches, more=more, wanted=wanted)
         # The selection is only ever what is visible, and as it is now.
         still_ticked = (t for t in page.items if ticks and f"{t.task_id}:{t.version}" in ticks)
         selected = {task.task_id: task.version for task in still_ticked if not task.obstacles()}
 
     filters = {name: view[name] for name in FILTERS if name in view}
-    address = cache(url_for)
 
     def link(endpoint: str = "table.index", **changes: object) -> str:
         """A link that keeps the filters."""

@@ -25,7 +25,7 @@ _SECTIONS = (
     ("buy.index", ("buy",), N_("Buy")),
     ("orders.index", ("orders",), N_("Orders")),
     ("overview.index", ("overview",), N_("Overview")),
-    ("console.index", ("console",), N_("Console")),
+    ("console.index", ("console", "console_editor"), N_("Console")),
     ("audit.index", ("audit",), N_("Audit")),
     ("team.index", ("team",), N_("Team")),
 )

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Callable, MutableMapping
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from flask import Flask, g, request, url_for
@@ -46,6 +46,7 @@ def install(app: Flask) -> None:
         linker=linker,
         task_linker=partial(linker, "drafts.show", "task_id"),
         status_options=status_options,
+        url_for=address,
         url_with=url_with,
     )
 
@@ -55,6 +56,18 @@ def problem_with(field: str, task_id: str | None = None) -> Problem | None:
     tasks = (task_id,) if task_id else (None, (request.view_args or {}).get("task_id"))
     problems = g.refusal.problems if "refusal" in g else ()
     return next((p for p in problems if p.field == field and p.task_id in tasks), None)
+
+
+def address(endpoint: str, **values: Any) -> str:
+    """`url_for`, remembering the addresses that have no variable part. A page has a dozen."""
+    if values:
+        return url_for(endpoint, **values)
+    return _fixed_address(endpoint, g.get("project_in_links"))
+
+
+@lru_cache(maxsize=1024)
+def _fixed_address(endpoint: str, _project: str | None) -> str:
+    return url_for(endpoint)
 
 
 def linker(endpoint: str, argument: str) -> Callable[[object], str]:

@@ -1,10 +1,10 @@
 """Filtering and paging the task table, always through an index."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import partial
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 from models import clock, database, installation, paging, text
 from models.database import db
@@ -17,6 +17,10 @@ from models.purchases.tasks import Task
 PAGE_SIZES = (50, 100)
 MOST_COUNTED = 1000
 _PROBE_DEPTH = 200
+
+Clauses = tuple[
+    str, list[Any]
+]  # SQL from FROM to the column that it is ordered by, and parameters.
 
 
 @dataclass(frozen=True)
@@ -55,30 +59,23 @@ def parse_filter(typed: Mapping[str, str]) -> Filter:
     return Filter(**paging.parse_with_days(RULES, typed))
 
 
-def page(project_id: int, wanted: Filter) -> Page[Task]:
-    """One page, newest first."""
+class Found(NamedTuple):
+    page: Page[Task]
+    matches: int
+    more: bool  # There are matches beyond those counted.
+
+
+def find(project_id: int, wanted: Filter) -> Found:
+    """One page, newest first, and how many tasks match in all."""
     rows = _Rows.of(project_id, wanted)
-    size = wanted.per_page
-    if wanted.after is not None:
-        found = rows.between(wanted.after + 1, rows.last).fetch(size + 1, "ASC")
-        if len(found) > size:
-            shown = found[:size][::-1]
-            return Page(shown, newer=shown[0].id, older=shown[-1].id)
-    elif wanted.before is not None:
-        found = rows.between(rows.first, wanted.before - 1).fetch(size + 1)
-        return paging.page_of(found, size, newer=wanted.before - 1)
-    return paging.page_of(rows.fetch(size + 1), size)
-
-
-def count(project_id: int, wanted: Filter, shown: Page[Task]) -> tuple[int, bool]:
-    """How many tasks match, and whether there are more that were not counted."""
-    if shown.newer is None and shown.older is None:
-        return len(shown.items), False
-    if not (wanted.keyword or wanted.created_from or wanted.created_to):
-        counts = tasks.status_counts(project_id)
-        return counts[wanted.status] if wanted.status else sum(counts.values()), False
-    counted = _Rows.of(project_id, wanted).count(MOST_COUNTED + 1)
-    return min(counted, MOST_COUNTED), counted > MOST_COUNTED
+    page = _page(rows, wanted)
+    if page.newer is None and page.older is None:
+        return Found(page, len(page.items), more=False)
+    if wanted.keyword or wanted.created_from or wanted.created_to:
+        counted = rows.count(MOST_COUNTED + 1)
+        return Found(page, min(counted, MOST_COUNTED), more=counted > MOST_COUNTED)
+    counts = tasks.status_counts(project_id)
+    return Found(page, counts.get(wanted.status, sum(counts.values())), more=False)
 
 
 def chunks(project_id: int, wanted: Filter) -> Iterator[list[Task]]:
@@ -87,6 +84,19 @@ def chunks(project_id: int, wanted: Filter) -> Iterator[list[Task]]:
     while found := rows.fetch(1000):
         yield found
         rows = rows.between(rows.first, found[-1].id - 1)
+
+
+def _page(rows: "_Rows", wanted: Filter) -> Page[Task]:
+    size = wanted.per_page
+    if wanted.after is not None:
+        found = rows.between(wanted.after + 1, rows.last).fetch(size + 1, "ASC")
+        if len(found) > size:  # Or else this is the first page.
+            shown = found[:size][::-1]
+            return Page(shown, newer=shown[0].id, older=shown[-1].id)
+    elif wanted.before is not None:
+        found = rows.between(rows.first, wanted.before - 1).fetch(size + 1)
+        return paging.page_of(found, size, newer=wanted.before - 1)
+    return paging.page_of(rows.fetch(size + 1), size)
 
 
 @dataclass(frozen=True)
@@ -113,55 +123,61 @@ class _Rows:
         return replace(self, first=max(first, self.first), last=min(last, self.last))
 
     def fetch(self, limit: int, direction: str = "DESC") -> list[Task]:
-        clauses, order, params = self._query()
-        return tasks.select(f"{clauses} ORDER BY {order} {direction} LIMIT {limit}", *params)
+        clauses, params = self._matching
+        return tasks.select(f"{clauses} {direction} LIMIT {limit}", *params)
 
     def count(self, limit: int) -> int:
-        clauses, order, params = self._query()
-        matches = f"SELECT 1 FROM {clauses} ORDER BY {order} DESC LIMIT {limit}"
+        index_alone = self.words and not self._narrowed and not self._longer_than_a_gram
+        clauses, params = self._in_search_index() if index_alone else self._matching
+        matches = f"SELECT 1 FROM {clauses} DESC LIMIT {limit}"
         return int(database.value(f"SELECT count(*) FROM ({matches}) AS matches", *params))
 
-    def _query(self) -> tuple[str, str, list[Any]]:
-        scope, params = self._scope()
-        if self.words and self._grams_are_sparser():
-            # CROSS JOIN fixes the order of the loops, and the index yields rows already sorted.
-            order = "task_search.rowid"
-            clauses = f"task_search CROSS JOIN task WHERE {scope} AND task.id = {order}"
-            clauses += f" AND {db.grams_match}"
-            params.append(self._grams())
-            unproven = [word for word in self.words if len(word) > search.LONGEST_GRAM]
-        else:
-            clauses, order, unproven = f"task WHERE {scope}", "task.id", self.words
-        clauses += f" AND {db.position}(task.search_text, ?) > 0" * len(unproven)
-        clauses += f" AND {order} BETWEEN ? AND ?"
-        return clauses, order, [*params, *unproven, self.first, self.last]
+    @cached_property
+    def _matching(self) -> Clauses:
+        if not self.words or (self._narrowed and self._scope_is_sparser()):
+            return self._in_scope(self.words)
+        scope, params = self._scope(self._longer_than_a_gram)
+        # CROSS JOIN fixes the order of the loops, and the index yields rows already sorted.
+        join = f"CROSS JOIN task WHERE task.id = task_search.rowid AND {scope} AND"
+        clauses, index_params = self._in_search_index(join)
+        return clauses, params + index_params
 
-    def _scope(self) -> tuple[str, list[Any]]:
-        if self.status:
-            return "task.project_id = ? AND task.status = ?", [self.project_id, self.status]
-        return "task.project_id = ?", [self.project_id]
+    @cached_property
+    def _narrowed(self) -> bool:
+        """Whether the status or the project rules out any task."""
+        others = "SELECT 1 FROM status_count WHERE project_id <> ? LIMIT 1"
+        return bool(self.status or database.value(others, self.project_id))
 
-    def _grams(self) -> Any:
-        return db.grams_query(search.required_grams(self.words))
+    @property
+    def _longer_than_a_gram(self) -> list[str]:
+        return [word for word in self.words if len(word) > search.LONGEST_GRAM]
 
-    def _grams_are_sparser(self) -> bool:
+    def _scope(self, words: Sequence[str]) -> Clauses:
+        conditions = ["task.project_id = ?"] + ["task.status = ?"] * bool(self.status)
+        conditions += [f"{db.position}(task.search_text, ?) > 0"] * len(words)
+        return " AND ".join(conditions), [self.project_id, *filter(None, [self.status]), *words]
+
+    def _in_scope(self, words: Sequence[str] = ()) -> Clauses:
+        scope, params = self._scope(words)
+        clauses = f"task WHERE {scope} AND task.id BETWEEN ? AND ? ORDER BY task.id"
+        return clauses, [*params, self.first, self.last]
+
+    def _in_search_index(self, join: str = "WHERE") -> Clauses:
+        clauses = f"""task_search {join} {db.grams_match}
+            AND task_search.rowid BETWEEN ? AND ? ORDER BY task_search.rowid"""
+        return clauses, [db.grams_query(search.required_grams(self.words)), self.first, self.last]
+
+    def _scope_is_sparser(self) -> bool:
         """Of two indexes, the one whose newest entries reach further back has less to read."""
-        scope, params = self._scope()
-        by_scope = self._reach(f"task WHERE {scope}", "id", *params)
-        if by_scope is None:
-            return False
-        by_grams = self._reach(f"task_search WHERE {db.grams_match}", "rowid", self._grams())
-        return by_grams is None or by_grams <= by_scope
+        by_scope = _reach("id", self._in_scope())
+        return not by_scope or by_scope < _reach("rowid", self._in_search_index())
 
-    def _reach(self, clauses: str, row: str, *params: Any) -> int | None:
-        reach: int | None = database.value(
-            f"""SELECT {row} FROM {clauses} AND {row} BETWEEN ? AND ?
-                ORDER BY {row} DESC LIMIT 1 OFFSET {_PROBE_DEPTH}""",
-            *params,
-            self.first,
-            self.last,
-        )
-        return reach
+
+def _reach(row: str, entries: Clauses) -> int:
+    """The row that lies a fixed number of entries down an index, or 0 if it has fewer."""
+    clauses, params = entries
+    sql = f"SELECT {row} FROM {clauses} DESC LIMIT 1 OFFSET {_PROBE_DEPTH}"
+    return database.value(sql, *params) or 0
 
 
 def _first_row_from(instant: clock.Instant) -> int:

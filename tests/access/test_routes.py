@@ -17,7 +17,7 @@ LEAST_ROLE = (
     (r"\w+ /team|POST /budget", "owner"),
     (r"POST /console/tasks$|GET /console/new", "owner"),
     (r"PUT /api/", "clerk"),
-    (r"\w+ /api/.*/runs", "admin"),
+    (r"POST /api/|GET /api/.*/log", "admin"),
     (r"GET /api/", "viewer"),
     (r"\w+ /(console|audit|selection|pause|resume|orders/)", "admin"),
     (r"\w+ .*/(start-purchases|review|lift-hold)|POST /batches", "admin"),
@@ -150,7 +150,7 @@ def test_a_form_from_a_project_that_was_left_does_not_land_in_another(shop, admi
 
 
 def test_an_internal_error_shows_nothing_of_the_server(shop, admin, monkeypatch):
-    monkeypatch.setattr("models.purchases.listing.page", lambda *_: open(shop.folder))  # noqa: PTH123, SIM115
+    monkeypatch.setattr("models.purchases.listing.find", lambda *_: open(shop.folder))  # noqa: PTH123, SIM115
     answer = admin.get("/tasks")
     assert answer.status_code == 500
     assert answer.headers["X-Request-Id"] in answer.text

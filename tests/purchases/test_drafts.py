@@ -131,12 +131,13 @@ def test_a_copy_is_for_another_shop_order(admin):
 def test_text_stays_text_on_every_page(shop, admin, device):
     nasty = "<b x='\"'>{0}%s{{7*7}}"
     names = ("title", "color", "size", "reference", "ship_to", "note")
-    admin.authorized(3, **dict.fromkeys(names, nasty) | {"reference": ""})
+    admin.authorized(4, **dict.fromkeys(names, nasty) | {"reference": ""})
     shop.draft(**dict.fromkeys(names, nasty))
     device.ordered(device.fenced(), order_number=nasty)
     device.report(device.fenced(), "unknown", reason=nasty)
+    device.report(device.claim().json, "failed", reason=nasty)
     attempt = admin.post("/buy").location
-    tasks_pages = ("/tasks", "/tasks/T000001", "/tasks/T000002/review", "/tasks/T000004/edit")
+    tasks_pages = ("/tasks", "/tasks/T000001", "/tasks/T000002/review", "/tasks/T000005/edit")
     for path in (*tasks_pages, "/drafts", "/batches/1", "/orders", "/orders/1", attempt):
         main = html(admin.get(path)).main
         assert not main.select("b[x]")
