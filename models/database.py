@@ -7,6 +7,7 @@ SQL with `?` for parameters: building a query costs more than the database takes
 import logging
 from collections.abc import Iterator, Sequence, Sized
 from contextlib import contextmanager, suppress
+from itertools import chain
 from typing import Any, cast
 
 import peewee
@@ -15,6 +16,8 @@ from models.engines import Engine
 from models.errors import Unavailable
 
 log = logging.getLogger("buygate")
+
+_ROWS_TO_A_STATEMENT = 50
 
 _proxy = peewee.DatabaseProxy()
 db = cast(Engine, _proxy)
@@ -57,7 +60,13 @@ def execute_many(sql: str, params: Sequence[Sequence[Any]]) -> int:
 
 
 def insert_many(table: str, columns: Sequence[str], values: Sequence[Sequence[Any]]) -> None:
-    execute_many(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks(columns)})", values)
+    """Many rows to a statement: after each one, a thread may have to wait for Python's lock."""
+    insert, row = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ", f"({marks(columns)})"
+    whole = len(values) - len(values) % _ROWS_TO_A_STATEMENT
+    if groups := [list(chain(*some)) for some in peewee.chunked(values[:whole], _ROWS_TO_A_STATEMENT)]:
+        execute_many(insert + ", ".join([row] * _ROWS_TO_A_STATEMENT), groups)
+    if rest := values[whole:]:
+        execute_many(insert + row, rest)
 
 
 def marks(values: Sized) -> str:

@@ -77,15 +77,12 @@ def start(fence: Fence, start_key: str, selected: Selection) -> Started:
 def authorize(tx: Write, start_key: str, drafts: Sequence[Task]) -> int:
     expires_at = tx.now + installation.current().settings.authorization_ttl_seconds * clock.SECOND
     total = sum(task.total_price_cap or 0 for task in drafts)
-    batch_id: int = Batch.insert(
-        project_id=tx.project_id,
-        start_key=start_key,
-        created_by=tx.fence.actor,
-        created_at=tx.now,
-        expires_at=expires_at,
-        task_count=len(drafts),
-        total_price_cap=total,
-    ).execute()
+    batch_id: int = database.value(
+        """INSERT INTO batch (project_id, start_key, created_by, created_at, expires_at,
+                              task_count, total_price_cap)
+           VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id""",
+        *(tx.project_id, start_key, tx.fence.actor, tx.now, expires_at, len(drafts), total),
+    )
     edits = [store.Edit(task, NO_REASON if task.reason else {}) for task in drafts]
     pending = store.update(tx, "task.authorized", edits, batch=batch_id, total=money.show(total))
     shared = (tx.project_id, batch_id, Grant.ACTIVE.value, expires_at)

@@ -5,6 +5,7 @@ It keeps each task's version, history, search entry and the status counts in ste
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cache
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ _NAMED_IN_AUDIT = 5
 _NOT_IN_HISTORY = frozenset({"search_text", "match_key", "twin_allowed"})
 _FEED_DERIVED = frozenset({*search.SEARCHED, *Draft._fields})
 
-Changes = Mapping[str, Sequence[Any]]  # Name → (old, new).
+Changes = Mapping[str, tuple[Any, Any]]  # Name → (old, new).
 
 
 class Prepared(NamedTuple):
@@ -94,6 +95,7 @@ def update(tx: Write, action: str, edits: Sequence[Edit], **details: Any) -> lis
     sources, target = TRANSITIONS[action]
     olds, news, histories = [edit.task for edit in edits], [], []
     written = {"version"}
+    history = cache(lambda *changes: _history(dict(changes)))  # A batch's tasks change alike.
     for old, columns, also_changed in edits:
         if old.status not in sources:
             raise Conflict("wrong_status", task_status=old.status)
@@ -107,7 +109,7 @@ def update(tx: Write, action: str, edits: Sequence[Edit], **details: Any) -> lis
         }
         written.update(changes)
         news.append(old._replace(version=old.version + 1, **columns))
-        histories.append(_history({**changes, **also_changed}))
+        histories.append(history(*(changes | dict(also_changed)).items()))
 
     names = sorted(written)
     hit = database.execute_many(
