@@ -19,7 +19,7 @@ def install(app: "Flask") -> None:
         raise CannotStart("console_needs_posix", profile=home.settings.profile)
 
     # These need POSIX, while `buygate task` and `buygate --help` must load anywhere.
-    from blueprints.console import api, machine
+    from blueprints.console import api, editor, machine, pages
     from models.console import presence, proof_files, runner
 
     if not proof_files.keeps_ownership(home.folder):
@@ -28,4 +28,5 @@ def install(app: "Flask") -> None:
     app.extensions[machine.EXTENSION] = here
     app.before_request(here.presence.tidy)
     atexit.register(here.runner.stop)
-    app.register_blueprint(api.bp)
+    for module in (api, pages, editor):
+        app.register_blueprint(module.bp)

@@ -22,8 +22,8 @@ MOST_LOGS = 200
 PIECE = 32 * 1024
 LARGEST_WRITE = SEGMENT // 4  # A byte that is not UTF-8 becomes three, and must still fit.
 
-_PROOF = re.compile(rf"{proof_files.PREFIX}([A-Za-z0-9_-]{{1,{proof_files.ENCODED_LENGTH}}})")
-_PROOF_LENGTH = len(proof_files.PREFIX) + proof_files.ENCODED_LENGTH
+_PROOF = re.compile(rf"{proof_files.PREFIX}([A-Za-z0-9_-]+)")
+_PROOF_LENGTH = len(proof_files.new_proof())
 
 
 class Piece(NamedTuple):

@@ -91,7 +91,7 @@ class Presence:
         raise NotSignedIn("local_presence_rejected")
 
     def tidy(self) -> None:
-        """Remove the files that are due. Any request may call this: it waits for no other."""
+        """Remove the files that are due. Every request calls this, so it joins no queue."""
         if clock.now() >= self._sweep_at and self._lock.acquire(blocking=False):
             try:
                 with suppress(Unavailable), self._swept_folder():

@@ -17,8 +17,7 @@ from models.console import locks
 from models.errors import Unavailable
 
 FOLDER = "console-presence"
-PREFIX = "bgp_"  # By this, a proof that a program prints is kept out of its run's log.
-ENCODED_LENGTH = 43
+PREFIX = "bgproof_"  # By this, a proof that a program prints is kept out of its run's log.
 
 log = logging.getLogger("buygate")
 

@@ -1,5 +1,6 @@
 """A script that uses /api/v3 from the server's own machine."""
 
+import subprocess
 import sys
 import time
 
@@ -9,6 +10,7 @@ from tests.support.shop import key
 PROFILE = "standalone-application-api"
 BASE = "/api/v3/projects/default"
 PROOF = "X-Local-Presence-Proof"
+FOREVER = "import os, time; print(os.getpid()); time.sleep(60)"
 
 
 def command(code="print('hello')", *args, timeout=60, **members):
@@ -39,6 +41,12 @@ def read_proof(shop, challenge):
 
 def audit_events():
     return database.rows("SELECT action, outcome, actor, details FROM audit_event ORDER BY id")
+
+
+def is_alive(pid):
+    """A zombie is dead; it only waits for its parent to notice."""
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True).stdout
+    return state.strip()[:1] not in (b"", b"Z")
 
 
 def eventually(find):
