@@ -73,6 +73,6 @@ def _put_purchase(
 ) -> int:
     task_id, version = definition.task_id, definition.expected_revision
     if version is None:
-        return drafts.add(tx, prepared, task_id).version
+        return drafts.add(tx, prepared, task_id, **details).version
     [task] = selection.require_drafts(tx.project_id, {task_id: version})
-    return drafts.revise(tx, {task: prepared.draft})[0].version
+    return drafts.revise(tx, {task: prepared.draft}, **details)[0].version

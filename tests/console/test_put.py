@@ -67,6 +67,8 @@ def test_a_clerk_creates_and_revises_a_draft_by_the_rules_of_the_form(shop, cler
     revised = script.define(purchase(spec | {"quantity": 3}, expectedRevision=1), "dress")
     assert revised.json == {"taskId": "dress", "kind": "purchase", "revision": 2}
     assert tasks.get(1, "dress").quantity == 3
+    allowed = [(e[0], json.loads(e[3])["assurance"]) for e in audit_events()[-3::2]]
+    assert allowed == [("task.created", "local_console"), ("task.edited", "local_console")]
     assert script.define(purchase(spec), "again").json["code"] == "twin_exists"
 
 
@@ -159,6 +161,7 @@ def test_only_an_api_token_opens_the_api(shop, script, owner, device):
         assert stranger.put(url.replace("api", "API"), json=command()).status_code == 404
     for response in (*refusals, script.put(command()), script.define(command())):
         assert "Set-Cookie" not in response.headers
+        assert "Cookie" not in response.vary
 
 
 def test_a_repeat_returns_the_first_result_with_no_proof_and_no_write(shop, script):
