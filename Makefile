@@ -6,7 +6,7 @@ PIP := $(PYTHON) -m pip --python $(BIN)/python install --quiet
 CATALOG := blueprints/translations
 SCREEN_READER := @guidepup/virtual-screen-reader@0.33.0
 
-.PHONY: run demo test lint soak bench translations lock
+.PHONY: run demo test lint soak bench translations openapi lock
 
 run: $(VENV)/runtime
 	$(BIN)/buygate serve $(ARGS)
@@ -27,9 +27,10 @@ lint: $(VENV)/dev
 soak: $(VENV)/dev
 	$(BIN)/pytest tests/maintenance/test_crash.py --crash-rounds 200
 
-bench: $(VENV)/runtime
-	$(PIP) --requirement tests/benchmarks/requirements.txt
-	$(BIN)/python -m tests.benchmarks $(ARGS)
+# An environment of its own: peewee loads PostgreSQL's driver if it can, which costs memory.
+bench:
+	$(MAKE) VENV=.venv-bench .venv-bench/peers
+	.venv-bench/bin/python -m tests.benchmarks $(ARGS)
 
 translations: $(VENV)/dev
 	$(BIN)/pybabel -q extract --mapping $(CATALOG)/extraction.cfg --no-location --sort-output \
@@ -37,6 +38,9 @@ translations: $(VENV)/dev
 	$(BIN)/pybabel -q update --input-file $(VENV)/messages.pot --output-dir $(CATALOG) \
 		--no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date --no-wrap
 	$(BIN)/pybabel -q compile --directory $(CATALOG)
+
+openapi: $(VENV)/dev
+	$(BIN)/python -m docs.openapi > docs/openapi.json
 
 lock:
 	uv pip compile --universal --python-version 3.11 --no-header --no-annotate \
@@ -54,4 +58,8 @@ $(VENV)/dev: $(VENV)/runtime requirements-dev.lock
 	$(PIP) --requirement requirements-dev.lock
 	if command -v npm >/dev/null; then \
 		npm install --silent --no-package-lock --prefix $(VENV) $(SCREEN_READER); fi
+	touch $@
+
+$(VENV)/peers: $(VENV)/runtime tests/benchmarks/requirements.txt
+	$(PIP) --requirement tests/benchmarks/requirements.txt
 	touch $@

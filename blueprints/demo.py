@@ -3,6 +3,7 @@
 import os
 import random
 import secrets
+import sys
 import tempfile
 import uuid
 from collections.abc import Callable, Mapping
@@ -14,6 +15,7 @@ from blueprints import serving
 from models import clock, money
 from models.access import authentication, credentials, signing_in, users
 from models.access.fence import Fence, Role, Via, command_line
+from models.console import defining, definitions
 from models.purchases import authorizing, buying, drafts, fields, ledger, reconciling, results
 from models.purchases.states import Payment
 from models.purchases.tasks import Task
@@ -74,7 +76,26 @@ def fill(password: str) -> None:
         owner, _key(), fields.parse_draft(short_link | {"color": "灰色", "quantity": "1"})
     )
     drafts.create(owner, _key(), _sample(chance, 28))
+    if os.name == "posix":
+        _define_command(owner)
     credentials.revoke_own(owner, owner.credential_id or 0)
+
+
+def _define_command(owner: Fence) -> None:
+    count = "import time\nfor n in range(1, 11):\n    print(n, flush=True)\n    time.sleep(1)"
+    document = {
+        "mutationId": _key(),
+        "expectedRevision": None,
+        "occurredAt": clock.rfc3339(clock.now()),
+        "name": "示例：数到十",
+        "description": "只打印十行。It only prints ten lines.",
+        "kind": "command",
+        "labels": {},
+        "enabled": True,
+        "spec": {"file": sys.executable, "args": ["-c", count], "timeoutSeconds": 60},
+    }
+    definition = definitions.parse(owner.project_id, "count", document)
+    defining.put_from_command_line(command_line(username=USERNAME), definition)
 
 
 def _key() -> str:

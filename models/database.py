@@ -63,7 +63,9 @@ def insert_many(table: str, columns: Sequence[str], values: Sequence[Sequence[An
     """Many rows to a statement: after each one, a thread may have to wait for Python's lock."""
     insert, row = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ", f"({marks(columns)})"
     whole = len(values) - len(values) % _ROWS_TO_A_STATEMENT
-    if groups := [list(chain(*some)) for some in peewee.chunked(values[:whole], _ROWS_TO_A_STATEMENT)]:
+    if groups := [
+        list(chain(*some)) for some in peewee.chunked(values[:whole], _ROWS_TO_A_STATEMENT)
+    ]:
         execute_many(insert + ", ".join([row] * _ROWS_TO_A_STATEMENT), groups)
     if rest := values[whole:]:
         execute_many(insert + row, rest)

@@ -13,7 +13,7 @@ from models.purchases import budget, selection, store
 from models.purchases.fields import LOCKED
 from models.purchases.selection import Selection
 from models.purchases.states import Grant
-from models.purchases.tables import Authorization, Batch
+from models.purchases.tables import Authorization
 from models.purchases.tasks import NO_REASON, Task
 
 UUID4 = "[0-9a-fA-F]{8}-[0-9a-fA-F]{4}-4[0-9a-fA-F]{3}-[89abAB][0-9a-fA-F]{3}-[0-9a-fA-F]{12}"

@@ -36,7 +36,7 @@ def cancel(fence: Fence, key: str, selected: Selection) -> int:
 
 def lift_hold(fence: Fence, key: str, selected: Selection) -> int:
     """An admin confirms that held drafts have not been bought."""
-    return _move(fence, Role.ADMIN, "task.hold_lifted", key, selected)
+    return _move(fence, Role.ADMIN, "task.hold_lifted", key, selected, **tasks.NO_REASON)
 
 
 def add(tx: Write, prepared: store.Prepared, task_id: str | None = None, **details: Any) -> Task:
@@ -55,10 +55,12 @@ def revise(tx: Write, revisions: Mapping[Task, Draft], **details: Any) -> Sequen
     return store.update(tx, "task.edited", edits, **details)
 
 
-def _move(fence: Fence, role: Role, action: str, key: str, selected: Selection) -> int:
+def _move(
+    fence: Fence, role: Role, action: str, key: str, selected: Selection, **columns: Any
+) -> int:
     replay = Replay(fence, action, key, selected)
     with write(fence, role) as tx:
         if replay.earlier() is None:
             chosen = selection.require_drafts(fence.project_id, selected)
-            replay.remember(len(store.move(tx, action, chosen, held=False)))
+            replay.remember(len(store.move(tx, action, chosen, held=False, **columns)))
     return len(selected)

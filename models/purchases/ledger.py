@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 from models import clock, database, installation, money
@@ -27,9 +26,15 @@ def parse_placed(typed: Mapping[str, str]) -> Placed:
     rules: dict[str, Rule] = {
         "order_number": required(fields.order_number),
         "total_price": required(money.parse),
-        "pay_by": partial(clock.parse_moment, zone=installation.current().settings.timezone),
+        "pay_by": _deadline,
     }
     return Placed(**parse_fields(rules, typed))
+
+
+def _deadline(typed: str) -> clock.Instant | None:
+    """To the minute, as it is shown, so that saving a form unchanged changes nothing."""
+    at = clock.parse_moment(typed, installation.current().settings.timezone)
+    return at and at - at % clock.MINUTE
 
 
 def as_changes(placed: Placed) -> Changes:
