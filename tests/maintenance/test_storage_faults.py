@@ -1,0 +1,99 @@
+"""A real server on a disk that is really full, and behind a lock that is really held."""
+
+import errno
+import shutil
+import subprocess
+
+import pytest
+
+from models import database, installation
+from tests.support.server import serving
+from tests.support.shop import key
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", disk]
+    if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("mounting a small disk needs root on Linux")
+    yield disk
+    installation.close()
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def fill(disk):
+    filler = disk / "filler"
+    with pytest.raises(OSError, match=f"Errno {errno.ENOSPC}"):
+        filler.write_bytes(bytes(shutil.disk_usage(disk).total + 1))
+    return filler
+
+
+def starter(server, tasks):
+    session = server.sign_in("admin")
+    selection = [{"task_id": task.task_id, "expected_task_version": 1} for task in tasks]
+    body = {"start_key": key(), "tasks": selection}
+    return session, lambda: session.post(f"{server.url}/tasks/start-purchases", json=body)
+
+
+def assert_unavailable(response, code):
+    assert (response.status_code, response.json()["code"]) == (503, code)
+    assert int(response.headers["Retry-After"]) > 0
+
+
+def test_a_held_lock_gives_503_loses_nothing_and_clears(shop, admin):
+    drafts = shop.drafts(3)
+    with serving(shop.environment) as server:
+        session, start = starter(server, drafts)
+        with shop.unchanged(), database.locked():
+            assert_unavailable(start(), "busy")
+            assert session.get(f"{server.url}/tasks").status_code == 200
+        assert start().status_code == 200
+    assert {shop.reread(task).status for task in drafts} == {"PENDING"}
+
+
+@pytest.mark.sqlite_only
+def test_a_full_disk_gives_503_loses_nothing_and_clears(shop, small_disk, tmp_path):
+    shop.folder = small_disk / "data"
+    shop.restart()
+    shop.person("admin")
+    drafts = shop.drafts(20)
+    with serving(shop.environment) as server:
+        session, start = starter(server, drafts)
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # Or the log would have room to reuse.
+        filler = fill(small_disk)
+        with shop.unchanged():
+            for _ in range(6):  # More than once for each thread.
+                assert_unavailable(start(), "storage_fault")
+            assert session.get(f"{server.url}/tasks").status_code == 200
+            assert shop.run("backup", tmp_path / "elsewhere.zip").returncode == 0
+        filler.unlink()
+        assert start().status_code == 200
+    assert {shop.reread(task).status for task in drafts} == {"PENDING"}
+    assert shop.command("check").exit_code == 0
+
+
+@pytest.mark.sqlite_only
+def test_a_backup_that_does_not_fit_leaves_no_file(shop, small_disk):
+    filler = fill(small_disk)
+    result = shop.command("backup", small_disk / "b.zip")
+    assert result.exit_code == 1
+    assert "full" in result.stderr
+    assert list(small_disk.iterdir()) == [filler]
+
+
+@pytest.mark.sqlite_only
+def test_a_restore_that_does_not_fit_changes_nothing(shop, small_disk, tmp_path):
+    shop.folder = small_disk / "data"
+    shop.restart()
+    shop.command("backup", tmp_path / "b.zip")
+    shop.draft()
+    before = shop.contents()
+    installation.close()
+    filler = fill(small_disk)
+    result = shop.command("restore", tmp_path / "b.zip")
+    assert result.exit_code == 1
+    assert "No space left" in result.stderr
+    filler.unlink()
+    shop.restart()
+    assert shop.contents() == before
