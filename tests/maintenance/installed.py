@@ -1,0 +1,46 @@
+"""The main job, done with an installed `buygate`. `.ci/try-installing` passes its path."""
+
+import os
+import subprocess
+import sys
+import tempfile
+
+from tests.support.server import serving
+from tests.support.shop import BUYGATE, COMPLETE, PASSWORD, html, key, listed
+
+
+def run(*arguments, input=None):
+    return subprocess.check_output([*BUYGATE, *arguments], input=input, text=True)
+
+
+def main_job(url, admin, device_token):
+    assert listed(admin.post(f"{url}/tasks", {**COMPLETE, "create_key": key()})) == ["T000001"]
+    page = admin.get(f"{url}/tasks?keyword=裙", headers={"Accept-Language": "zh-CN"})
+    assert listed(page) == ["T000001"]
+    assert "开始采购" in page.text
+    assets = html(page).select("script[src], link[href]")
+    assert {admin.get(url + (a.get("src") or a["href"])).status_code for a in assets} == {200}
+
+    selection = [{"task_id": "T000001", "expected_task_version": 1}]
+    started = admin.post(
+        f"{url}/tasks/start-purchases", json={"start_key": key(), "tasks": selection}
+    )
+    assert started.status_code == 200
+    as_device = {"Authorization": f"Bearer {device_token}"}
+    claimed = admin.post(f"{url}/device/claims", json={"claim_key": key()}, headers=as_device)
+    assert claimed.json()["task_id"] == "T000001"
+    assert admin.get(f"{url}/console").status_code == 200
+
+
+if __name__ == "__main__":
+    BUYGATE[:] = sys.argv[1:]
+    with tempfile.TemporaryDirectory() as outside_the_checkout:
+        os.chdir(outside_the_checkout)
+        os.environ["BUYGATE_DATA"] = "data"
+        run("user", "add", "mei", "--role", "owner", "--password-stdin", input=PASSWORD)
+        with serving({}, "--profile", "standalone-application-api") as server:
+            main_job(server.url, server.sign_in("mei"), run("device", "add", "phone").strip())
+            run("backup", "backup.zip")
+        assert "T000001" in run("export")
+        run("restore", "backup.zip")
+        print(run("--version").strip(), "works as", *BUYGATE, run("check"))
