@@ -179,7 +179,7 @@ def test_a_rare_word_is_found_through_the_index(shop):
     database.execute("VACUUM ANALYZE")
     with db.atomic():
         before = rows_read()
-        [found] = listing.page(1, listing.Filter("毛毯")).items
+        [found] = listing.find(1, listing.Filter("毛毯")).page.items
         assert rows_read() - before < 500
     assert found.title == "珊瑚绒毛毯"
 
