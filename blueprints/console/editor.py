@@ -22,7 +22,6 @@ from models.errors import (
     NotSignedIn,
     Problem,
     ProofNeeded,
-    Refusal,
     Throttled,
     Unavailable,
 )
@@ -64,13 +63,13 @@ def ask() -> ResponseReturnValue:
 def create() -> ResponseReturnValue:
     definition = _typed_definition()
     if not (proof := request.form.get("proof", "").strip()):
-        return _ticket(definition, Invalid.status, Invalid("required"))
+        return _ticket(definition, Invalid.status, "required")
     try:
         return _create(definition, proof)
     except NotSignedIn as refusal:
         if refusal.code != "local_presence_rejected":
             raise
-        return _ticket(definition, refusal.status, refusal)
+        return _ticket(definition, refusal.status, "proof_mistyped")
 
 
 def _create(definition: Definition, proof: str | None) -> ResponseReturnValue:
@@ -79,12 +78,11 @@ def _create(definition: Definition, proof: str | None) -> ResponseReturnValue:
     return redirect(url_for("console.index", task=definition.task_id))
 
 
-def _ticket(
-    definition: Definition, status: int, refusal: Refusal | None = None
-) -> ResponseReturnValue:
+def _ticket(definition: Definition, status: int, problem: str = "") -> ResponseReturnValue:
+    """With no challenge pending for this request, the page offers a new ticket."""
     challenge = machine.current().presence.pending(g.fence, definition.digest)
-    if challenge and refusal:
-        g.refusal = Invalid("invalid_fields", [refusal.as_problem("proof")])
+    if challenge and problem:
+        g.refusal = Invalid("invalid_fields", [Problem(problem, field="proof")])
     frozen = {name: request.form[name] for name in FROZEN if name in request.form}
     return render_template("console/ticket.html", challenge=challenge, frozen=frozen), status
 

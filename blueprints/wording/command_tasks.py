@@ -21,6 +21,7 @@ MESSAGES = {
     "local_presence_rejected": N_(
         "The proof is wrong, too late, or for another request. Nothing was changed."
     ),
+    "proof_mistyped": N_("This is not the line in the file. Copy the whole line again."),
     "local_presence_full": N_(
         "%(limit)s proofs are already waiting to be used. Try again in %(retry_after)s seconds."
     ),
