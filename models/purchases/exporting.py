@@ -1,0 +1,68 @@
+"""The tasks that match a filter, as a file that can be imported again."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from decimal import Decimal
+
+from models import clock, installation, money
+from models.errors import TooLarge
+from models.purchases import ledger, listing, spreadsheets, tasks
+from models.purchases.spreadsheets import Cell
+from models.purchases.states import Payment
+from models.purchases.tables import Order
+from models.purchases.tasks import Task
+
+FORMATS = ("csv", "xlsx")
+
+# Scripts rely on this order. Add columns at the end.
+COLUMNS = (
+    *("task_id", "status", "version", "title", "goods_id", "color", "size", "quantity"),
+    *("total_price_cap", "reference", "note", "created_at", "goods_url", "ship_to"),
+    *("order_numbers", "order_amounts", "order_payments", "actual_total"),
+)
+
+
+def export(project_id: int, wanted: listing.Filter, format_: str) -> Iterator[bytes]:
+    """Newest first. Any refusal comes before the first byte."""
+    if format_ == "csv":
+        return spreadsheets.as_csv(COLUMNS, _rows(project_id, wanted))
+    most = spreadsheets.XLSX_ROWS - 1
+    might_overflow = sum(tasks.status_counts(project_id).values()) > most
+    if might_overflow and sum(map(len, listing.chunks(project_id, wanted))) > most:
+        raise TooLarge("too_many_for_xlsx", limit=most)
+    return spreadsheets.as_xlsx(COLUMNS, _rows(project_id, wanted))
+
+
+def _rows(project_id: int, wanted: listing.Filter) -> Iterator[Sequence[Cell]]:
+    for chunk in listing.chunks(project_id, wanted):
+        orders = ledger.of_tasks([task.id for task in chunk if task.order_numbers])
+        for task in chunk:
+            yield _row(task, orders.get(task.id, []))
+
+
+def _row(task: Task, orders: Sequence[Order]) -> Sequence[Cell]:
+    zone = installation.current().settings.timezone
+    return (
+        task.task_id,
+        task.status,
+        task.version,
+        task.title,
+        task.goods_id,
+        task.color,
+        task.size,
+        task.quantity,
+        _amount(task.total_price_cap),
+        task.reference,
+        task.note,
+        datetime.fromtimestamp(task.created_at // clock.SECOND, zone).isoformat(),
+        task.goods_url,
+        task.ship_to,
+        "; ".join(order.order_number for order in orders),
+        "; ".join(money.show(order.total_price) for order in orders),
+        "; ".join(order.status for order in orders),
+        _amount(sum(order.total_price for order in orders if order.status != Payment.LAPSED)),
+    )
+
+
+def _amount(fen: money.Fen | None) -> Decimal | None:
+    return Decimal(money.show(fen)) if fen else None

@@ -1,0 +1,40 @@
+"""The workbooks that people fill in or mend, and then import."""
+
+from collections.abc import Callable, Sequence
+
+from models.errors import Problem
+from models.purchases import spreadsheets
+from models.purchases.importing.columns import Column
+from models.purchases.importing.planning import Plan
+from models.purchases.importing.sheets import Flawed, cell_at
+from models.purchases.spreadsheets import Cell, Unknown
+
+TEMPLATE_HEADINGS = {
+    "en": "title goods color size quantity total_price_cap reference ship_to note",
+    "zh": "商品名称 商品链接 颜色 尺码 数量 最高总额 订单号 收货信息 备注",
+}
+
+
+def template(language: str) -> bytes:
+    """It has no example row, since sooner or later someone would buy it."""
+    return b"".join(spreadsheets.as_xlsx(TEMPLATE_HEADINGS[language].split(), []))
+
+
+def invalid_rows(plan: Plan, added: Sequence[str], explain: Callable[[Problem], str]) -> bytes:
+    """The rows with errors under their own headings, and two more: `added` row and problem."""
+    columns = plan.layout.columns
+    rows: list[list[Cell]] = [
+        [
+            *(_to_mend(cell_at(row.cells, column.index), column) for column in columns),
+            row.number,
+            "\n".join(map(explain, row.problems)),
+        ]
+        for row in plan.invalid
+    ]
+    return b"".join(spreadsheets.as_xlsx([*(c.heading for c in columns), *added], rows))
+
+
+def _to_mend(cell: str, column: Column) -> Cell:
+    """Written as plain text, a date or a shared quantity would pass the next time."""
+    refused = isinstance(cell, Flawed) and column.fills and not cell.suits(column.meaning)
+    return Unknown() if refused else cell[:32_767]

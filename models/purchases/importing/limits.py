@@ -1,0 +1,17 @@
+"""How much one import may hold."""
+
+FILE_BYTES = 20 * 2**20
+ROWS = 20_000
+COLUMNS = 256
+
+# These bound the time and memory spent on reading.
+UNZIPPED_BYTES = 64 * 2**20
+XML_TAGS = 6_000_000
+CELLS = 2_000_000
+
+# These bound, in characters, what is written while other people wait for the write lock.
+STORED_TEXT = 6_000_000
+SEARCHABLE_TEXT = 1_600_000
+
+# The header is looked for among so many rows that are not empty.
+TOP_ROWS = 50
