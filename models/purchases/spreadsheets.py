@@ -11,9 +11,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from peewee import chunked
 
 XLSX_ROWS = 1_048_576
-ERROR_VALUES = frozenset(
-    {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
-)
+
+_ERROR_VALUE = "#(?:N/A|NAME[?]|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!|#{4,})"
+is_error_value = re.compile(_ERROR_VALUE).fullmatch
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠'")
 _GUARDED = re.compile(r"""'([=+\-@＝＋－＠'#].*|[0-9][0-9-]*)|="([^"]*)\"""", re.DOTALL)
@@ -31,7 +31,7 @@ Cell = str | int | Decimal | Unknown | None
 
 def guard(text: str) -> str:
     """CSV has no types, so an apostrophe keeps a spreadsheet from running text as a formula."""
-    return f"'{text}" if text.startswith(_FORMULA_STARTS) or text in ERROR_VALUES else text
+    return f"'{text}" if text.startswith(_FORMULA_STARTS) or is_error_value(text) else text
 
 
 def unguard(text: str) -> str:

@@ -46,7 +46,9 @@ def _decode(content: bytes) -> tuple[str, str]:
     from charset_normalizer import from_bytes
 
     # Order numbers and links look like noise to it, so no amount of noise rules an encoding out.
-    best = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10).best()
+    # It would also rather read some short UTF-8 as GBK.
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10)
+    best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if best is None:
         raise Unsupported("unknown_encoding")
     return str(best).lstrip("\ufeff"), best.encoding.replace("_", "-").upper()
@@ -70,6 +72,6 @@ def _fitness(top: str, delimiter: str, mapped: Collection[str]) -> tuple[int, in
 
 
 def _cell(text: str) -> str:
-    if text in spreadsheets.ERROR_VALUES or re.fullmatch("#{5,}", text):
+    if spreadsheets.is_error_value(text):
         return Flawed(text, "error_cell")
     return spreadsheets.unguard(text)

@@ -18,6 +18,11 @@ _TOTAL = re.compile(
     r"(?: *[:：(（].*| *[0-9]+ *[件条项行单].*)?",
     re.IGNORECASE,
 )
+_FOOTNOTE = re.compile(
+    r"(?:(?:制表|导出|打印|审核)(?:人|时间|日期)?|备注|注|说明|notes?|source) *[:：]"
+    r"|(?:exported|generated|printed)(?::| on | at | by )|共 *[0-9]+ *[条行]|# ",
+    re.IGNORECASE,
+)
 _AMOUNTS = ("quantity", "total_price_cap", UNIT_CAP)
 
 
@@ -40,10 +45,12 @@ class Reader:
         ]
 
     def is_purchase(self, cells: list[str]) -> bool:
-        """Not a row of totals, nor one that has nothing in the columns that we read."""
+        """Not totals or a footnote, nor a row with nothing in the columns that we read."""
         if not any(cell_at(cells, column.index) for column in self.used):
             return False
         first = next(index for index, cell in enumerate(cells) if cell.strip())
+        if _FOOTNOTE.match(cells[first].strip()) and not any(cells[first + 1 :]):
+            return False
         if not _TOTAL.fullmatch(cells[first].strip()):
             return True
         others = (cell_at(cells, index) for index in self._of_goods if index != first)

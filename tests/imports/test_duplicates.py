@@ -1,0 +1,139 @@
+"""An overlapping list buys nothing twice."""
+
+from models.access.fence import command_line
+from models.purchases import drafts, tasks
+from models.purchases.importing import duplicates, imports, planning
+from models.purchases.importing.choices import Choices
+from tests.imports.samples import DRAFTS, HEADER, ROWS, row, stored, text, xlsx
+from tests.support.shop import key, race
+
+UNREFERENCED = text([HEADER, row(reference=""), row(reference="")])
+
+
+def edit(task_id, **changes):
+    task = tasks.get(1, task_id)
+    drafts.edit(command_line(), key(), task_id, task.version, task.draft._replace(**changes))
+
+
+def cancel(task_id):
+    drafts.cancel(command_line(), key(), {task_id: tasks.get(1, task_id).version})
+
+
+def run(content):
+    fence = command_line()
+    plan = planning.plan(1, content, Choices())
+    return imports.run(fence, imports.replay_of(fence, key(), ""), "", plan, skip_invalid=False)[0]
+
+
+def test_the_afternoons_list_adds_only_what_is_new(importer):
+    importer.accepts(text([HEADER, *ROWS[:2]]))
+    assert "Row 2 skipped: Already task T000001 (Draft)." in importer(xlsx()).stdout
+    assert stored() == DRAFTS
+    assert importer.accepts(text(), "--again") == []
+
+
+def test_a_task_typed_into_the_form_counts_whatever_its_case(shop, importer):
+    shop.draft(reference="ab-1")
+    assert importer.accepts(text([HEADER, row(reference="AB-1", size="m")])) == []
+
+
+def test_a_corrected_draft_matches_both_as_it_was_and_as_it_is(importer):
+    importer.accepts(text())
+    edit("T000001", size="L")
+    edit("T000003", goods_id="555666777888", goods_url="")
+    assert importer.accepts(text()) == []
+    assert importer.accepts(text([HEADER, row(size="L")])) == []
+
+
+def test_a_file_matches_itself_without_the_value_that_it_was_given(importer):
+    content = text([["订单号", "商品ID", "颜色"], ["A1", "724851306417", "黑色"]])
+    importer.accepts(content, "--set", "size=无")
+    assert importer.accepts(content) == []
+
+
+def test_a_different_quantity_or_cap_is_pointed_out(importer):
+    importer.accepts(text())
+    said = importer(text([HEADER, row(quantity=3)])).stdout
+    assert "3 / ¥19.90 in the file, 2 / ¥19.90 in the task" in said
+    assert stored() == DRAFTS
+
+
+def test_twins_in_one_file_name_each_other_and_neither_is_imported(importer):
+    content = text([HEADER, ROWS[0], ROWS[1], row(quantity=5)])
+    said = importer.refuses(content)
+    assert "Row 2: reference: Row 4 has the same" in said
+    assert "Row 4: reference: Row 2 has the same" in said
+    assert importer.accepts(content, "--skip-invalid") == DRAFTS[1:2]
+
+
+def test_lines_of_one_order_that_lack_goods_are_told_apart_by_title(importer):
+    content = text([["订单号", "商品"], ["A1", "裙"], ["A1", "鞋"]])
+    assert len(importer.accepts(content)) == 2
+    assert importer.accepts(content) == []
+
+
+def test_a_canceled_task_is_imported_again_only_on_request_and_only_once(importer):
+    importer.accepts(text())
+    cancel("T000001")
+    assert "Row 2 skipped: Was task T000001 (Canceled)." in importer(text()).stdout
+    assert importer.accepts(text(), "--again") == DRAFTS[:1]
+    assert importer.accepts(text(), "--again") == []
+
+
+def test_a_living_twin_counts_before_a_newer_canceled_one(importer):
+    importer.accepts(text([HEADER, row(size="S"), ROWS[0]]))
+    cancel("T000002")
+    edit("T000001", size="M")
+    assert importer.accepts(text([HEADER, ROWS[0]]), "--again") == []
+
+
+def test_rows_without_a_reference_are_skipped_for_a_week(time_machine, importer):
+    assert len(importer.accepts(UNREFERENCED)) == 2
+    edit("T000001", size="L")
+    time_machine.advance(7 * 86_400 - 1)
+    assert importer.accepts(UNREFERENCED) == []
+    time_machine.advance(1)
+    assert len(importer.accepts(UNREFERENCED)) == 2
+    assert len(importer.accepts(UNREFERENCED, "--again")) == 2
+
+
+def test_projects_do_not_see_each_others_imports(shop, importer):
+    importer.accepts(text())
+    shop.command("project", "add", "second")
+    shop.command("user", "role", "clerk", "clerk", "--project", "second")
+    assert importer.accepts(text(), "--project", "second") == DRAFTS
+
+
+def test_a_twin_made_just_before_the_lock_is_skipped(shop, monkeypatch):
+    foresee = imports.foresee
+
+    def then_create_a_twin(*arguments):
+        outcome = foresee(*arguments)
+        shop.draft(reference=ROWS[0][6])
+        return outcome
+
+    monkeypatch.setattr(imports, "foresee", then_create_a_twin)
+    record = run(text())
+    assert (record.created, record.skipped) == (2, 1)
+
+
+def test_two_imports_at_once_add_each_row_once(shop):
+    content = text([HEADER, *(row(reference=f"A{number}") for number in range(200))])
+    records = race(lambda: run(content), lambda: run(content))
+    assert sorted(record.created for record in records) == [0, 200]
+
+
+def test_a_fault_late_in_the_write_leaves_nothing(importer, monkeypatch):
+    record = duplicates.record
+    monkeypatch.setattr(duplicates, "record", lambda *given: [record(*given), record(*given)])
+    assert "could not be read or written" in importer.refuses(text())
+
+
+def test_an_import_does_not_disturb_two_batches_racing_for_one_task(shop, admin):
+    task, other = shop.draft(), admin.twin()
+    content = text([HEADER, *(row(reference=f"A{number}") for number in range(500))])
+    *starts, record = race(
+        lambda: admin.start([task]), lambda: other.start([task]), lambda: run(content)
+    )
+    assert sorted(start.status_code for start in starts) == [200, 409]
+    assert record.created == 500
