@@ -60,6 +60,17 @@ def test_a_merged_quantity_cannot_slip_through_the_file_to_mend(importer, tmp_pa
     assert "Rows with errors: 2." in importer.refuses(saved.read_bytes())
 
 
+def test_the_file_to_mend_is_understood_as_the_first_file_was(importer, tmp_path):
+    content = text([["商品", "数量", "最高总额", "颜色"], ["裙", "三", "10", "店铺色"]])
+    choices = ["--map", "最高总额=unit_price_cap", "--map", "颜色=ignore", "--set", "size=无"]
+    importer.refuses(content, *choices, "--save-invalid", saved := tmp_path / "mend.xlsx")
+    book = load_workbook(saved)
+    book.active["B2"] = 3
+    book.save(saved)
+    expected = Draft("裙", size="无", quantity=3, total_price_cap=3000)
+    assert importer.accepts(saved.read_bytes()) == [expected]
+
+
 def test_blank_cells_give_an_incomplete_draft(importer):
     assert importer.accepts(text([HEADER, ["裙", "", " "]])) == [Draft("裙")]
 

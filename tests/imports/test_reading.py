@@ -130,6 +130,11 @@ def test_numbers_protected_from_a_spreadsheet_are_unwrapped(shop):
     assert drafts(text([HEADER, row(title="'90s dress")]))[0].title == "'90s dress"
 
 
+def test_ids_that_a_script_wrote_as_floats_are_whole_again(shop):
+    [draft] = drafts(text([HEADER, row(goods="724851306417.0", reference="1001.0", size="2.0")]))
+    assert (draft.goods_id, draft.reference, draft.size) == ("724851306417", "1001", "2.0")
+
+
 def test_a_comma_that_is_not_quoted_does_not_shift_the_cap(shop):
     content = "商品,数量,最高总额,备注\n裙,1,1,299.00,\n鞋,1,20,\n".encode()
     assert problems(content) == [(2, None, "surplus_cells")]
@@ -235,6 +240,15 @@ def test_hostile_workbooks_are_refused(shop):
     assert refusal(with_xml('<row r="2"><c><v>1</v></c></row>')) == "not_a_spreadsheet"
     assert refusal(with_xml(" " * 2**20)) == "too_much_content"
     assert refusal(with_xml("<a/>" * (limits.UNZIPPED_BYTES // 4))) == "too_much_content"
+
+
+def test_one_long_text_in_many_cells_is_refused(shop):
+    def merge(sheet):
+        sheet.merge_cells("H2:H1001")
+
+    assert refusal(xlsx([HEADER, *[row(note="x" * 32_000)] * 2, *[["裙"]] * 998], merge)) == (
+        "too_much_content"
+    )
 
 
 def test_a_damaged_workbook_is_read_or_refused_but_never_crashes(shop):

@@ -135,7 +135,8 @@ def _header(sheet: Sheet, mapped: Collection[str]) -> int:
     scores = {number: headings.score(cells, mapped) for number, cells in top.items()}
     if best := max(scores.values(), default=0):
         first = next(number for number, score in scores.items() if 2 * score > best)
-        return first + 1 if scores.get(first + 1, 0) > scores[first] else first
+        # Of two tiers of headings, the lower is the more exact.
+        return first + 1 if scores.get(first + 1, 0) >= max(scores[first], 2) else first
     # No heading is known. A row with a number or a link in it is not made of headings.
     widest = max(top, key=lambda number: len(_filled(top[number])), default=0)
     cells = top.get(widest, [])

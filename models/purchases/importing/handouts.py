@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from models.errors import Problem
 from models.purchases import spreadsheets
+from models.purchases.importing import headings
 from models.purchases.importing.columns import Column
 from models.purchases.importing.planning import Plan
 from models.purchases.importing.sheets import Flawed, cell_at
@@ -21,17 +22,25 @@ def template(language: str) -> bytes:
 
 
 def invalid_rows(plan: Plan, added: Sequence[str], explain: Callable[[Problem], str]) -> bytes:
-    """The rows with errors under their own headings, and two more: `added` row and problem."""
-    columns = plan.layout.columns
+    """The rows with errors. `added` heads two more columns: the row's number and its problems."""
+    columns, values = plan.layout.columns, plan.choices.values
     rows: list[list[Cell]] = [
         [
             *(_to_mend(cell_at(row.cells, column.index), column) for column in columns),
+            *values.values(),
             row.number,
             "\n".join(map(explain, row.problems)),
         ]
         for row in plan.invalid
     ]
-    return b"".join(spreadsheets.as_xlsx([*(c.heading for c in columns), *added], rows))
+    return b"".join(spreadsheets.as_xlsx([*map(_heading, columns), *values, *added], rows))
+
+
+def _heading(column: Column) -> str:
+    """One that will be understood as the user understood this column."""
+    if headings.meaning(column.heading) == column.meaning or column.meaning in headings.UNSETTLED:
+        return column.heading
+    return column.meaning if column.fills else f"({column.heading})"
 
 
 def _to_mend(cell: str, column: Column) -> Cell:

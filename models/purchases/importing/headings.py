@@ -43,7 +43,7 @@ _HEADINGS = {
     UNIT_CAP: "单价上限",
     "reference": "订单号 平台订单号 系统订单号 订单编号 店铺订单号 訂單編號 訂單號",
     "ship_to": _ADDRESS,
-    "note": "备注 備註 notes remark remarks",
+    "note": "备注 備註 notes",
     "which_price": "限价 最高采购价 单价 价格 采购价 最高价 單價 price unitprice maxprice cap",
     "whose_total": "商品总价 总价 总额 金额 total totalprice amount",
     "which_variant": "规格 商品规格 規格 商品規格 颜色尺码 variant",

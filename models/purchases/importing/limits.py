@@ -7,7 +7,9 @@ COLUMNS = 256
 # These bound the time and memory spent on reading.
 UNZIPPED_BYTES = 64 * 2**20
 XML_TAGS = 6_000_000
+SHEETS = 200
 CELLS = 2_000_000
+CELL_TEXT = 30_000_000  # An xlsx can use one long text in any number of cells.
 
 # These bound, in characters, what is written while other people wait for the write lock.
 STORED_TEXT = 6_000_000

@@ -90,7 +90,7 @@ def _values_for_all(made: Plan) -> Mapping[str, str]:
 
 
 def _purchases(made: Plan, reader: Reader) -> dict[int, list[str]]:
-    body, text = {}, 0
+    body = {}
     for number, cells in made.sheet.rows.items():
         if number <= made.layout.header:
             continue
@@ -102,10 +102,7 @@ def _purchases(made: Plan, reader: Reader) -> dict[int, list[str]]:
             if made.choices.hidden_rows == "skip":
                 continue
         body[number] = cells
-        text += sum(len(cells[c.index]) for c in reader.used if c.index < len(cells))
-        text += sum(map(len, made.choices.values.values()))
-    if text > limits.FILE_BYTES:  # An xlsx can use one long text any number of times.
-        raise TooLarge("too_much_content")
+    made.sheet.spend(0, len(body) * sum(map(len, made.choices.values.values())))
     if made.hidden and not made.choices.hidden_rows:
         made.questions.append(Problem("hidden_rows", {"rows": listed(made.hidden)}))
     return body

@@ -23,6 +23,7 @@ _FOOTNOTE = re.compile(
     r"|(?:exported|generated|printed)(?::| on | at | by )|共 *[0-9]+ *[条行]|# ",
     re.IGNORECASE,
 )
+_ID_AS_FLOAT = re.compile(r"([0-9]{4,15})\.0+")
 _AMOUNTS = ("quantity", "total_price_cap", UNIT_CAP)
 
 
@@ -38,15 +39,16 @@ class Reader:
     def __init__(self, sheet: Sheet, layout: Layout, values: Mapping[str, str]) -> None:
         self._sheet, self._layout, self._values = sheet, layout, values
         used = (column for column in layout.columns if column.fills)
-        self.used = sorted(used, key=lambda column: headings.address_rank(column.heading))
-        self._per_unit = any(column.meaning == UNIT_CAP for column in self.used)
+        self._used = sorted(used, key=lambda column: headings.address_rank(column.heading))
+        self._is_our_export = layout.is_our_export
+        self._per_unit = any(column.meaning == UNIT_CAP for column in self._used)
         self._of_goods = [
-            column.index for column in self.used if {"goods", "color", "size"} & {*column.fills}
+            column.index for column in self._used if {"goods", "color", "size"} & {*column.fills}
         ]
 
     def is_purchase(self, cells: list[str]) -> bool:
         """Not totals or a footnote, nor a row with nothing in the columns that we read."""
-        if not any(cell_at(cells, column.index) for column in self.used):
+        if not any(cell_at(cells, column.index) for column in self._used):
             return False
         first = next(index for index, cell in enumerate(cells) if cell.strip())
         if _FOOTNOTE.match(cells[first].strip()) and not any(cells[first + 1 :]):
@@ -64,7 +66,7 @@ class Reader:
         if not row.problems or headings.score(row.cells) < 2:
             return False
         meanings = {index: headings.meaning(cell) for index, cell in enumerate(row.cells)}
-        if sum(meaning != IGNORE for meaning in meanings.values()) * 2 <= len(self.used):
+        if sum(meaning != IGNORE for meaning in meanings.values()) * 2 <= len(self._used):
             return False
         for index, meaning in meanings.items():
             if meaning not in (IGNORE, headings.meaning(cell_at(header, index))):
@@ -73,7 +75,7 @@ class Reader:
 
     def read(self, number: int, cells: list[str]) -> Row:
         row, typed = Row(number, cells), dict(self._values)
-        for column in self.used:
+        for column in self._used:
             if not (cell := cell_at(cells, column.index)):
                 continue
             meaning = column.meaning
@@ -88,6 +90,8 @@ class Reader:
                     row.problems.append(refusal.as_problem("color"))
             elif meaning == "ship_to" and "ship_to" in typed:
                 typed["ship_to"] += f" {cell}"
+            elif meaning in ("goods", "reference") and not self._is_our_export:
+                typed[meaning] = id_[1] if (id_ := _ID_AS_FLOAT.fullmatch(cell)) else cell
             else:
                 typed[column.fills[0]] = cell
         try:
@@ -106,7 +110,7 @@ class Reader:
 
     def is_sum_of(self, last: Row, others: list[Row]) -> bool:
         """A row of totals need not say that it is one."""
-        filled = {c.meaning: cell for c in self.used if (cell := cell_at(last.cells, c.index))}
+        filled = {c.meaning: cell for c in self._used if (cell := cell_at(last.cells, c.index))}
         drafts = [row.draft for row in others if row.draft]
         if not filled.keys() <= {*_AMOUNTS}:
             return False

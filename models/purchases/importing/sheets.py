@@ -35,20 +35,23 @@ class Sheet:
     hidden: set[int] = field(default_factory=set)
     merged: set[tuple[int, int]] = field(default_factory=set)  # (row, column) of shared values.
     _cells: int = 0
+    _text: int = 0
 
     def add(self, number: int, cells: list[str]) -> None:
+        self.spend(min(len(cells), limits.COLUMNS), sum(map(len, cells)))
         if not any(map(str.strip, cells)):
             return
         if any(cells[limits.COLUMNS :]):
             raise TooLarge("too_many_columns", row=number, limit=limits.COLUMNS)
         self.rows[number] = cells[: limits.COLUMNS]
-        self.count_cells(len(self.rows[number]))
         if len(self.rows) > limits.ROWS + 2 * limits.TOP_ROWS:
             raise TooLarge("too_many_rows", limit=limits.ROWS)
 
-    def count_cells(self, more: int) -> None:
-        self._cells += more
-        if self._cells > limits.CELLS:
+    def spend(self, cells: int, characters: int = 0) -> None:
+        """Count work against the limits, before it is done."""
+        self._cells += cells
+        self._text += characters
+        if self._cells > limits.CELLS or self._text > limits.CELL_TEXT:
             raise TooLarge("too_much_content")
 
 

@@ -12,7 +12,7 @@ from functools import lru_cache
 from models.errors import TooLarge, Unsupported
 from models.purchases.importing import limits
 from models.purchases.importing.package import Attributes, Package
-from models.purchases.importing.sheets import Flawed, Sheet, cell_at
+from models.purchases.importing.sheets import Flawed, Sheet
 
 _TRUE = ("1", "true")
 _EXACT_DIGITS = 15
@@ -41,6 +41,8 @@ class Workbook:
                     self.paths[element["name"]] = path
         if not self.paths:
             raise Unsupported("not_a_spreadsheet")
+        if len(self.paths) > limits.SHEETS:
+            raise TooLarge("too_much_content")
         parts = {kind: path for kind, path in related.values() if path in package}
         self.formats = self._formats(parts["styles"]) if "styles" in parts else {}
         self.strings = self._strings(parts["sharedStrings"]) if "sharedStrings" in parts else []
@@ -109,7 +111,7 @@ class _SheetReader:
         self.cells: list[str] = []
         self.cell: Attributes = {}
         self.value: str | None = None
-        self.is_formula = False
+        self.is_formula = self.is_hidden = False
         self.runs = _Runs()
 
     def start(self, tag: str, attributes: Attributes) -> None:
@@ -122,10 +124,9 @@ class _SheetReader:
             if self.number in self.sheet.rows:
                 raise ValueError("a row is given twice")
             self.cells, self.column = [], -1
-            if attributes.get("hidden") in _TRUE or attributes.get("ht") == "0":
-                self.sheet.hidden.add(self.number)
+            self.is_hidden = attributes.get("hidden") in _TRUE or attributes.get("ht") == "0"
         elif tag == "mergeCell":
-            self.sheet.count_cells(4)
+            self.sheet.spend(4)
             self.merges.append(attributes["ref"])
 
     def end(self, tag: str, text: str) -> None:
@@ -136,6 +137,8 @@ class _SheetReader:
                 self._put(self.cells, self.column, shown)
         elif tag == "row":
             self.sheet.add(self.number, self.cells)
+            if self.is_hidden and self.number in self.sheet.rows:
+                self.sheet.hidden.add(self.number)
         elif tag == "f":
             self.is_formula = True
         else:
@@ -148,13 +151,14 @@ class _SheetReader:
         for merge in self.merges:
             corners = re.findall("([A-Z]+)[$]?([0-9]+)", merge.upper())
             column, first, last = _column(corners[0][0]), int(corners[0][1]), int(corners[-1][1])
-            if value := cell_at(rows.get(first, []), column):
-                spanned = numbers[bisect_left(numbers, first) : bisect_right(numbers, last)]
-                self.sheet.count_cells(len(spanned))
-                for number in spanned if len(spanned) > 1 else ():
-                    self.sheet.count_cells(max(0, column - len(rows[number])))
-                    self._put(rows[number], column, value)
-                    self.sheet.merged.add((number, column))
+            value = "".join(rows.get(first, [])[column : column + 1])
+            spanned = range(bisect_left(numbers, first), bisect_right(numbers, last))
+            if not value or len(spanned) < 2:
+                continue
+            for number in numbers[spanned.start : spanned.stop]:
+                self.sheet.spend(max(1, column - len(rows[number])), len(value))
+                self._put(rows[number], column, value)
+                self.sheet.merged.add((number, column))
 
     def _put(self, cells: list[str], column: int, text: str) -> None:
         if column >= limits.COLUMNS:
