@@ -37,8 +37,7 @@ def show_task(project: str, task_id: str) -> ResponseReturnValue:
 @bp.put("/tasks/<task_id>")
 @allow(Role.CLERK)
 def put_task(project: str, task_id: str) -> ResponseReturnValue:
-    with schemas.members_named_as_sent():
-        document = parse_request(schemas.PutRequest).model_dump()
+    document = parse_request(schemas.PutRequest).model_dump()
     definition = definitions.parse(g.fence.project_id, task_id, document)
     proof = request.headers.get(PROOF_HEADER)
     defined = defining.put(g.fence, definition, machine.current().presence, proof)

@@ -36,8 +36,7 @@ def put(file: BinaryIO, username: str, project: str) -> None:
 
     if len(body := file.read(gate.SMALL_BODY + 1)) > gate.SMALL_BODY:
         raise TooLarge("too_large", limit=gate.SMALL_BODY // 1024)
-    with schemas.members_named_as_sent():
-        document = strict_json.parse(schemas.TaskFile, body).model_dump()
+    document = strict_json.parse(schemas.TaskFile, body).model_dump()
     _put(cli.deployer(project, username), document)
 
 

@@ -1,8 +1,5 @@
 """The JSON of /api/v3 and of `buygate task`. Field rules are in `models.console.definitions`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, RootModel
@@ -13,7 +10,6 @@ from models import clock
 from models.console import definitions
 from models.console.catalog import Summary
 from models.console.tables import Run, RunEvent
-from models.errors import Malformed
 from models.purchases.selection import MOST_VERSION
 
 if TYPE_CHECKING:
@@ -78,19 +74,6 @@ class PurchaseFile(PutPurchase):
 
 class TaskFile(RootModel[Annotated[CommandFile | PurchaseFile, Field(discriminator="kind")]]):
     """What `buygate task put` reads."""
-
-
-@contextmanager
-def members_named_as_sent() -> Iterator[None]:
-    """pydantic puts the kind in front of a member's path, where the sender wrote no such thing."""
-    try:
-        yield
-    except Malformed as refusal:
-        for index, problem in enumerate(refusal.problems):
-            kind, _, path = (problem.field or "").partition(".")
-            if path and kind in (definitions.COMMAND, definitions.PURCHASE):
-                refusal.problems[index] = replace(problem, field=path)
-        raise
 
 
 class PutAnswer(Strict):

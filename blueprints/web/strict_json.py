@@ -4,7 +4,7 @@ import json
 from typing import Any, TypeVar
 
 from flask import request
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, RootModel, ValidationError
 
 from models.errors import Malformed, Problem, Unsupported
 
@@ -33,11 +33,13 @@ def parse(model: type[Model], body: bytes) -> Model:
     try:
         parsed = model.model_validate_json(body)
     except ValidationError as error:
+        # For a choice of models, pydantic starts each path with a tag that is no member.
+        tags = int(issubclass(model, RootModel))
         problems = [
             Problem(
                 _CODES.get(each["type"], "wrong_value"),
                 {"expected": each["msg"]},
-                ".".join(map(str, each["loc"]))[:200] or None,
+                ".".join(map(str, each["loc"][tags:]))[:200] or None,
             )
             for each in error.errors()[:_MOST_PROBLEMS]
         ]

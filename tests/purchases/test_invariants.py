@@ -16,6 +16,7 @@ from hypothesis.stateful import (
 
 from models import clock, database, installation
 from models.errors import Conflict, Invalid
+from models.maintenance import checking
 from models.purchases import (
     authorizing,
     buying,
@@ -137,6 +138,9 @@ class Day(RuleBasedStateMachine):
         self.clock.advance(seconds)
         if looked:
             deadlines.settle_due()
+
+    def teardown(self):
+        assert checking.faults() == []
 
     def open(self):
         return [each for each in Authorization.select() if each.status in ("ACTIVE", "FENCED")]
