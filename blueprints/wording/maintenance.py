@@ -46,6 +46,7 @@ MESSAGES = {
     "history_incomplete": "The history does not have one entry for each version: %(names)s.",
     "history_disagrees": "The status is not the one that the history leads to: %(names)s.",
     "batch_partial": "A batch does not add up to its authorizations. Start keys: %(names)s.",
+    "import_partial": "An import does not have all the tasks that it made: %(names)s.",
     "authorization_disagrees": "The status does not fit the open authorization: %(names)s.",
     "authorized_values_differ": "The task differs from what was authorized: %(names)s.",
     "permission_disagrees": "The permission to submit does not fit its authorization: %(names)s.",

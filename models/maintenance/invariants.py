@@ -55,6 +55,8 @@ def queries() -> dict[str, str]:
             SELECT 1 FROM task_authorization a WHERE a.batch_id = batch.id GROUP BY a.batch_id
             HAVING count(*) = batch.task_count AND sum(a.total_price_cap) = batch.total_price_cap
             )""",
+        "import_partial": """SELECT project_id, id FROM task_import i WHERE created <> (
+            SELECT count(*) FROM task WHERE project_id = i.project_id AND import_id = i.id)""",
         "authorization_disagrees": f"""{_TASKS}
             WHERE (status IN ('PENDING', 'CLAIMED'))
                 <> {_has("task_authorization", "it.status = 'ACTIVE'")}

@@ -6,6 +6,7 @@ the wrong time last too long.
 
 from models import clock, database, installation
 from models.clock import Instant
+from models.purchases.importing import uploads
 
 # Servers that share a database do not agree to the second.
 LEEWAY = 5 * clock.MINUTE
@@ -17,6 +18,7 @@ _HAPPENED = {
     "purchase_order": ("created_at", "paid_at"),
     "account": ("created_at",),
     "credential": ("created_at", "last_used_at", "revoked_at"),
+    "task_import": ("created_at",),
     "command_task": ("created_at",),
     "command_run": ("started_at", "ended_at"),
     "command_run_event": ("at",),
@@ -64,6 +66,7 @@ def _shorten_deadlines(now: Instant) -> None:
         f"""UPDATE credential SET expires_at = expires_at - created_at + {now}
             WHERE created_at > {late}""",
         f"UPDATE purchase_order SET due_at = {now} WHERE pay_by IS NULL AND created_at > {now}",
+        f"DELETE FROM import_upload WHERE expires_at > {late + uploads.LIFETIME}",
     ):
         database.execute(statement)
 

@@ -37,6 +37,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as outside_the_checkout:
         os.chdir(outside_the_checkout)
         os.environ["BUYGATE_DATA"] = "data"
+        assert "move-to-postgres" in run("--help")
         run("user", "add", "mei", "--role", "owner", "--password-stdin", input=PASSWORD)
         with serving({}, "--profile", "standalone-application-api") as server:
             main_job(server.url, server.sign_in("mei"), run("device", "add", "phone").strip())

@@ -46,6 +46,7 @@ BREAKAGES = [
     ("history_disagrees", "UPDATE task SET status = 'CANCELED' WHERE version = 1"),
     ("batch_partial", f"DELETE FROM task_authorization WHERE task_row = {first('PENDING')}"),
     ("batch_partial", "UPDATE batch SET total_price_cap = 1"),
+    ("import_partial", "INSERT INTO task_import VALUES (9, 1, '', 0, '', 1, 0, 0, 0, '[]')"),
     ("authorization_disagrees", f"UPDATE task SET status = 'DRAFT' WHERE id = {first('PENDING')}"),
     (
         "authorization_disagrees",

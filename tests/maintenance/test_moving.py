@@ -36,6 +36,8 @@ def data(shop):
 def test_everything_moves_and_work_carries_on(source, postgres_url):
     owner, device = source.person("owner", "demo"), source.device()
     source.draft(title='tab\\t "quoted" \\N 100%', note="two\nlines")
+    cells = "title,quantity\n毛毯,1\n"
+    preview = owner.post("/imports", {"cells": cells}).location
     source.restart(profile=PROFILE)
     script = Script(source, "demo")
     script.ended(script.started(command()))
@@ -46,6 +48,7 @@ def test_everything_moves_and_work_carries_on(source, postgres_url):
     source.restart(database_url=postgres_url)
     assert data(source) == before
     assert listed(owner.get("/tasks", {"keyword": "裙"})) == dresses != []
+    assert "毛毯" in owner.get(preview).text
     owner.authorized()
     assert device.ordered(device.fenced()).json["status"] == "ORDERED"
     assert source.command("check").exit_code == 0
