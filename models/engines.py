@@ -176,7 +176,8 @@ class Postgres(peewee.PostgresqlDatabase):
         # peewee takes any other spelling of the scheme for the name of a database.
         url = "postgresql://" + url.partition("://")[2]
         options = {name: value for name, value in self._OPTIONS.items() if name not in given}
-        super().__init__(url, prefer_psycopg3=True, **options)
+        # A prepared statement gets one plan for all values, but rare and common words need two.
+        super().__init__(url, prefer_psycopg3=True, prepare_threshold=None, **options)
 
     def native(self, sql: str) -> str:
         return sql.replace("?", "%s")
