@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import peewee
 
@@ -13,6 +13,14 @@ from models.errors import CannotStart
 
 LOCK_WAIT_MS = 5000
 _BACKUP_MARK = int.from_bytes(b"back")
+
+
+class GramSearch(NamedTuple):
+    """How to read the entries of `task_search` that have some grams."""
+
+    condition: str
+    parameter: Any
+    order: str
 
 
 class Sqlite(peewee.SqliteDatabase):
@@ -104,6 +112,10 @@ class Sqlite(peewee.SqliteDatabase):
 
     def grams_query(self, grams: Sequence[str]) -> Any:
         return " ".join(f'"{gram}"' for gram in grams)
+
+    def find_grams(self, grams: Sequence[str], first: int, last: int) -> GramSearch:
+        query = " ".join(f'"{gram}"' for gram in grams)
+        return GramSearch("task_search MATCH ?", query, "task_search.rowid")
 
     def clear_grams(self) -> None:
         self.execute_sql("INSERT INTO task_search (task_search) VALUES ('delete-all')")
@@ -239,6 +251,27 @@ class Postgres(peewee.PostgresqlDatabase):
 
     def grams_query(self, grams: Sequence[str]) -> Any:
         return list(grams)
+
+    def find_grams(self, grams: Sequence[str], first: int, last: int) -> GramSearch:
+        """Walk the rows in order if matches are common, and otherwise sort what the index finds.
+
+        Left to itself, the planner walks the whole table for some words that are in no row.
+        """
+        # The first probe is quick for a rare word. The second shows that a walk ends soon.
+        common = all(
+            self.execute_sql(
+                """SELECT 1 FROM (SELECT grams FROM task_search WHERE rowid BETWEEN %s AND %s
+                   ORDER BY rowid DESC LIMIT %s) AS newest WHERE grams @> %s OFFSET %s LIMIT 1""",
+                [first, last, newest, list(grams), newest // 50],
+            ).fetchone()
+            for newest in (1000, 50_000)
+        )
+        # Each wording closes the other way: CASE hides the index, and + 0 the order.
+        if common:
+            condition, order = "CASE WHEN grams @> ? THEN TRUE END", "task_search.rowid"
+        else:
+            condition, order = "grams @> ?", "task_search.rowid + 0"
+        return GramSearch(condition, list(grams), order)
 
     def clear_grams(self) -> None:
         self.execute_sql("DELETE FROM task_search")

@@ -172,16 +172,23 @@ def test_a_server_outlives_a_restart_of_postgres(shop, admin):
 
 
 @postgres_only
-def test_a_rare_word_is_found_through_the_index(shop):
-    titles = ["珊瑚绒毛毯", *["连衣裙"] * 5000]
-    with write(command_line(), None) as tx:
-        store.insert(tx, [store.prepare(fields.Draft(title)) for title in titles])
-    database.execute("VACUUM ANALYZE")
-    with db.atomic():
-        before = rows_read()
-        [found] = listing.find(1, listing.Filter("毛毯")).page.items
-        assert rows_read() - before < 500
-    assert found.title == "珊瑚绒毛毯"
+def test_a_search_reads_no_more_as_the_table_grows(shop):
+    def add(titles):
+        with write(command_line(), None) as tx:
+            store.insert(tx, [store.prepare(fields.Draft(title)) for title in titles])
+        database.execute("VACUUM ANALYZE")
+
+    def search():
+        for keyword, matches in (("毛毯", 1), ("连衣裙", 1000), ("连衣裙 保温杯", 0)):
+            with db.atomic():
+                before = rows_read()
+                assert listing.find(1, listing.Filter(keyword)).matches == matches
+                yield rows_read() - before
+
+    add(["珊瑚绒毛毯", *["连衣裙", "保温杯"] * 2000])
+    smaller = list(search())
+    add(["连衣裙", "保温杯"] * 2000)
+    assert all(later <= earlier + 100 for earlier, later in zip(smaller, search(), strict=True))
 
 
 def rows_read():
