@@ -178,17 +178,18 @@ def test_a_search_reads_no_more_as_the_table_grows(shop):
             store.insert(tx, [store.prepare(fields.Draft(title)) for title in titles])
         database.execute("VACUUM ANALYZE")
 
-    def search():
-        for keyword, matches in (("毛毯", 1), ("连衣裙", 1000), ("连衣裙 保温杯", 0)):
-            with db.atomic():
-                before = rows_read()
-                assert listing.find(1, listing.Filter(keyword)).matches == matches
-                yield rows_read() - before
+    def cost(keyword, matches):
+        with db.atomic():
+            before = rows_read()
+            assert listing.find(1, listing.Filter(keyword)).matches == matches
+            return rows_read() - before
 
+    searches = {"毛毯": 1, "连衣裙": 1000, "连衣裙 保温杯": 0}
     add(["珊瑚绒毛毯", *["连衣裙", "保温杯"] * 2000])
-    smaller = list(search())
+    smaller = {keyword: cost(keyword, matches) for keyword, matches in searches.items()}
     add(["连衣裙", "保温杯"] * 2000)
-    assert all(later <= earlier + 100 for earlier, later in zip(smaller, search(), strict=True))
+    for keyword, matches in searches.items():
+        assert cost(keyword, matches) <= smaller[keyword] + 100, keyword
 
 
 def rows_read():
