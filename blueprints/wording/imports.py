@@ -38,6 +38,10 @@ MESSAGES = {
         "The titles, goods IDs and references come to %(length)s characters, "
         "and one import takes %(limit)s. Split the file."
     ),
+    "import_too_slow": N_(
+        "This import was keeping other people's changes waiting, so it was undone. "
+        "Nothing was imported. Split the file, or try again at a quieter time."
+    ),
     "upload_gone": N_(
         "This file is no longer kept: it was imported, discarded or left too long. "
         "Look at the recent imports, or choose it again."

@@ -1,8 +1,17 @@
 """An overlapping list buys nothing twice."""
 
+from itertools import count
+from threading import Thread
+from types import SimpleNamespace
+
+import pytest
+
+from models import database
 from models.access.fence import command_line
+from models.database import db
+from models.errors import TooLarge
 from models.purchases import drafts, tasks
-from models.purchases.importing import duplicates, imports, planning
+from models.purchases.importing import duplicates, imports, pacing, planning
 from models.purchases.importing.choices import Choices
 from tests.imports.samples import DRAFTS, HEADER, ROWS, row, stored, text, xlsx
 from tests.support.shop import key, race
@@ -127,6 +136,35 @@ def test_a_fault_late_in_the_write_leaves_nothing(importer, monkeypatch):
     record = duplicates.record
     monkeypatch.setattr(duplicates, "record", lambda *given: [record(*given), record(*given)])
     assert "could not be read or written" in importer.refuses(text())
+
+
+@pytest.mark.sqlite_only
+def test_an_import_that_holds_the_lock_too_long_is_undone(importer, monkeypatch):
+    monkeypatch.setattr(pacing, "AT_ONCE", 1)
+    monkeypatch.setattr(pacing, "time", SimpleNamespace(monotonic=count(step=2).__next__))
+    assert "Nothing was imported. Split the file" in importer.refuses(text())
+
+
+@pytest.mark.postgres_only
+def test_a_slow_import_gives_way_only_to_someone_who_waits(shop, monkeypatch):
+    monkeypatch.setattr(pacing, "PATIENCE_SECONDS", 0)
+    assert run(text()).created == 3
+
+    def wait_for_the_lock():
+        with db.connection_context():
+            shop.draft()
+
+    def keep_someone_waiting():
+        with database.locked():
+            waiter.start()
+            while waiter.is_alive():
+                list(pacing.Pace().pieces("x"))
+
+    waiter = Thread(target=wait_for_the_lock)
+    with pytest.raises(TooLarge):
+        keep_someone_waiting()
+    waiter.join()
+    assert len(stored()) == 4
 
 
 def test_an_import_does_not_disturb_two_batches_racing_for_one_task(shop, admin):

@@ -12,7 +12,7 @@ from models.access.writing import Replay, to_json, write
 from models.database import Table
 from models.errors import Invalid, NotFound, Problem
 from models.purchases import store
-from models.purchases.importing import columns, duplicates, uploads
+from models.purchases.importing import columns, duplicates, pacing, uploads
 from models.purchases.importing.duplicates import Candidate, Skip
 from models.purchases.importing.planning import Plan
 
@@ -80,6 +80,7 @@ def run(
     foreseen = foresee(fence.project_id, plan)
     prepared = {row.row: store.prepare(row.draft) for row in foreseen.new}
     with write(fence, Role.CLERK) as tx:
+        pace = pacing.Pace()
         if earlier := replay.earlier():
             return get(tx.project_id, earlier), Outcome([], [])
         # Whether a row is new is decided here. One that was already a task has stayed one.
@@ -96,20 +97,22 @@ def run(
             total_price_cap=outcome.total_price_cap,
             skips=_to_keep(outcome.skips),
         )
-        made = store.insert(
-            tx,
-            [prepared[row.row] for row in new],
-            import_id=record.id,
-            action="task.imported",
-            import_number=record.id,
-        )
-        duplicates.record(tx, new, made)
+        for piece in pace.pieces(new):
+            made = store.insert(
+                tx,
+                [prepared[row.row] for row in piece],
+                import_id=record.id,
+                action="task.imported",
+                import_number=record.id,
+            )
+            duplicates.record(tx, piece, made)
         columns.remember(tx, plan.layout)
         if upload:
             uploads.remove(tx, upload)
         if left_out:
             uploads.keep_left_out(tx, record.id, left_out)
         replay.remember(record.id)
+    pacing.refresh_statistics(record.created)
     return record, outcome
 
 

@@ -13,7 +13,7 @@ CELL_TEXT = 30_000_000  # An xlsx can use one long text in any number of cells.
 
 # These bound, in characters, what is written while other people wait for the write lock.
 STORED_TEXT = 6_000_000
-SEARCHABLE_TEXT = 1_600_000
+SEARCHABLE_TEXT = 1_400_000
 
 # The header is looked for among so many rows that are not empty.
 TOP_ROWS = 50
