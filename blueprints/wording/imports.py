@@ -67,10 +67,10 @@ MESSAGES = {
         "Columns %(columns)s do not name the same goods in row %(row)s. "
         "One may be your own listing: keep the supplier's."
     ),
-    "hidden_rows": N_("Some rows are hidden or filtered out: %(rows)s. Should they be imported?"),
+    "hidden_rows": N_("Hidden or filtered out: row %(rows)s. Should such rows be imported?"),
     "blank_references": N_(
-        "Some rows have no reference while others do: %(rows)s. "
-        "Do they belong to the order above them?"
+        "Some rows have a reference, but not row %(rows)s. "
+        "Does such a row belong to the order above it?"
     ),
     "has_a_column": N_("A column already gives this. Ignore the column, or drop the value."),
     # Rows

@@ -154,7 +154,7 @@ def test_a_variant_that_could_be_read_two_ways_is_refused(cell):
 @pytest.mark.parametrize(("answer", "reference"), [("above", "A1"), ("none", "")])
 def test_blank_references_among_filled_ones_are_asked_about(importer, answer, reference):
     content = text([HEADER, row(reference="A1"), row(reference="", size="L")])
-    assert "no reference while others do: 3." in importer.refuses(content)
+    assert "but not row 3." in importer.refuses(content)
     made = importer.accepts(content, "--blank-references", answer)
     assert [draft.reference for draft in made] == ["A1", reference]
 
@@ -162,7 +162,7 @@ def test_blank_references_among_filled_ones_are_asked_about(importer, answer, re
 @pytest.mark.parametrize(("answer", "expected"), [("skip", DRAFTS[1:]), ("include", DRAFTS)])
 def test_hidden_rows_are_asked_about(importer, answer, expected):
     content = xlsx(change=lambda sheet: setattr(sheet.row_dimensions[2], "hidden", True))
-    assert "hidden or filtered out: 2." in importer.refuses(content)
+    assert "filtered out: row 2." in importer.refuses(content)
     assert importer.accepts(content, "--hidden-rows", answer) == expected
 
 

@@ -124,6 +124,15 @@ def test_ids_that_a_spreadsheet_has_ruined_are_never_expanded(shop):
     assert problems(xlsx(G3=2608041234567890123)) == [(3, "reference", "rounded_by_spreadsheet")]
 
 
+def test_references_that_all_end_in_zeros_after_15_digits_were_rounded(shop):
+    def with_references(*references):
+        return text([HEADER, *(row(reference=each) for each in references)])
+
+    rounded = with_references("2608041234567890000", "2608041234567910000")
+    assert [code for *_, code in problems(rounded)] == ["rounded_by_spreadsheet"] * 2
+    assert problems(with_references("2608041234567890000", "2608041234567910001")) == []
+
+
 def test_numbers_protected_from_a_spreadsheet_are_unwrapped(shop):
     for protected in ("'00123", '="00123"', "00123\t"):
         assert drafts(text([HEADER, row(reference=protected)]))[0].reference == "00123"

@@ -48,6 +48,11 @@ class Layout:
     def filling(self, field: str) -> list[Column]:
         return [column for column in self.columns if field in column.fills]
 
+    def lacks(self, field: str) -> bool:
+        """No column gives the field, and none that is still being asked about might."""
+        asked = any(field in UNSETTLED.get(column.meaning, ()) for column in self.columns)
+        return not (asked or self.filling(field))
+
     @property
     def is_our_export(self) -> bool:
         return {"task_id", "version", "reference"} <= {column.heading for column in self.columns}
@@ -104,8 +109,14 @@ def remember(tx: Write, layout: Layout) -> None:
                DO UPDATE SET meanings = excluded.meanings""",
             tx.project_id,
             key,
-            to_json([column.meaning if column.example else None for column in columns]),
+            to_json([None if _was_not_asked(column) else column.meaning for column in columns]),
         )
+
+
+def _was_not_asked(column: Column) -> bool:
+    """An empty 单价 is ignored without a question, which is no answer for next time."""
+    unclear = headings.meaning(column.heading) in UNSETTLED
+    return unclear and column.meaning == IGNORE and not column.example
 
 
 def _recall(project_id: int, layout: Layout) -> None:
@@ -113,7 +124,6 @@ def _recall(project_id: int, layout: Layout) -> None:
     sql = "SELECT meanings FROM import_layout WHERE project_id = ? AND headings = ?"
     if stored := database.value(sql, project_id, key):
         for column, meaning in zip(columns, json.loads(stored), strict=True):
-            # A column that was empty has no meaning stored, since nobody was asked about it.
             if meaning and meaning != column.meaning:
                 column.meaning, layout.remembered = meaning, True
 

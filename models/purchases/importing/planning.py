@@ -1,5 +1,6 @@
 """What a file would import: the same for a preview, a dry run and the real thing."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -11,9 +12,12 @@ from models.purchases.importing import columns, duplicates, files, limits
 from models.purchases.importing.choices import GIVEN_FIELDS, Choices
 from models.purchases.importing.columns import Layout
 from models.purchases.importing.rows import Reader, Row
-from models.purchases.importing.sheets import Sheet, cell_at
+from models.purchases.importing.sheets import EXACT_DIGITS, Flawed, Sheet, cell_at
 
 Progress = Callable[[Collection[int]], Iterable[int]]
+
+_LONG_NUMBER = re.compile("[1-9][0-9]{15,}")
+_ZEROS_BEYOND_CHANCE = 6
 
 
 @dataclass
@@ -32,6 +36,11 @@ class Plan:
         return [row for row in self.rows if row.problems]
 
     @property
+    def filled_fields(self) -> set[str]:
+        from_columns = {name for column in self.layout.columns for name in column.fills}
+        return from_columns | self.choices.values.keys()
+
+    @property
     def digest(self) -> str:
         """Changes if what would be imported does."""
         return digest([self.choices.again, [row.draft for row in self.rows]])
@@ -46,6 +55,7 @@ def plan(project_id: int, content: bytes, choices: Choices, progress: Progress =
     reader = Reader(sheet, made.layout, _values_for_all(made))
     body = _purchases(made, reader)
     made.questions += columns.questions(made.layout, body)
+    _flag_rounded_ids(made.layout, body)
     for number in progress(body):
         row = reader.read(number, body[number])
         if reader.repeats_header(row):
@@ -106,6 +116,17 @@ def _purchases(made: Plan, reader: Reader) -> dict[int, list[str]]:
     if made.hidden and not made.choices.hidden_rows:
         made.questions.append(Problem("hidden_rows", {"rows": listed(made.hidden)}))
     return body
+
+
+def _flag_rounded_ids(layout: Layout, body: Mapping[int, list[str]]) -> None:
+    """Shown in full, a number that a spreadsheet has rounded has only zeros after 15 digits."""
+    for column in () if layout.is_our_export else layout.filling("reference"):
+        at = column.index
+        long = [cells for cells in body.values() if _LONG_NUMBER.fullmatch(cell_at(cells, at))]
+        ends = "".join(cells[at][EXACT_DIGITS:] for cells in long)
+        if len(ends) >= _ZEROS_BEYOND_CHANCE and not ends.strip("0"):
+            for cells in long:
+                cells[at] = Flawed(cells[at], "rounded_by_spreadsheet")
 
 
 def _require_within_limits(rows: list[Row]) -> None:

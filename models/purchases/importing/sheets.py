@@ -6,6 +6,8 @@ from typing import Self
 from models.errors import Problem, TooLarge
 from models.purchases.importing import limits
 
+EXACT_DIGITS = 15  # A spreadsheet keeps no more of a number.
+
 
 class Flawed(str):
     """The text of a cell that cannot be trusted, with the code that says why."""

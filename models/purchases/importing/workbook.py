@@ -12,10 +12,9 @@ from functools import lru_cache
 from models.errors import TooLarge, Unsupported
 from models.purchases.importing import limits
 from models.purchases.importing.package import Attributes, Package
-from models.purchases.importing.sheets import Flawed, Sheet
+from models.purchases.importing.sheets import EXACT_DIGITS, Flawed, Sheet
 
 _TRUE = ("1", "true")
-_EXACT_DIGITS = 15
 _ESCAPE = re.compile("(?:_x[0-9A-Fa-f]{4}_)+")
 _LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]', re.IGNORECASE)
 # The formats that files name by number alone, as far as they change what a cell means.
@@ -192,11 +191,11 @@ class _SheetReader:
         return _unescape(value)
 
     def _number(self, stored: str, format_: str) -> str:
-        # A spreadsheet keeps 15 digits: what follows is binary noise, or an id's lost end.
-        number = Decimal(f"{float(stored):.{_EXACT_DIGITS}g}")
+        # Any further digits are binary noise, or an id's lost end.
+        number = Decimal(f"{float(stored):.{EXACT_DIGITS}g}")
         if not number.is_finite():
             return Flawed(stored, "error_cell")
-        if number.adjusted() >= _EXACT_DIGITS:
+        if number.adjusted() >= EXACT_DIGITS:
             return Flawed(f"{number:.5E}", "rounded_by_spreadsheet")
         if format_ == "date":
             return Flawed(_date(float(stored), self.book.from_1904), "date_cell")
@@ -220,7 +219,7 @@ def _date(serial: float, from_1904: bool) -> str:
     try:
         moment = from_excel(serial, MAC_EPOCH if from_1904 else WINDOWS_EPOCH)
     except (OverflowError, ValueError):
-        return f"{serial:.{_EXACT_DIGITS}g}"
+        return f"{serial:.{EXACT_DIGITS}g}"
     return str(moment).removesuffix(" 00:00:00")
 
 
