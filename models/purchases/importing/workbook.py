@@ -134,6 +134,8 @@ class _SheetReader:
         elif tag == "c":
             if shown := self._shown():
                 self._put(self.cells, self.column, shown)
+        elif tag == "row" and not self.cells:
+            self.sheet.spend(1)
         elif tag == "row":
             self.sheet.add(self.number, self.cells)
             if self.is_hidden and self.number in self.sheet.rows:
