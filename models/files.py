@@ -43,7 +43,7 @@ def sync_folder(folder: Path) -> None:
 def lock(path: Path, *, shared: bool = False, wait_seconds: float = 0) -> Iterator[None]:
     """Hold a lock or raise TimeoutError. It is SQLite's, which works on every system."""
     create_once(path)
-    with closing(sqlite3.connect(path, wait_seconds, check_same_thread=False)) as holder:
+    with closing(sqlite3.connect(path, timeout=wait_seconds, check_same_thread=False)) as holder:
         take = "BEGIN; SELECT * FROM sqlite_master" if shared else "BEGIN EXCLUSIVE"
         try:
             holder.executescript(f"PRAGMA journal_mode = off; {take}")
