@@ -35,7 +35,7 @@ CREATE TABLE task (
     UNIQUE (project_id, task_id)
 );
 CREATE INDEX task_by_project ON task (project_id, id);
-CREATE INDEX task_by_status ON task (project_id, status, id);
+CREATE INDEX task_by_status ON task (project_id, status, id{and_text});
 CREATE INDEX task_by_time ON task (created_at, id);
 CREATE INDEX task_by_match_key ON task (project_id, match_key) WHERE match_key IS NOT NULL;
 CREATE INDEX task_by_import ON task (project_id, import_id, status, id) WHERE import_id IS NOT NULL;

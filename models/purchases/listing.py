@@ -1,13 +1,14 @@
 """Filtering and paging the task table, always through an index."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 from models import clock, database, installation, paging, text
 from models.database import db
+from models.engines import GramSearch
 from models.errors import Invalid, Rule
 from models.paging import Page
 from models.purchases import search, tasks
@@ -16,11 +17,11 @@ from models.purchases.tasks import Task
 
 PAGE_SIZES = (50, 100)
 MOST_COUNTED = 1000
-_PROBE_DEPTH = 200
+_SAMPLE_MATCHES = 50
+_COST_OF_A_MATCH = 10  # Looking a match up, against reading one entry on along the scope.
 
-Clauses = tuple[
-    str, list[Any]
-]  # SQL from FROM to the column that it is ordered by, and parameters.
+# SQL from FROM to the column that it is ordered by, and its parameters.
+Clauses = tuple[str, list[Any]]
 
 
 @dataclass(frozen=True)
@@ -71,11 +72,15 @@ def find(project_id: int, wanted: Filter) -> Found:
     page = _page(rows, wanted)
     if page.newer is None and page.older is None:
         return Found(page, len(page.items), more=False)
-    if wanted.keyword or wanted.created_from or wanted.created_to:
-        counted = rows.count(MOST_COUNTED + 1)
-        return Found(page, min(counted, MOST_COUNTED), more=counted > MOST_COUNTED)
-    counts = tasks.status_counts(project_id)
-    return Found(page, counts.get(wanted.status, sum(counts.values())), more=False)
+    if not (wanted.keyword or wanted.created_from or wanted.created_to):
+        return Found(page, rows.in_scope, more=False)
+    if page.newer is None:  # Carry on from this page, and read no row twice.
+        counted = len(page.items)
+        rows = rows.between(rows.first, page.items[-1].id - 1)
+    else:
+        counted = 0
+    counted += rows.count(MOST_COUNTED + 1 - counted)
+    return Found(page, min(counted, MOST_COUNTED), more=counted > MOST_COUNTED)
 
 
 def chunks(project_id: int, wanted: Filter) -> Iterator[list[Task]]:
@@ -101,13 +106,16 @@ def _page(rows: "_Rows", wanted: Filter) -> Page[Task]:
 
 @dataclass(frozen=True)
 class _Rows:
-    """A filter in the terms of the indexes."""
+    """A filter in the terms of the indexes. Its scope is the project and the status."""
 
     project_id: int
     status: str
     words: list[str]
     first: int
     last: int
+    in_scope: int
+    in_table: int
+    grams: GramSearch | None = None  # Without them, rows are read along the scope.
 
     @classmethod
     def of(cls, project_id: int, wanted: Filter) -> "_Rows":
@@ -117,67 +125,68 @@ class _Rows:
             first = _first_row_from(clock.start_of(wanted.created_from, zone))
         if wanted.created_to:
             last = _first_row_from(clock.end_of(wanted.created_to, zone)) - 1
-        return cls(project_id, wanted.status, search.words(wanted.keyword), first, last)
+        counts = database.rows("SELECT project_id, status, tasks FROM status_count")
+        in_scope = sum(n for at, s, n in counts if at == project_id and wanted.status in ("", s))
+        in_table = sum(n for _, _, n in counts)
+        words = search.words(wanted.keyword)
+        along_scope = cls(project_id, wanted.status, words, first, last, in_scope, in_table)
+        if not words:
+            return along_scope
+        grams = db.find_grams(search.required_grams(words), first, last)
+        along_grams = replace(along_scope, grams=grams)
+        return along_scope if along_grams._outnumber_the_scope() else along_grams
 
     def between(self, first: int, last: int) -> "_Rows":
         return replace(self, first=max(first, self.first), last=min(last, self.last))
 
     def fetch(self, limit: int, direction: str = "DESC") -> list[Task]:
-        clauses, params = self._matching
+        clauses, params = self._matching()
         return tasks.select(f"{clauses} {direction} LIMIT {limit}", *params)
 
     def count(self, limit: int) -> int:
-        index_alone = self.words and not self._narrowed and not self._longer_than_a_gram
-        clauses, params = self._in_search_index() if index_alone else self._matching
-        matches = f"SELECT 1 FROM {clauses} DESC LIMIT {limit}"
-        return int(database.value(f"SELECT count(*) FROM ({matches}) AS matches", *params))
+        grams_suffice = self.grams and self.in_scope == self.in_table and not self._unproven()
+        return _count(self._with_grams() if grams_suffice else self._matching(), limit)
 
-    @cached_property
+    def _unproven(self) -> list[str]:
+        """The words that must be looked for in the text itself."""
+        return [word for word in self.words if not self.grams or len(word) > search.LONGEST_GRAM]
+
     def _matching(self) -> Clauses:
-        if not self.words or (self._narrowed and self._scope_is_sparser()):
-            return self._in_scope(self.words)
-        scope, params = self._scope(self._longer_than_a_gram)
+        tests: list[tuple[str, Any]] = [("task.project_id = ?", self.project_id)]
+        tests += [("task.status = ?", self.status)] if self.status else []
+        tests += [(f"{db.position}(task.search_text, ?) > 0", word) for word in self._unproven()]
+        conditions, params = " AND ".join(sql for sql, _ in tests), [each for _, each in tests]
+        if not self.grams:
+            clauses = f"task WHERE {conditions} AND task.id BETWEEN ? AND ? ORDER BY task.id"
+            return clauses, [*params, self.first, self.last]
         # CROSS JOIN fixes the order of the loops, and the index yields rows already sorted.
-        join = f"CROSS JOIN task WHERE task.id = task_search.rowid AND {scope} AND"
-        clauses, index_params = self._in_search_index(join)
-        return clauses, params + index_params
+        join = f"CROSS JOIN task WHERE task.id = task_search.rowid AND {conditions} AND"
+        clauses, gram_params = self._with_grams(join)
+        return clauses, params + gram_params
 
-    @cached_property
-    def _narrowed(self) -> bool:
-        """Whether the status or the project rules out any task."""
-        others = "SELECT 1 FROM status_count WHERE project_id <> ? LIMIT 1"
-        return bool(self.status or database.value(others, self.project_id))
+    def _with_grams(self, join: str = "WHERE") -> Clauses:
+        assert self.grams
+        clauses = f"""task_search {join} {self.grams.condition}
+            AND task_search.rowid BETWEEN ? AND ? ORDER BY {self.grams.order}"""
+        return clauses, [self.grams.parameter, self.first, self.last]
 
-    @property
-    def _longer_than_a_gram(self) -> list[str]:
-        return [word for word in self.words if len(word) > search.LONGEST_GRAM]
-
-    def _scope(self, words: Sequence[str]) -> Clauses:
-        conditions = ["task.project_id = ?"] + ["task.status = ?"] * bool(self.status)
-        conditions += [f"{db.position}(task.search_text, ?) > 0"] * len(words)
-        return " AND ".join(conditions), [self.project_id, *filter(None, [self.status]), *words]
-
-    def _in_scope(self, words: Sequence[str] = ()) -> Clauses:
-        scope, params = self._scope(words)
-        clauses = f"task WHERE {scope} AND task.id BETWEEN ? AND ? ORDER BY task.id"
-        return clauses, [*params, self.first, self.last]
-
-    def _in_search_index(self, join: str = "WHERE") -> Clauses:
-        clauses = f"""task_search {join} {db.grams_match}
-            AND task_search.rowid BETWEEN ? AND ? ORDER BY task_search.rowid"""
-        return clauses, [db.grams_query(search.required_grams(self.words)), self.first, self.last]
-
-    def _scope_is_sparser(self) -> bool:
-        """Of two indexes, the one whose newest entries reach further back has less to read."""
-        by_scope = _reach("id", self._in_scope())
-        return not by_scope or by_scope < _reach("rowid", self._in_search_index())
+    def _outnumber_the_scope(self) -> bool:
+        """Whether rows with the grams cost more to read than the scope, by two small samples."""
+        if self.in_scope == self.in_table:
+            return False
+        worth_the_scope = max(1, self.in_scope // _COST_OF_A_MATCH)
+        last = min(self.last, self.in_table)  # Rows are numbered from 1, without gaps.
+        # The span of rows that would hold a sample's worth of matches, were there so many in all.
+        wanted = min(_SAMPLE_MATCHES, worth_the_scope)
+        span = self.in_table * wanted // worth_the_scope
+        samples = (self.between(end - span, end) for end in (last, (self.first + last) // 2))
+        return any(_count(each._with_grams(), wanted) == wanted for each in samples)
 
 
-def _reach(row: str, entries: Clauses) -> int:
-    """The row that lies a fixed number of entries down an index, or 0 if it has fewer."""
-    clauses, params = entries
-    sql = f"SELECT {row} FROM {clauses} DESC LIMIT 1 OFFSET {_PROBE_DEPTH}"
-    return database.value(sql, *params) or 0
+def _count(matching: Clauses, limit: int) -> int:
+    clauses, params = matching
+    matches = f"SELECT 1 FROM {clauses} DESC LIMIT {limit}"
+    return int(database.value(f"SELECT count(*) FROM ({matches}) AS matches", *params))
 
 
 def _first_row_from(instant: clock.Instant) -> int:

@@ -67,9 +67,9 @@ def test_a_keyword_is_a_literal_substring(shop, admin, keyword, found):
 some_text = st.text("连衣裙aAＡßs1１%_\"'-*: é\u0301😀İ", min_size=1, max_size=8)
 
 
-def test_the_index_agrees_with_plain_substring_matching(shop, monkeypatch):
-    # So shallow a probe sends queries down both ways of reading, even on few rows.
-    monkeypatch.setattr(listing, "_PROBE_DEPTH", 3)
+@pytest.mark.parametrize("along_scope", [False, True])
+def test_search_agrees_with_plain_substring_matching(shop, monkeypatch, along_scope):
+    monkeypatch.setattr(listing._Rows, "_outnumber_the_scope", lambda _: along_scope)
 
     def fold(text):
         return unicodedata.normalize("NFKC", text).casefold()
@@ -95,6 +95,7 @@ def test_the_index_agrees_with_plain_substring_matching(shop, monkeypatch):
                 )
             ]
             assert [task for chunk in listing.chunks(1, wanted) for task in chunk] == expected
+            assert listing.find(1, wanted).matches == len(expected)
 
     check()
     assert database.value("SELECT count(*) FROM task") > 100
