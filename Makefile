@@ -48,9 +48,10 @@ lock:
 	uv pip compile --universal --python-version 3.11 --no-header --no-annotate --extra dev \
 		--constraint requirements.lock pyproject.toml --output-file requirements-dev.lock
 
+# It gets a pip too, so that all this still works from a shell in which it is activated.
 $(VENV)/runtime: pyproject.toml requirements.lock
 	$(PYTHON) -m venv --without-pip $(VENV)
-	$(PIP) --requirement requirements.lock
+	$(PIP) pip --requirement requirements.lock
 	$(PIP) --no-deps --editable .
 	touch $@
 
