@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 from jinja2 import FileSystemBytecodeCache
 from werkzeug.security import generate_password_hash
 
-pytest.register_assert_rewrite("tests.support")
+pytest.register_assert_rewrite("tests.support", "tests.imports.samples")
 
 from models import clock  # noqa: E402
 from models.access import signing_in, users  # noqa: E402

@@ -1,8 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("tests.imports.samples")
-
-from tests.imports.samples import Importer  # noqa: E402
+from tests.imports.samples import Importer
 
 
 @pytest.fixture

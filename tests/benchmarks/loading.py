@@ -1,0 +1,106 @@
+"""Turns the peers' CSV into a data folder, with each task's history, authorization and order.
+
+It calls the functions that write tasks, a day at a time: the operations above them, which take
+one task and one commit at a time, would need hours for a million.
+"""
+
+import csv
+import uuid
+from datetime import datetime
+from itertools import groupby
+
+from peewee import chunked
+
+from models import clock, database, installation, money
+from models.access.fence import command_line
+from models.access.writing import Write
+from models.purchases import authorizing, grants, store
+from models.purchases.fields import Draft
+from models.purchases.states import Grant
+
+
+def task_id(number):
+    """T000_042. The peers search no ids, so ours hold no six digits that a keyword could match."""
+    return f"T{int(number):07_}"
+
+
+def load(source, folder, environment):
+    zone = installation.open_folder(folder, environment).settings.timezone
+    fence = command_line()
+
+    def day(row):
+        return datetime.fromisoformat(row["created_at"]).astimezone(zone).date()
+
+    with source.open(encoding="utf-8", newline="") as file:
+        for _, rows in groupby(csv.DictReader(file), day):
+            rows = list(rows)
+            with database.locked():
+                at = clock.instant(datetime.fromisoformat(rows[0]["created_at"]))
+                load_day(Write(fence, at), rows)
+    database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    database.db.close()
+
+
+def _draft(row):
+    texts = {name: row[name] for name in ("title", "goods_id", "color", "size")}
+    cap = money.parse(row["total_price_cap"])
+    return Draft(quantity=int(row["quantity"]), total_price_cap=cap, **texts)
+
+
+def load_day(tx, rows):
+    prepared = [store.prepare(_draft(row)) for row in rows]
+    made = store.insert(tx, prepared, ids=[task_id(row["id"]) for row in rows])
+
+    def ending(status):
+        return [task for task, row in zip(made, rows, strict=True) if row["status"] == status]
+
+    store.move(tx, "task.canceled", ending("CANCELED"))
+    _authorize(Write(tx.fence, clock.now()), ending("PENDING"))  # Now, or they would expire.
+    failed = store.move(tx, "task.outcome_unknown", _fenced(tx, ending("FAILED"), "unknown"))
+    store.move(tx, "task.not_ordered", failed)
+    _order(tx, _fenced(tx, ending("ORDERED"), "ordered"))
+
+
+def _authorize(tx, drafts):
+    for batch in chunked(drafts, 100):
+        authorizing.authorize(tx, str(uuid.uuid4()), batch)
+    return [task._replace(status="PENDING", version=2) for task in drafts]
+
+
+def _fenced(tx, drafts, outcome):
+    fenced = store.move(tx, "task.fenced", store.move(tx, "task.claimed", _authorize(tx, drafts)))
+    for status in (Grant.FENCED, Grant.CONSUMED):
+        grants.advance([task.id for task in fenced], status)
+    database.execute_many(
+        f"""INSERT INTO attempt (attempt_id, project_id, authorization_id, task_row, buyer_key,
+                                 buyer, created_at, deadline, fenced_at, checkout_total, outcome)
+            SELECT ?, project_id, id, task_row, 'device 0', 'phone', {tx.now}, {tx.now}, {tx.now},
+                   total_price_cap, '{outcome}' FROM task_authorization WHERE task_row = ?""",
+        [(str(uuid.uuid4()), task.id) for task in fenced],
+    )
+    return fenced
+
+
+def _order(tx, fenced):
+    if not fenced:
+        return
+    numbers = [f"{task.id * 982_451_653_000_007 % 10**20:020}" for task in fenced]
+    numbers = ["-".join(map("".join, chunked(digits, 5))) for digits in numbers]
+    edits = [
+        store.Edit(task, {"order_numbers": n}) for task, n in zip(fenced, numbers, strict=True)
+    ]
+    database.execute_many(
+        f"""INSERT INTO purchase_order (project_id, task_row, status, version, order_number,
+                total_price, total_price_cap, buyer, unexpected, created_at, due_at)
+            SELECT project_id, id, 'UNPAID', 1, order_numbers, total_price_cap, total_price_cap,
+                   'phone', FALSE, {tx.now}, {tx.now} FROM task WHERE id = ?""",
+        [(task.id,) for task in store.update(tx, "task.ordered", edits)],
+    )
+    database.execute(
+        """INSERT INTO unpaid_total VALUES (?, ?, ?) ON CONFLICT DO UPDATE
+           SET orders = orders + excluded.orders,
+               total_price = total_price + excluded.total_price""",
+        tx.project_id,
+        len(fenced),
+        sum(task.total_price_cap for task in fenced),
+    )

@@ -1,0 +1,119 @@
+"""No request does more work as the table grows. Work is counted, never timed."""
+
+from contextlib import contextmanager
+
+import pytest
+
+from models import clock, database
+from models.access.fence import command_line
+from models.access.writing import Write
+from models.database import db
+from tests.benchmarks.loading import load_day
+from tests.support.shop import COMPLETE, html, key, tick
+
+pytestmark = pytest.mark.sqlite_only
+
+PAGES = (
+    "/tasks /tasks?status=FAILED /tasks?status=DRAFT /tasks?before=500 /tasks?after=500"
+    " /tasks?keyword=裙 /tasks?keyword=夏季连衣裙 /tasks?keyword=榴莲"
+    " /tasks?keyword=裙&status=DRAFT /tasks?keyword=榴莲&status=ORDERED"
+    " /tasks?created_to=2020-01-01&keyword=裙"
+    " /tasks?created_from=2020-01-01 /tasks/T000_002 /drafts /drafts?show=incomplete"
+    " /drafts?show=held /drafts?import=1 /imports /batches /batches/1 /buy /orders /orders?after=9"
+    " /overview /audit /audit?actor=owner /audit?action=task.created&created_from=2020-01-01"
+    " /team /account"
+)
+# Their size is that of the team, not of the table.
+SMALL_TABLES = ("i", "u", "project", "status_count", "import_upload", "CONSTANT", "hop", "matches")
+
+
+def add_old_tasks(first, count):
+    statuses = ["ORDERED"] * 8 + ["FAILED", "CANCELED"]
+    for start in range(first, first + count, 50):
+        rows = [
+            COMPLETE | {"id": number, "goods_id": "1", "status": statuses[number % 10]}
+            for number in range(start, start + 50)
+        ]
+        with database.locked():
+            load_day(Write(command_line(), clock.now() - 100 * clock.DAY), rows)
+
+
+@contextmanager
+def counted():
+    """The statements that run, and SQLite's instructions in hundreds."""
+    work, connection = {"statements": [], "steps": 0}, db.connection()
+
+    def step():
+        work["steps"] += 1
+
+    connection.set_progress_handler(step, 100)
+    db.query_hooks.append(lambda event: work["statements"].append((event.sql, event.params)))
+    yield work
+    db.query_hooks.pop()
+    connection.set_progress_handler(None, 0)
+
+
+def a_days_requests(shop, owner, device):
+    done = {}
+
+    def do(name, request):
+        with counted() as done[name]:
+            answer = request()
+        assert answer.status_code < 400, name
+        return answer
+
+    made = shop.drafts(3)
+    do("create", lambda: owner.post("/tasks", COMPLETE | {"create_key": key(), "reference": key()}))
+    do("summary", lambda: owner.post("/selection", {"task": [tick(task) for task in made]}))
+    do("start", lambda: owner.start(made))
+    work = do("claim", device.claim).json
+    do("fence", lambda: device.fence(work))
+    do("result", lambda: device.ordered(work, key()))
+    order = html(owner.get("/orders")).select_one("[name=order]")["value"]
+    do("mark", lambda: owner.post("/orders/mark", {"order": order, "payment": "PAID"}))
+    for path in PAGES.split():
+        do(path, lambda path=path: owner.get(path))
+    return done
+
+
+def test_no_request_scans_or_works_harder_as_the_table_grows(shop, owner, device):
+    owner.post("/budget", {"daily_budget": "9999"})
+    add_old_tasks(1, 1500)
+    small = a_days_requests(shop, owner, device)
+    add_old_tasks(1501, 4500)
+    large = a_days_requests(shop, owner, device)
+
+    grown = {
+        name: (small[name]["steps"], work["steps"])
+        for name, work in large.items()
+        if work["steps"] > small[name]["steps"] * 1.3 + 10
+    }
+    assert grown == {}
+    for name, work in large.items():
+        assert len(work["statements"]) <= 25, name
+        # An INSERT's plan lists scans that run only once a foreign key is already broken.
+        for sql, params in (each for each in work["statements"] if "INSERT" not in each[0]):
+            for *_, step in db.execute_sql(f"EXPLAIN QUERY PLAN {sql}", params):
+                scanned = step.startswith("SCAN") and "VIRTUAL TABLE" not in step
+                newest_only = sql.endswith("ORDER BY id DESC LIMIT 1")
+                assert not scanned or newest_only or step.split()[1] in SMALL_TABLES, (name, sql)
+    assert len(large["/tasks"]["statements"]) <= 7
+
+
+def test_authorizing_a_hundred_takes_no_more_queries_than_one(shop, admin):
+    counts = []
+    for size in (1, 100):
+        made = shop.drafts(size)
+        with counted() as work:
+            admin.start(made)
+        counts.append(len(work["statements"]))
+    assert counts[0] == counts[1]
+
+
+def test_the_table_pages_assets_are_small_and_cached_by_content(admin):
+    page = html(admin.get("/tasks"))
+    urls = [each.get("src") or each["href"] for each in page.select("script, [rel=stylesheet]")]
+    assets = [admin.get(url, buffered=True) for url in urls]
+    assert sum(len(asset.data) for asset in assets) <= 62_000
+    assert all(asset.cache_control.immutable for asset in assets)
+    assert not admin.get(urls[0] + "0", buffered=True).cache_control.immutable
