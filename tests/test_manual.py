@@ -1,0 +1,109 @@
+"""The manual and the Chinese catalog say what the code does."""
+
+import io
+import re
+from dataclasses import fields
+
+import click
+import pytest
+from babel.messages.extract import extract_from_dir
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
+
+import app
+from blueprints import wording
+from models.purchases.states import TRANSITIONS
+from models.settings import Settings
+from tests.support.shop import ROOT, html
+
+CATALOG = ROOT / "blueprints/translations/zh/LC_MESSAGES/messages.po"
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def commands(group, prefix="buygate"):
+    for name in group.list_commands(None):
+        command = group.get_command(None, name)
+        if isinstance(command, click.Group):
+            yield from commands(command, f"{prefix} {name}")
+        else:
+            yield f"{prefix} {name}", command
+
+
+def test_the_settings_and_their_defaults_are_those_of_the_code():
+    documented = dict(re.findall(r'(?m)^\| `(\w+)` \| `"?(.*?)"?` \|', page("settings.md")))
+    assert documented == {each.name: str(each.metadata["first"]) for each in fields(Settings)}
+
+
+def test_the_commands_are_those_of_the_code_and_each_has_help():
+    documented = set(re.findall("`(buygate(?: [a-z][a-z-]+)+)", page("cli.md")))
+    real = dict(commands(app.main))
+    assert documented == real.keys()
+    assert all(command.help for command in real.values())
+
+
+@pytest.mark.sqlite_only
+def test_the_routes_are_those_of_the_code(new_shop):
+    rules = new_shop(profile="standalone-application-api").app.url_map.iter_rules()
+    served = {
+        f"{method} {re.sub('<[^>]+>', '…', rule.rule)}"
+        for rule in rules
+        for method in rule.methods - {"HEAD", "OPTIONS"}
+    }
+    assert set(re.findall("`((?:GET|POST|PUT) /[^`]*)`", page("http.md"))) == served
+
+
+def test_links_lead_to_files_and_the_readmes_list_every_page():
+    for source in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
+        links = re.findall(r"\]\((?!http)([^)#]+)", source.read_text(encoding="utf-8"))
+        targets = {(source.parent / link).resolve() for link in links}
+        assert all(target.exists() for target in targets), source
+        if source.name.startswith("README"):
+            assert targets >= set(ROOT.glob("docs/*.md"))
+
+
+def test_every_refusal_and_transition_has_words():
+    source = "".join(
+        path.read_text(encoding="utf-8")
+        for folder in ("models", "blueprints")
+        for path in (ROOT / folder).rglob("*.py")
+    )
+    kinds = "Problem|Malformed|NotSignedIn|Forbidden|NotFound|Conflict|TooLarge|Unsupported"
+    kinds += "|Invalid|ProofNeeded|Throttled|Unavailable|CannotStart"
+    assert set(re.findall(rf'\b(?:{kinds})\(\s*"(\w+)"', source)) <= wording.MESSAGES.keys()
+    assert TRANSITIONS.keys() <= wording.LABELS.keys()
+    for table in ("MESSAGES", "LABELS"):  # No subject's words hide another's.
+        sizes = [len(getattr(subject, table)) for subject in wording.SUBJECTS]
+        assert sum(sizes) == len(getattr(wording, table))
+
+
+def test_the_chinese_catalog_is_complete_and_compiled():
+    sources = [("blueprints/**.py", "python"), ("templates/**.html", "jinja2")]
+    options = {"templates/**.html": {"silent": "false"}}
+    used = {message for _, _, message, *_ in extract_from_dir(ROOT, sources, options)}
+    with CATALOG.open("rb") as file:
+        catalog = read_po(file)
+    chinese = {
+        each.id: each.string for each in catalog if each.id and each.string and not each.fuzzy
+    }
+    assert chinese.keys() == used, "run `make translations`, and translate what is new"
+    for english, translated in chinese.items():
+        assert set(re.findall(r"%\S{1,20}?\)s|%", translated)) == set(
+            re.findall(r"%\S{1,20}?\)s|%", english)
+        )
+    write_mo(compiled := io.BytesIO(), catalog)
+    assert compiled.getvalue() == CATALOG.with_suffix(".mo").read_bytes()
+
+
+def test_the_language_follows_the_browser_until_it_is_switched(admin):
+    def language(accepted):
+        return html(admin.get("/tasks", headers={"Accept-Language": accepted})).html["lang"]
+
+    assert [language(each) for each in ("zh-TW,en;q=0.5", "fr,zh;q=0.1", "en,zh;q=0.9", "fr")] == [
+        "zh-Hans", "zh-Hans", "en", "en",
+    ]  # fmt: skip
+    admin.get("/language", {"to": "zh"})
+    assert language("en") == "zh-Hans"
+    assert "系统不会付款" in admin.get("/tasks").text
