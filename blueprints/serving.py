@@ -11,6 +11,7 @@ import click
 from flask import Flask
 from waitress.server import create_server
 
+from blueprints.web.turns import TakingTurns
 from models import installation
 from models.access import users
 from models.errors import CannotStart
@@ -24,8 +25,10 @@ LARGEST_BODY = 64 * 2**20
 def serve(app: Flask, host: str, port: int, greeting: str = "") -> None:
     settings = installation.current().settings
     _require_safe(host, settings)
+    # PostgreSQL is waited for over the network, which threads do better side by side.
+    served = app if settings.database_url else TakingTurns(app)
     try:
-        server = create_server(app, host=host, port=port, **_options(settings))
+        server = create_server(served, host=host, port=port, **_options(settings))
     except (OSError, ValueError) as error:
         raise CannotStart("cannot_listen", address=f"{host}:{port}", reason=error) from None
 

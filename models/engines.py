@@ -41,8 +41,7 @@ class Sqlite(peewee.SqliteDatabase):
         pragmas = {
             "foreign_keys": "on",
             "synchronous": "full",
-            "cache_size": -512 if small else -2048,
-            "mmap_size": 0 if small else 2**31,
+            "cache_size": -512 if small else -1024,
             "journal_size_limit": 2**26,
         }
         super().__init__(

@@ -17,7 +17,7 @@ PAGES = (
     "/tasks /tasks?status=FAILED /tasks?status=DRAFT /tasks?before=500 /tasks?after=500"
     " /tasks?keyword=裙 /tasks?keyword=夏季连衣裙 /tasks?keyword=榴莲"
     " /tasks?keyword=裙&status=DRAFT /tasks?keyword=榴莲&status=ORDERED"
-    " /tasks?created_to=2020-01-01&keyword=裙"
+    " /tasks?keyword=-&status=DRAFT /tasks?created_to=2020-01-01&keyword=裙"
     " /tasks?created_from=2020-01-01 /tasks/T000_002 /drafts /drafts?show=incomplete"
     " /drafts?show=held /drafts?import=1 /imports /batches /batches/1 /buy /orders /orders?after=9"
     " /overview /audit /audit?actor=owner /audit?action=task.created&created_from=2020-01-01"

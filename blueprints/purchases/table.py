@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from typing import Any
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl, quote_plus, urlencode
 
 from flask import Blueprint, Response, g, render_template, request
 from flask.typing import ResponseReturnValue
@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 from blueprints.web import forms
 from blueprints.web.gate import allow
 from blueprints.web.rendering import page_or_fragment, wants_fragment
-from blueprints.web.templating import address
+from blueprints.web.templating import with_query
 from models import clock
 from models.access.fence import Role
 from models.errors import Malformed
@@ -70,11 +70,11 @@ def show(
 
     filters = {name: view[name] for name in FILTERS if name in view}
 
+    quoted = {name: quote_plus(value) for name, value in filters.items()}
+
     def link(endpoint: str = "table.index", **changes: object) -> str:
-        """A link that keeps the filters."""
-        query = urlencode({name: value for name, value in (filters | changes).items() if value})
-        base = address(endpoint)
-        return f"{base}{'&' if '?' in base else '?'}{query}" if query else base
+        """A link that keeps the filters. Changes are statuses and cursors, which need no quotes."""
+        return with_query(endpoint, quoted | changes)
 
     return page_or_fragment(
         "purchases/table.html",

@@ -1,6 +1,8 @@
 """The reader's language: the switch's cookie, or else Accept-Language."""
 
+from contextvars import ContextVar
 from functools import cache
+from gettext import NullTranslations
 from pathlib import Path
 
 from babel import Locale
@@ -16,6 +18,7 @@ COOKIE = "buygate_language"
 CATALOGS = Path(__file__).parent.parent / "translations"
 
 _locale = cache(Locale)
+_catalog: ContextVar[NullTranslations] = ContextVar("catalog")
 
 
 def install(app: Flask) -> None:
@@ -27,7 +30,7 @@ def install(app: Flask) -> None:
 
 def translate(message: str) -> str:
     """Flask-Babel's gettext finds the catalog anew each time, which a page would do 50 times."""
-    return g.catalog.gettext(message)  # type: ignore[no-any-return]
+    return _catalog.get().gettext(message)
 
 
 def in_template(message: str, /, **values: object) -> str:
@@ -35,7 +38,8 @@ def in_template(message: str, /, **values: object) -> str:
 
 
 def _open_catalog() -> None:
-    g.language, g.catalog = get_locale().language, get_translations()
+    g.language = get_locale().language
+    _catalog.set(get_translations())
 
 
 def _chosen() -> Locale:

@@ -36,12 +36,12 @@ def _finish(response: Response) -> Response:
     if request.is_secure:
         headers.add("Strict-Transport-Security", "max-age=31536000")
     # The query string stays out: it can hold the set-up secret, or a customer's order number.
-    log.info(
-        "%s %s %s %d %.1f ms",
-        g.request_id,
-        request.method,
-        quote(request.path[:200], errors="replace"),
-        response.status_code,
-        (time.perf_counter() - g.began) * 1000,
-    )
+    path, began = quote(request.path[:200], errors="replace"), g.began
+    line = (g.request_id, request.method, path, response.status_code)
+
+    @response.call_on_close  # Once it is sent, so that a download's time is all counted.
+    def write_line() -> None:
+        log.info("%s %s %s %d %.1f ms", *line, (time.perf_counter() - began) * 1000)
+
+    response.direct_passthrough = False  # Or a static file would never be closed that way.
     return response

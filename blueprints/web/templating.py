@@ -1,9 +1,10 @@
 """What templates can call."""
 
 import uuid
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable, Mapping, MutableMapping
 from functools import cache, lru_cache, partial
 from typing import Any
+from urllib.parse import quote
 
 from flask import Flask, g, request, url_for
 from flask.templating import Environment
@@ -43,6 +44,7 @@ def install(app: Flask) -> None:
         new_key=uuid.uuid4,
         now=clock.now,
         problem_with=problem_with,
+        language_link=language_link,
         linker=linker,
         task_linker=partial(linker, "drafts.show", "task_id"),
         status_options=status_options,
@@ -63,6 +65,18 @@ def address(endpoint: str, **values: Any) -> str:
     if values:
         return url_for(endpoint, **values)
     return _fixed_address(endpoint, g.get("project_in_links"))
+
+
+def with_query(endpoint: str, quoted: Mapping[str, object]) -> str:
+    """An address with those of the arguments that are not blank. They must be quoted already."""
+    base = address(endpoint)
+    query = "&".join([f"{name}={value}" for name, value in quoted.items() if value])
+    return f"{base}{'&' if '?' in base else '?'}{query}" if query else base
+
+
+def language_link(code: str) -> str:
+    back = quote(request.full_path) if request.method == "GET" else ""
+    return with_query("pages.switch_language", {"to": code, "next": back})
 
 
 @lru_cache(maxsize=1024)

@@ -1,6 +1,6 @@
 """Filtering and paging the task table, always through an index."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
@@ -17,7 +17,8 @@ from models.purchases.tasks import Task
 
 PAGE_SIZES = (50, 100)
 MOST_COUNTED = 1000
-_SAMPLE_MATCHES = 50
+_SAMPLE = 50
+_GRAMS_SAMPLED = 6
 _COST_OF_A_MATCH = 10  # Looking a match up, against reading one entry on along the scope.
 
 # SQL from FROM to the column that it is ordered by, and its parameters.
@@ -129,12 +130,9 @@ class _Rows:
         in_scope = sum(n for at, s, n in counts if at == project_id and wanted.status in ("", s))
         in_table = sum(n for _, _, n in counts)
         words = search.words(wanted.keyword)
-        along_scope = cls(project_id, wanted.status, words, first, last, in_scope, in_table)
-        if not words:
-            return along_scope
-        grams = db.find_grams(search.required_grams(words), first, last)
-        along_grams = replace(along_scope, grams=grams)
-        return along_scope if along_grams._outnumber_the_scope() else along_grams
+        rows = cls(project_id, wanted.status, words, first, last, in_scope, in_table)
+        grams = search.required_grams(words)
+        return rows._along(grams) if grams and not rows._scope_is_quicker(grams) else rows
 
     def between(self, first: int, last: int) -> "_Rows":
         return replace(self, first=max(first, self.first), last=min(last, self.last))
@@ -170,17 +168,25 @@ class _Rows:
             AND task_search.rowid BETWEEN ? AND ? ORDER BY {self.grams.order}"""
         return clauses, [self.grams.parameter, self.first, self.last]
 
-    def _outnumber_the_scope(self) -> bool:
-        """Whether rows with the grams cost more to read than the scope, by two small samples."""
+    def _along(self, grams: Sequence[str]) -> "_Rows":
+        return replace(self, grams=db.find_grams(grams, self.first, self.last))
+
+    def _scope_is_quicker(self, grams: Sequence[str]) -> bool:
         if self.in_scope == self.in_table:
             return False
-        worth_the_scope = max(1, self.in_scope // _COST_OF_A_MATCH)
+        if self.in_scope <= _SAMPLE * _COST_OF_A_MATCH:
+            return True
+        # Each row of a lone gram is looked up. Of several, only the few that have them all are.
+        many = self.in_scope // (_COST_OF_A_MATCH if len(grams) == 1 else 1)
+        # One at a time: asked for several, FTS5 reads past the end of a span until they meet.
+        return all(self._seems_to_have(many, gram) for gram in grams[:_GRAMS_SAMPLED])
+
+    def _seems_to_have(self, many: int, gram: str) -> bool:
+        """Whether so many of the table's rows have a gram, judged by the newest and middle ones."""
         last = min(self.last, self.in_table)  # Rows are numbered from 1, without gaps.
-        # The span of rows that would hold a sample's worth of matches, were there so many in all.
-        wanted = min(_SAMPLE_MATCHES, worth_the_scope)
-        span = self.in_table * wanted // worth_the_scope
+        span = self.in_table * _SAMPLE // many
         samples = (self.between(end - span, end) for end in (last, (self.first + last) // 2))
-        return any(_count(each._with_grams(), wanted) == wanted for each in samples)
+        return any(_count(s._along([gram])._with_grams(), _SAMPLE) == _SAMPLE for s in samples)
 
 
 def _count(matching: Clauses, limit: int) -> int:

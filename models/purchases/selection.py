@@ -31,7 +31,7 @@ def of(pairs: Sequence[tuple[str, int]]) -> Selection:
 
 def read(project_id: int, selection: Selection) -> tuple[list[Task], list[Problem]]:
     """The drafts that are as they were seen, in row order, and what became of the others."""
-    found = tasks.by_ids(project_id, selection)
+    found = tasks.by_ids(project_id, selection) if selection else []
     missing = selection.keys() - {task.task_id for task in found}
     drafts, stale = [], [Problem("no_such_task", task_id=task_id) for task_id in sorted(missing)]
     for task in found:

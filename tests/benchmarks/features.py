@@ -25,7 +25,7 @@ FRAGMENT = {"HX-Request": "true", "HX-Request-Type": "partial"}
 PAGES = "/tasks /tasks/T000_500 /drafts /imports /batches /batches/1 /buy /orders /overview /audit"
 GOODS = {"goods_id": "724851306417", "color": "黑色", "size": "M", "quantity": 1}
 # Besides the data set's own: in nearly every row, only in orders, and common but seldom together.
-KEYWORDS = ("t", "-", "0", "羊绒", "女装 厨房", "新款 纯棉 连衣裙")
+KEYWORDS = ("t", "-", "0", "羊绒", "女装 家用", "新款 纯棉 连衣裙")
 STATUSES = ("", "DRAFT", "PENDING", "ORDERED", "FAILED", "CANCELED", "NEEDS_REVIEW")
 DAYS = (("", ""), ("2025-06-01", "2025-07-31"), ("", "2025-12-31"), ("2026-05-01", ""))
 

@@ -69,7 +69,7 @@ some_text = st.text("连衣裙aAＡßs1１%_\"'-*: é\u0301😀İ", min_size=1, 
 
 @pytest.mark.parametrize("along_scope", [False, True])
 def test_search_agrees_with_plain_substring_matching(shop, monkeypatch, along_scope):
-    monkeypatch.setattr(listing._Rows, "_outnumber_the_scope", lambda _: along_scope)
+    monkeypatch.setattr(listing._Rows, "_scope_is_quicker", lambda *_: along_scope)
 
     def fold(text):
         return unicodedata.normalize("NFKC", text).casefold()
