@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from flask import Flask, Request, request
 from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 
-from blueprints.web import assets, errors, gate, language, responses, templating
+from blueprints.web import assets, compiling, errors, gate, language, responses, templating
 from models.access.fence import Via
 from models.installation import Installation
 
@@ -33,7 +33,7 @@ def flask_app(root: Path, home: Installation) -> Flask:
         SESSION_REFRESH_EACH_REQUEST=False,
         PROVIDE_AUTOMATIC_OPTIONS=False,
     )
-    app.jinja_environment = templating.Templates
+    app.jinja_environment = compiling.Templates
     app.session_interface = _Cookies()
     for part in (responses, language, gate, errors, assets, templating):
         part.install(app)

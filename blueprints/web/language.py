@@ -1,8 +1,6 @@
 """The reader's language: the switch's cookie, or else Accept-Language."""
 
-from contextvars import ContextVar
 from functools import cache
-from gettext import NullTranslations
 from pathlib import Path
 
 from babel import Locale
@@ -18,7 +16,6 @@ COOKIE = "buygate_language"
 CATALOGS = Path(__file__).parent.parent / "translations"
 
 _locale = cache(Locale)
-_catalog: ContextVar[NullTranslations] = ContextVar("catalog")
 
 
 def install(app: Flask) -> None:
@@ -29,8 +26,8 @@ def install(app: Flask) -> None:
 
 
 def translate(message: str) -> str:
-    """Flask-Babel's gettext finds the catalog anew each time, which a page would do 50 times."""
-    return _catalog.get().gettext(message)
+    """Flask-Babel's gettext finds the catalog anew each time, and a page asks for each row."""
+    return g.catalog.gettext(message)  # type: ignore[no-any-return]
 
 
 def in_template(message: str, /, **values: object) -> str:
@@ -38,8 +35,7 @@ def in_template(message: str, /, **values: object) -> str:
 
 
 def _open_catalog() -> None:
-    g.language = get_locale().language
-    _catalog.set(get_translations())
+    g.language, g.catalog = get_locale().language, get_translations()
 
 
 def _chosen() -> Locale:

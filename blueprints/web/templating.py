@@ -1,13 +1,12 @@
 """What templates can call."""
 
 import uuid
-from collections.abc import Callable, Mapping, MutableMapping
+from collections.abc import Callable, Mapping
 from functools import cache, lru_cache, partial
 from typing import Any
 from urllib.parse import quote
 
 from flask import Flask, g, request, url_for
-from flask.templating import Environment
 
 from blueprints import wording
 from blueprints.web import language, navigation
@@ -17,12 +16,6 @@ from models.errors import Problem
 from models.purchases.states import Status
 
 _label = partial(wording.label, translate=language.translate)
-
-
-class Templates(Environment):
-    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
-        # Jinja's ChainMap is walked, key by key, at every include and import.
-        return super().make_globals(d) if d else self.globals
 
 
 def install(app: Flask) -> None:
@@ -80,13 +73,14 @@ def language_link(code: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _fixed_address(endpoint: str, _project: str | None) -> str:
-    return url_for(endpoint)
+def _fixed_address(endpoint: str, _project: str | None, **values: Any) -> str:
+    return url_for(endpoint, **values)
 
 
 def linker(endpoint: str, argument: str) -> Callable[[object], str]:
     """Links that differ in one id. Building the route for each row costs more than the query."""
-    head, _, tail = url_for(endpoint, **{argument: "~"}).partition("~")  # type: ignore[arg-type]
+    pattern = _fixed_address(endpoint, g.get("project_in_links"), **{argument: "~"})
+    head, _, tail = pattern.partition("~")
     return lambda id_: f"{head}{id_}{tail}"
 
 

@@ -38,8 +38,9 @@ def enter_proof(shop, page, proof=None):
 
 
 def requests_of(page):
+    """But for the tab's icon, which Chromium fetches whenever it likes."""
     urls = []
-    page.on("request", lambda request: urls.append(request.url))
+    page.on("request", lambda request: "icon.svg" in request.url or urls.append(request.url))
     return urls
 
 
