@@ -71,6 +71,12 @@ class Sqlite(peewee.SqliteDatabase):
     def is_busy(self, error: BaseException) -> bool:
         return str(getattr(error, "sqlite_errorname", "")).startswith("SQLITE_BUSY")
 
+    def others_may_be_waiting(self) -> bool:
+        return True  # SQLite cannot tell.
+
+    def analyze(self, *tables: str) -> None:
+        """SQLite plans our queries well without statistics."""
+
     @contextmanager
     def migration_lock(self) -> Iterator[None]:
         # A file of its own, because a backup cannot be taken inside a transaction.
@@ -212,6 +218,16 @@ class Postgres(peewee.PostgresqlDatabase):
 
     def is_busy(self, error: BaseException) -> bool:
         return getattr(error, "sqlstate", None) == "55P03"
+
+    def others_may_be_waiting(self) -> bool:
+        waiting = self.execute_sql(
+            """SELECT 1 FROM pg_locks JOIN pg_database ON pg_database.oid = database
+               WHERE locktype = 'advisory' AND NOT granted AND datname = current_database()"""
+        )
+        return bool(waiting.fetchone())
+
+    def analyze(self, *tables: str) -> None:
+        self.execute_sql(f"ANALYZE (SKIP_LOCKED) {', '.join(tables)}")
 
     @contextmanager
     def migration_lock(self) -> Iterator[None]:

@@ -7,7 +7,6 @@ from typing import TypeVar
 
 from peewee import chunked
 
-from models import database
 from models.database import db
 from models.engines import LOCK_WAIT_MS
 from models.errors import TooLarge
@@ -18,9 +17,6 @@ AT_ONCE = 1000
 # The rest of their wait is for one more piece, and the commit.
 PATIENCE_SECONDS = 0.7 * LOCK_WAIT_MS / 1000
 
-_WAITING = """SELECT 1 FROM pg_locks JOIN pg_database ON pg_database.oid = database
-              WHERE locktype = 'advisory' AND NOT granted AND datname = current_database()"""
-
 
 class Pace:
     """Made as soon as the write lock is held."""
@@ -30,8 +26,7 @@ class Pace:
 
     def pieces(self, items: Iterable[Item]) -> Iterator[list[Item]]:
         for piece in chunked(items, AT_ONCE):
-            # SQLite cannot tell whether anyone waits, so there someone always might.
-            if db.shared and not database.value(_WAITING):
+            if not db.others_may_be_waiting():
                 self._nobody_waited_at = time.monotonic()
             elif time.monotonic() - self._nobody_waited_at > PATIENCE_SECONDS:
                 raise TooLarge("import_too_slow")
@@ -39,7 +34,7 @@ class Pace:
 
 
 def refresh_statistics(rows_added: int) -> None:
-    """PostgreSQL would plan the next import's look-ups as if these rows were not there."""
-    if db.shared and rows_added >= AT_ONCE:
+    """The next import's look-ups must not be planned as if these rows were not there."""
+    if rows_added >= AT_ONCE:
         with suppress(*db.faults):  # The import has succeeded, whatever happens here.
-            database.execute("ANALYZE (SKIP_LOCKED) task, import_origin, reserved_task_id")
+            db.analyze("task", "import_origin", "reserved_task_id")
