@@ -17,7 +17,7 @@ from models.access import users
 from models.errors import CannotStart
 from models.settings import Settings
 
-THREADS, EDGE_THREADS = 4, 2
+THREADS, EDGE_THREADS = 4, 3
 # Above the largest upload, so that Flask gives the refusal in words.
 LARGEST_BODY = 64 * 2**20
 

@@ -1,6 +1,5 @@
 """The backup file: a zip of the database and the files that go with it."""
 
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Sequence
@@ -19,9 +18,8 @@ _UNWRITABLE: tuple[type[Exception], ...] = (OSError, *Sqlite.faults)
 def write(target: Path, database: Path, beside: Sequence[Path]) -> None:
     """Copy one moment of a database that others may be writing. The file is whole or absent."""
     try:
-        # Beside the target, because a full data disk is a good reason to take a backup.
-        with tempfile.TemporaryDirectory(prefix=".buygate-", dir=target.parent) as scratch:
-            copy, draft = Path(scratch, database.name), Path(scratch, "draft.zip")
+        with files.whole_or_absent(target) as draft:
+            copy = draft.with_name(database.name)
             with closing(Sqlite(database)) as live:
                 live.copy_to(copy)
             with closing(Sqlite(copy)) as copied:
@@ -33,7 +31,6 @@ def write(target: Path, database: Path, beside: Sequence[Path]) -> None:
             ) as archive:
                 for path in (copy, *beside):
                     archive.write(path, path.name)
-            files.move(draft, target)
     except _UNWRITABLE as error:
         reason = getattr(error, "strerror", error)
         raise Unavailable("backup_failed", file=target, reason=reason) from None

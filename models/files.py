@@ -21,6 +21,15 @@ def create_once(path: Path, content: str = "") -> None:
     sync_folder(path.parent)
 
 
+@contextmanager
+def whole_or_absent(target: Path) -> Iterator[Path]:
+    """A path to write, alone in a private folder. Once written it takes the target's place."""
+    # Beside the target, because a full data disk is a good reason to take a backup.
+    with tempfile.TemporaryDirectory(prefix=".buygate-", dir=target.parent) as scratch:
+        yield (draft := Path(scratch, "draft"))
+        move(draft, target)
+
+
 def move(source: Path, target: Path) -> None:
     """Afterwards the target is the old file or the new one, whole, whatever happens."""
     source.chmod(0o600)

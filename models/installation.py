@@ -19,6 +19,7 @@ KEY_FILE = "secret_key"
 DATABASE_FILE = "buygate.sqlite3"
 LOCK_FILE = "in-use.lock"
 RESTORING_FILE = "restore-unfinished"
+BESIDE_THE_DATABASE = (SETTINGS_FILE, KEY_FILE)  # In a backup.
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ def open_database(home: Installation, engine: Engine) -> None:
 
 def back_up(target: Path) -> None:
     folder = _current.folder
-    archive.write(target, folder / DATABASE_FILE, [folder / SETTINGS_FILE, folder / KEY_FILE])
+    archive.write(target, folder / DATABASE_FILE, [folder / name for name in BESIDE_THE_DATABASE])
 
 
 def back_up_before(change: str) -> Path:

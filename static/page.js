@@ -42,7 +42,9 @@ document.documentElement.classList.add("js");
       if (error) field.setAttribute("aria-describedby", error.id);
       else field.removeAttribute("aria-describedby");
     }
-    if (ctx.thenFocus) document.querySelector(ctx.thenFocus)?.focus();
+    const next = ctx.thenFocus && document.querySelector(ctx.thenFocus);
+    next?.focus();
+    next?.scrollIntoView();
   });
 
   // A failed load must never look like a result.

@@ -1,6 +1,7 @@
 """No request does more work as the table grows. Work is counted, never timed."""
 
 from contextlib import contextmanager
+from unittest.mock import patch
 
 import pytest
 
@@ -48,7 +49,14 @@ def counted():
 
     connection.set_progress_handler(step, 100)
     db.query_hooks.append(lambda event: work["statements"].append((event.sql, event.params)))
-    yield work
+    run_many = database.execute_many  # It goes past peewee's hooks.
+
+    def note_many(sql, params):
+        work["statements"] += [(sql, each) for each in params[:1]]
+        return run_many(sql, params)
+
+    with patch.object(database, "execute_many", note_many):
+        yield work
     db.query_hooks.pop()
     connection.set_progress_handler(None, 0)
 
@@ -69,7 +77,9 @@ def a_days_requests(shop, owner, device):
     work = do("claim", device.claim).json
     do("fence", lambda: device.fence(work))
     do("result", lambda: device.ordered(work, key()))
+    device.report(device.fenced(), "unknown", reason="卡住了")
     order = html(owner.get("/orders")).select_one("[name=order]")["value"]
+    do("ticked", lambda: owner.post("/orders/selection", {"order": order}))
     do("mark", lambda: owner.post("/orders/mark", {"order": order, "payment": "PAID"}))
     for path in PAGES.split():
         do(path, lambda path=path: owner.get(path))

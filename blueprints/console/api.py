@@ -6,6 +6,7 @@ from flask.typing import ResponseReturnValue
 from blueprints.console import machine, schemas
 from blueprints.web import forms
 from blueprints.web.gate import allow
+from blueprints.web.rendering import replay_header
 from blueprints.web.strict_json import parse_request
 from models.access.fence import Role
 from models.console import catalog, defining, definitions, logs, runs
@@ -43,7 +44,7 @@ def put_task(project: str, task_id: str) -> ResponseReturnValue:
     defined = defining.put(g.fence, definition, machine.current().presence, proof)
     answer = schemas.PutAnswer(taskId=task_id, kind=defined.kind, revision=defined.revision)
     status = 201 if definition.expected_revision is None else 200
-    return answer.model_dump(), status, _replay_header(defined.replayed)
+    return answer.model_dump(), status, replay_header(defined.replayed)
 
 
 @bp.post("/tasks/<task_id>/runs")
@@ -53,7 +54,7 @@ def start_run(project: str, task_id: str) -> ResponseReturnValue:
     run, replayed = machine.current().runner.start(
         g.fence, body.mutationId.lower(), task_id, body.expectedRevision
     )
-    return schemas.RunAnswer.of(run).model_dump(), 201, _replay_header(replayed)
+    return schemas.RunAnswer.of(run).model_dump(), 201, replay_header(replayed)
 
 
 @bp.get("/runs/<run_id>")
@@ -81,7 +82,3 @@ def read_log(project: str, run_id: str) -> ResponseReturnValue:
 @allow(Role.ADMIN)
 def cancel_run(project: str, run_id: str) -> ResponseReturnValue:
     return schemas.RunAnswer.of(runs.cancel(g.fence, run_id)).model_dump()
-
-
-def _replay_header(replayed: bool) -> dict[str, str]:
-    return {"Idempotent-Replayed": "true"} if replayed else {}

@@ -8,8 +8,8 @@ from flask_babel import gettext as _
 
 from blueprints.web import forms
 from blueprints.web.gate import allow
+from blueprints.web.links import url_with
 from blueprints.web.rendering import else_show
-from blueprints.web.templating import url_with
 from models.access.fence import Role
 from models.access.writing import digest
 from models.errors import Invalid, Malformed
@@ -75,12 +75,9 @@ def lift_hold() -> ResponseReturnValue:
 @else_show(index)
 def cancel_import() -> ResponseReturnValue:
     count, others = bulk.cancel_import(g.fence, forms.key(), forms.number("import"))
-    message = _(
-        "Drafts canceled: %(count)s. Tasks of this import that were already authorized, "
-        "and so were left alone: %(others)s.",
-        count=count,
-        others=others,
-    )
+    message = _("Drafts canceled: %(count)s.", count=count)
+    if others:
+        message += " " + _("Already authorized, and so left alone: %(count)s.", count=others)
     return _done(message)
 
 

@@ -44,8 +44,15 @@ def claim() -> ResponseReturnValue:
 def show(attempt_id: str) -> ResponseReturnValue:
     work = buying.find(g.fence, attempt_id)
     # The permission is shown once. Whoever comes back to this page may have used it already.
-    just_permitted = session.pop("permitted", None) == attempt_id
-    return render_template("purchases/attempt.html", **vars(work), just_permitted=just_permitted)
+    just_permitted = session.pop("permitted", None) == attempt_id and "refusal" not in g
+    return render_template(
+        "purchases/attempt.html",
+        attempt=work.attempt,
+        task=work.task,
+        locked=work.as_authorized,
+        orders=ledger.of_task(work.task.id),
+        just_permitted=just_permitted,
+    )
 
 
 @bp.post("/<attempt_id>/fence")

@@ -1,18 +1,15 @@
 """`buygate import` and `buygate export`."""
 
 import sys
-import tempfile
 import uuid
-from codecs import BOM_UTF8
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
 import click
 
 from blueprints import cli, wording
-from models import money
+from models import files, money
 from models.access.fence import Role
 from models.errors import Problem
 from models.purchases import exporting, listing
@@ -82,7 +79,7 @@ def _pairs(_: click.Context, option: click.Parameter, given: Iterable[str]) -> d
     "--again",
     is_flag=True,
     help="Also import rows that match only a canceled or failed task, "
-    "and rows with no reference that equal one imported in the last week.",
+    "and rows that only resemble a task, such as a repeat that has no reference.",
 )
 @cli.project_option
 def import_(
@@ -152,19 +149,13 @@ def export(file: Path, format_: str | None, project: str, **filters: str) -> Non
     endings = [format_] if format_ else exporting.FORMATS
     if (ending := file.suffix.lower().lstrip(".")) not in endings:
         raise click.BadParameter(f"it must end in .{' or .'.join(endings)}", param_hint="FILE")
-    mark = [BOM_UTF8] if ending == "csv" else []  # Without it, Excel garbles Chinese.
-    _save(file, chain(mark, exporting.export(project_id, wanted, ending)))
+    _save(file, exporting.as_file(project_id, wanted, ending))
 
 
 def _save(path: Path, pieces: Iterable[bytes]) -> None:
-    """Whole or not at all, and private, since it holds addresses."""
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, path.name)
-            draft.touch(mode=0o600)
-            with draft.open("wb") as output:
-                output.writelines(pieces)
-            draft.replace(path)
+        with files.whole_or_absent(path) as draft, draft.open("wb") as output:
+            output.writelines(pieces)
     except OSError as error:
         raise click.ClickException(f"{path} cannot be written: {error.strerror}.") from None
 
@@ -202,7 +193,7 @@ def _summarize(verb: str, plan: Plan, outcome: Outcome) -> None:
     for skip in outcome.skips:
         _say(f"Row {skip.row} skipped: {_explain(skip.reason)}")
     if any(skip.is_optional for skip in outcome.skips):
-        _say("--again imports rows whose task was canceled or failed, or that have no reference.")
+        _say("--again imports rows whose task was canceled or failed, or that only resemble one.")
     _say(
         f"{verb} {len(outcome.new)} drafts with caps of ¥{money.show(outcome.total_price_cap)} "
         f"in all; {preview.count_unready(outcome)} incomplete or over a limit, "

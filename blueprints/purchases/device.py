@@ -39,7 +39,7 @@ def fence(attempt_id: str) -> ResponseReturnValue:
 def result(attempt_id: str) -> ResponseReturnValue:
     body = parse_request(schemas.ResultRequest).root
     reported = (
-        ledger.parse_placed(_as_typed(body))
+        ledger.parse_reported(_as_typed(body))
         if body.outcome == "ordered"
         else results.parse_not_placed(body.outcome, _as_typed(body))
     )

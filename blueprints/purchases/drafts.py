@@ -8,6 +8,7 @@ from blueprints.web import forms
 from blueprints.web.gate import allow
 from blueprints.web.rendering import else_show
 from models.access.fence import Role
+from models.access.writing import digest
 from models.purchases import drafts, fields, history, ledger, tasks
 
 bp = Blueprint("drafts", __name__)
@@ -18,8 +19,7 @@ bp = Blueprint("drafts", __name__)
 def new() -> ResponseReturnValue:
     draft = fields.Draft()
     if original := request.args.get("copy"):
-        # A repeat purchase is for another shop order.
-        draft = tasks.get(g.fence.project_id, original).draft._replace(reference="")
+        draft = drafts.repeat_of(tasks.get(g.fence.project_id, original))
     return render_template("purchases/new.html", values=draft.as_typed())
 
 
@@ -55,8 +55,15 @@ def edit(task_id: str) -> ResponseReturnValue:
     task = tasks.get(g.fence.project_id, task_id)
     seen = min(request.form.get("version", task.version, type=int), task.version)
     missed = history.changes(task, after_version=max(seen, 0))
+    values, sent = task.draft.as_typed(), request.form
     return render_template(
-        "purchases/edit.html", task=task, values=task.draft.as_typed(), missed=missed
+        "purchases/edit.html",
+        task=task,
+        values=values,
+        missed=missed,
+        were={name: _fingerprint(value) for name, value in values.items()},
+        # These take the other person's changes, which saving again would otherwise undo.
+        refilled=[n for n in sent if missed and _fingerprint(sent[n]) == sent.get(f"was:{n}")],
     )
 
 
@@ -77,3 +84,7 @@ def cancel(task_id: str) -> ResponseReturnValue:
     drafts.cancel(g.fence, forms.key(), {task_id: forms.number("version")})
     flash(_("Draft %(task)s was canceled.", task=task_id))
     return redirect(url_for(".show", task_id=task_id))
+
+
+def _fingerprint(typed: str) -> str:
+    return digest(typed.split())[:16]  # Browsers change line ends.

@@ -1,8 +1,6 @@
 """Importing a spreadsheet: upload, preview, confirm."""
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import partial
 
 from flask import Blueprint, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -10,13 +8,13 @@ from flask_babel import get_locale
 from flask_babel import gettext as _
 
 from blueprints import wording
-from blueprints.purchases.exports import attachment
 from blueprints.web import forms
 from blueprints.web.gate import allow
-from blueprints.web.rendering import else_show
+from blueprints.web.rendering import attachment, else_show
+from blueprints.web.turns import heavy_work
 from models import paging
 from models.access.fence import Role
-from models.errors import Invalid, NotFound, Problem, TooLarge, Unavailable, Unsupported
+from models.errors import Invalid, NotFound, TooLarge, Unsupported
 from models.purchases.importing import handouts, imports, limits, planning, preview, uploads
 from models.purchases.importing.choices import BLANK_REFERENCES, GIVEN_FIELDS, HIDDEN_ROWS, Choices
 from models.purchases.importing.headings import FILLS
@@ -25,19 +23,6 @@ from models.purchases.importing.planning import Plan
 bp = Blueprint("imports", __name__)
 
 _ROOM_FOR_THE_FORM = 2**20
-_TURN_SECONDS = 30
-_turn = threading.RLock()
-
-
-@contextmanager
-def _one_at_a_time() -> Iterator[None]:
-    """Side by side, large files would add up in memory and slow whichever holds the write lock."""
-    if not _turn.acquire(timeout=_TURN_SECONDS):
-        raise Unavailable("busy", retry_after=5)
-    try:
-        yield
-    finally:
-        _turn.release()
 
 
 @bp.get("/imports")
@@ -64,7 +49,7 @@ def upload() -> ResponseReturnValue:
         name, content = "", pasted.encode("utf-8-sig")
     else:
         raise Invalid("no_file")
-    with _one_at_a_time():  # A file that cannot be read is never kept.
+    with heavy_work():  # A file that cannot be read is never kept.
         planning.plan(g.fence.project_id, content, Choices())
     return _to_preview(uploads.add(g.fence, forms.key(), name, content))
 
@@ -72,7 +57,7 @@ def upload() -> ResponseReturnValue:
 @bp.get("/imports/uploads/<token>")
 @allow(Role.CLERK)
 @else_show(lambda token: index(), NotFound)
-@_one_at_a_time()
+@heavy_work()
 def show_preview(token: str) -> ResponseReturnValue:
     upload = uploads.get(g.fence, token)
     plan = planning.plan(g.fence.project_id, upload.content, upload.choices)
@@ -94,7 +79,7 @@ def show_preview(token: str) -> ResponseReturnValue:
 @bp.post("/imports/uploads/<token>")
 @allow(Role.CLERK)
 @else_show(show_preview, TooLarge)
-@_one_at_a_time()
+@heavy_work()
 def choose(token: str) -> ResponseReturnValue:
     plan = _as_chosen(uploads.get(g.fence, token))
     uploads.choose(g.fence, token, plan.choices)
@@ -104,7 +89,7 @@ def choose(token: str) -> ResponseReturnValue:
 @bp.post("/imports/uploads/<token>/confirm")
 @allow(Role.CLERK)
 @else_show(show_preview, TooLarge, NotFound)
-@_one_at_a_time()
+@heavy_work()
 def confirm(token: str) -> ResponseReturnValue:
     seen = request.form.get("seen", "")
     replay = imports.replay_of(g.fence, forms.key(), seen)
@@ -142,7 +127,7 @@ def discard(token: str) -> ResponseReturnValue:
 
 @bp.get("/imports/uploads/<token>/errors")
 @allow(Role.CLERK)
-@_one_at_a_time()
+@heavy_work()
 def errors(token: str) -> ResponseReturnValue:
     upload = uploads.get(g.fence, token)
     plan = planning.plan(g.fence.project_id, upload.content, upload.choices)
@@ -192,11 +177,5 @@ def _meaning(name: str) -> str:
 
 
 def _invalid_rows(plan: Plan) -> bytes:
-    def explain(problem: Problem) -> str:
-        words = wording.explain(problem, _)
-        if not problem.field:
-            return words
-        field = wording.label(problem.field, _)
-        return str(_("%(field)s: %(problem)s", field=field, problem=words))
-
+    explain = partial(wording.explain_field, translate=_)
     return handouts.invalid_rows(plan, (_("Row"), _("Problem")), explain)

@@ -133,4 +133,4 @@ class ResultAnswer(Strict):
     attempt_id: str
     task_id: str
     status: str
-    flags: list[Literal["over_cap", "repeated_number", "unexpected"]]
+    flags: list[Literal["over_cap", "repeated_number", "unexpected", "another_order"]]

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from blueprints.purchases import schemas, table
 from blueprints.web import forms, gate, strict_json
-from blueprints.web.rendering import MENDABLE, wants_fragment
+from blueprints.web.rendering import MENDABLE, replay_header, wants_fragment
 from models.access.fence import Role
 from models.errors import Malformed, Problem, Unsupported
 from models.purchases import authorizing, batches, selection
@@ -31,7 +31,7 @@ def _from_script() -> ResponseReturnValue:
     started = authorizing.start(g.fence, body.start_key, selected)
     batch = batches.get(g.fence.project_id, started.batch_id)
     answer = schemas.StartAnswer.of(batch, batches.authorizations(batch))
-    return jsonify(answer.model_dump()), _replay_header(started)
+    return jsonify(answer.model_dump()), replay_header(started.replayed)
 
 
 def _from_page() -> ResponseReturnValue:
@@ -42,9 +42,9 @@ def _from_page() -> ResponseReturnValue:
         g.refusal = refusal
         return _definite_answer(ticks=request.form.getlist("task"))
     if wants_fragment():
-        return _definite_answer(batch_id=started.batch_id), _replay_header(started)
+        return _definite_answer(batch_id=started.batch_id), replay_header(started.replayed)
     table_again = url_for("table.index", started=started.batch_id, **table.posted_view())  # type: ignore[arg-type]
-    return redirect(table_again), _replay_header(started)
+    return redirect(table_again), replay_header(started.replayed)
 
 
 def _definite_answer(batch_id: int | None = None, ticks: list[str] | None = None) -> Response:
@@ -63,7 +63,3 @@ def _require_known_fields() -> None:
     ]
     if problems:
         raise Malformed("malformed", problems[:10])
-
-
-def _replay_header(started: authorizing.Started) -> dict[str, str]:
-    return {"Idempotent-Replayed": "true"} if started.replayed else {}

@@ -9,8 +9,8 @@ from flask.typing import ResponseReturnValue
 
 from blueprints.web import forms
 from blueprints.web.gate import allow
+from blueprints.web.links import with_query
 from blueprints.web.rendering import page_or_fragment, wants_fragment
-from blueprints.web.templating import with_query
 from models import clock
 from models.access.fence import Role
 from models.errors import Malformed
@@ -22,6 +22,7 @@ bp = Blueprint("table", __name__)
 
 FILTERS = ("keyword", "status", "created_from", "created_to", "per_page")
 CURSORS = ("before", "after")
+_PAGE_SIZES = {str(size): size for size in listing.PAGE_SIZES}
 
 
 @bp.get("/tasks")
@@ -82,6 +83,7 @@ def show(
         filters=filters,
         view=urlencode(view),
         link=link,
+        page_sizes=_PAGE_SIZES,
         counts=tasks.status_counts(project_id),
         started=started,
         **context,

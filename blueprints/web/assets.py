@@ -1,6 +1,7 @@
 """Static files, addressed by their content so that browsers can keep them for good."""
 
 import hashlib
+import mimetypes
 from functools import cache
 from pathlib import Path
 
@@ -8,9 +9,13 @@ from flask import Flask, Response, request, url_for
 
 from blueprints.web import gate
 
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
 
 def install(app: Flask) -> None:
     folder = Path(app.root_path, "static")
+    for ending, kind in _TYPES.items():  # Windows' registry often has wrong ones.
+        mimetypes.add_type(kind, ending)
 
     @app.template_global()
     @cache

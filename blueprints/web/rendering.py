@@ -1,6 +1,6 @@
-"""Choosing between a page and its fragment, and showing a refused form again."""
+"""Answers: a page or its fragment, a file, or a refused form shown again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
 
@@ -12,6 +12,10 @@ from models.errors import Conflict, Invalid, Malformed, Refusal
 View = Callable[..., ResponseReturnValue]
 
 MENDABLE = (Malformed, Conflict, Invalid)
+_FILE_TYPES = {
+    "csv": "text/csv",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
 
 
 def wants_fragment() -> bool:
@@ -31,6 +35,16 @@ def with_status(response: Response) -> Response:
         if "retry_after" in refusal.facts:
             response.retry_after = refusal.facts["retry_after"]
     return response
+
+
+def attachment(content: bytes | Iterable[bytes], name: str, format_: str = "xlsx") -> Response:
+    response = Response(content, mimetype=_FILE_TYPES[format_])
+    response.headers.set("Content-Disposition", "attachment", filename=f"{name}.{format_}")
+    return response
+
+
+def replay_header(replayed: bool) -> dict[str, str]:
+    return {"Idempotent-Replayed": "true"} if replayed else {}
 
 
 def else_show(page: View, *also: type[Refusal]) -> Callable[[View], View]:

@@ -6,10 +6,15 @@ their time handing that lock back and forth, so one after another is faster for 
 
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+from models.errors import Unavailable
+
 TURN_SECONDS = 0.02
+
+_heavy_places, _heavy_turn = threading.Semaphore(2), threading.Lock()
 
 
 class TakingTurns:
@@ -24,3 +29,17 @@ class TakingTurns:
             return self._app(environ, start_response)
         finally:
             self._turn.release()
+
+
+@contextmanager
+def heavy_work() -> Iterator[None]:
+    """One at a time, since large files add up in memory and slow whoever holds the write lock.
+
+    Only one more may wait for long: each holds a thread, and the other requests need one too.
+    """
+    with ExitStack() as held:
+        for lock, seconds in ((_heavy_places, 0.5), (_heavy_turn, 30)):
+            if not lock.acquire(timeout=seconds):
+                raise Unavailable("busy", retry_after=5)
+            held.callback(lock.release)
+        yield

@@ -6,14 +6,15 @@ of a field, state, role or action. The words are English; pages pass in their tr
 
 from collections.abc import Callable
 
-from blueprints.wording import access, command_tasks, common, imports, maintenance, purchases
+from blueprints.wording import access, common, console, imports, maintenance, purchases
 from models.errors import Problem, Refusal
 
 Translate = Callable[[str], str]
 
-SUBJECTS = (common, access, purchases, imports, command_tasks, maintenance)
+SUBJECTS = (common, access, purchases, imports, console, maintenance)
 MESSAGES = {code: words for subject in SUBJECTS for code, words in subject.MESSAGES.items()}
 LABELS = {name: words for subject in SUBJECTS for name, words in subject.LABELS.items()}
+_AT_FIELD = common.N_("%(field)s: %(problem)s")
 
 
 def label(name: str, translate: Translate = str) -> str:
@@ -28,6 +29,14 @@ def explain(reason: Problem | Refusal, translate: Translate = str) -> str:
         separator = translate(common.LIST_SEPARATOR)
         facts["fields"] = separator.join(label(name, translate) for name in facts["fields"])
     return translate(MESSAGES[reason.code]) % facts
+
+
+def explain_field(problem: Problem, translate: Translate = str) -> str:
+    """The same, after the name of its field if it has one."""
+    words = explain(problem, translate)
+    if not problem.field:
+        return words
+    return translate(_AT_FIELD) % {"field": label(problem.field, translate), "problem": words}
 
 
 def as_text(refusal: Refusal) -> str:

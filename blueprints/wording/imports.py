@@ -83,7 +83,10 @@ MESSAGES = {
         "This formula has no saved result. Open the file in Excel or WPS and save it again."
     ),
     "merged_amount": N_("%(value)s is merged over several rows. Give each row its own value."),
-    "cannot_split": N_("“%(value)s” is not clearly one colour and one size. Write it as 黑色,M."),
+    "cannot_split": N_(
+        "“%(value)s” is not clearly one colour and one size. "
+        "Write it as 黑色,M, or as 无,M if it has no colour."
+    ),
     "surplus_cells": N_(
         "This row has %(cells)s cells under %(headings)s headings, so they may have slipped. "
         "Put quotation marks around a value that holds a comma."
@@ -97,7 +100,10 @@ MESSAGES = {
         "%(here)s in the file, %(there)s in the task."
     ),
     "duplicate_abandoned": N_("Was task %(task)s (%(task_status)s)."),
-    "duplicate_recent": N_("Has no reference, and equals task %(task)s of the last week."),
+    "duplicate_perhaps": N_(
+        "May be task %(task)s (%(task_status)s), which was imported without its colour or size."
+    ),
+    "duplicate_recent": N_("Has no reference, and equals task %(task)s."),
 }
 
 LABELS = {
@@ -107,7 +113,7 @@ LABELS = {
     "column.ignore": N_("Ignore"),
     "column.goods": N_("Goods ID or link"),
     "column.total_price_cap": N_("Cap for the whole row"),
-    "column.unit_price_cap": N_("Cap for one unit (× quantity)"),
+    "column.unit_price_cap": N_("Cap per unit"),
     "column.color_size": N_("Split: colour, then size"),
     "column.size_color": N_("Split: size, then colour"),
 }

@@ -5,6 +5,7 @@ from blueprints.wording.common import N_
 MESSAGES = {
     # Fields
     "not_goods": N_("Enter a goods ID of 1 to 20 digits, or paste the product's link."),
+    "goods_id_cut_short": N_("The goods ID in this link looks cut short. Paste the whole link."),
     "several_goods": N_("This names more than one product. Keep one."),
     "rounded_by_spreadsheet": N_(
         "A spreadsheet has rounded this to %(value)s and lost its last digits. "
@@ -33,6 +34,7 @@ MESSAGES = {
     "quantity_over_limit": N_("The quantity is over the limit of %(limit)s."),
     "cap_over_limit": N_("The cap is over the limit of ¥%(limit)s."),
     "held": N_("Held: an admin must confirm that it has not been bought."),
+    "held_for_admin": N_("Only an admin can cancel a held draft. Nothing was canceled."),
     "batch_over_limit": N_("¥%(total)s is over the limit of ¥%(limit)s for one batch."),
     "over_budget": N_("¥%(total)s is more than the ¥%(left)s left of today's budget."),
     "batch_incomplete": N_("This key's batch is not stored whole. Run `buygate check`."),
@@ -117,7 +119,7 @@ LABELS = {
     "reason.restored": N_("Restored from a backup; it may have been bought since."),
     # How an attempt ended
     "outcome.ordered": N_("Ordered"),
-    "outcome.failed": N_("Failed"),
+    "outcome.failed": N_("Not bought"),
     "outcome.unknown": N_("Outcome unknown"),
     "outcome.put_back": N_("Put back"),
     "outcome.lapsed": N_("Lease lapsed"),
@@ -127,6 +129,7 @@ LABELS = {
     "flag.over_cap": N_("Above the cap"),
     "flag.repeated_number": N_("Repeated order number"),
     "flag.unexpected": N_("Made without permission"),
+    "flag.another_order": N_("Ordered more than once"),
     # Audit actions
     "task.created": N_("Draft created"),
     "task.edited": N_("Draft edited"),
@@ -142,6 +145,7 @@ LABELS = {
     "task.not_bought": N_("Could not be bought"),
     "task.fenced": N_("Permission to submit given"),
     "task.outcome_unknown": N_("Sent to review"),
+    "task.reported_late": N_("Late report on a task under review"),
     "task.ordered": N_("Order recorded"),
     "task.not_ordered": N_("Settled as not ordered"),
     "task.paid": N_("Marked paid"),

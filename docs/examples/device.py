@@ -42,10 +42,13 @@ class Device:
         if status != 200:
             return False
         attempt = f"/attempts/{task['attempt_id']}"
-        self.post(f"{attempt}/result", self.attempt(attempt, task))
+        if result := self.attempt(attempt, task):
+            status, answer = self.post(f"{attempt}/result", result)
+            if status != 200:  # A person must see to this before anything more is bought.
+                sys.exit(f"{answer['detail']} Not recorded: {task['task_id']} {result}")
         return True
 
-    def attempt(self, attempt: str, task: Json) -> Json:
+    def attempt(self, attempt: str, task: Json) -> Json | None:
         try:
             seen = self.shop.check_out(task)
         except LookupError as error:
@@ -54,6 +57,8 @@ class Device:
 
         # If the answer is lost, the resend gets 409 already_fenced. That is no permission.
         _, answer = self.post(f"{attempt}/fence", seen)
+        if answer.get("code") == "paused":
+            return None  # The lease lapses, and the task stays authorized.
         if answer.get("may_submit") is not True:
             return {"outcome": "failed", "reason": answer["detail"], **price}
         if datetime.now(UTC) >= datetime.fromisoformat(answer["submit_by"]):

@@ -69,6 +69,11 @@ def secret_hash(via: Via, secret: str) -> str:
     return installation.current().sign(via, secret)
 
 
+def idle_since(now: clock.Instant) -> clock.Instant:
+    """A session that was last used then, or earlier, has ended."""
+    return now - installation.current().settings.session_idle_seconds * clock.SECOND
+
+
 def authenticate(via: Via, secret: str) -> Caller | None:
     now = clock.now()
     rows = database.rows(
@@ -88,10 +93,7 @@ def authenticate(via: Via, secret: str) -> Caller | None:
         return None
     last_used_at, name, credential_id, version, user_id, user_version = rows[0][:6]
     home = installation.current()
-    if (
-        via is Via.SESSION
-        and now - last_used_at >= home.settings.session_idle_seconds * clock.SECOND
-    ):
+    if via is Via.SESSION and last_used_at <= idle_since(now):
         return None
     if last_used_at is None or abs(now - last_used_at) >= _NOTE_USE_EVERY:
         # Reading never waits for a writer: the next request can note the use as well.

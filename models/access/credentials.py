@@ -7,8 +7,8 @@ from functools import partial
 
 from peewee import Expression
 
-from models import clock, installation, text
-from models.access.authentication import secret_hash
+from models import clock, text
+from models.access.authentication import idle_since, secret_hash
 from models.access.fence import Fence, Role, Via
 from models.access.tables import Credential, User
 from models.access.writing import Replay, Write, write
@@ -77,8 +77,7 @@ def of_user(user_id: int, via: Via) -> list[Credential]:
         Credential.revoked_at.is_null(),
     )
     if via is Via.SESSION:
-        idle = installation.current().settings.session_idle_seconds * clock.SECOND
-        live = live.where(Credential.last_used_at > now - idle)
+        live = live.where(Credential.last_used_at > idle_since(now))
     return list(live.order_by(Credential.id.desc()))
 
 

@@ -45,6 +45,7 @@ def sign_in(username: str, password: str, *, address: str, mark: str, browser: s
 
 def change_password(fence: Fence, current: str, new: str) -> None:
     """Change one's own password. Guesses at the current one are throttled like any others."""
+    password_hash = users.hash_password(new)  # First, so that a refused one is no guess.
     source = installation.current().sign("sign-in source", f"session {fence.credential_id}")
     _count_try(source, source)
     user = User.get_by_id(fence.user_id)
@@ -52,7 +53,6 @@ def change_password(fence: Fence, current: str, new: str) -> None:
         raise Invalid(
             "invalid_fields", [Problem("current_password_wrong", field="current_password")]
         )
-    password_hash = users.hash_password(new)
     with write(fence, None) as tx:
         users.replace_password(tx, user, password_hash)
 

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from models import archive, files, installation
 from models.errors import CannotStart, Conflict, Unsupported
-from models.installation import DATABASE_FILE, KEY_FILE, RESTORING_FILE, SETTINGS_FILE, Installation
+from models.installation import DATABASE_FILE, RESTORING_FILE, SETTINGS_FILE, Installation
 from models.maintenance import recovery
 from models.maintenance.recovery import Recovered
 
-_BACKED_UP = (DATABASE_FILE, SETTINGS_FILE, KEY_FILE)
+_BACKED_UP = (DATABASE_FILE, *installation.BESIDE_THE_DATABASE)
 _JOURNALS = tuple(f"{DATABASE_FILE}-{suffix}" for suffix in ("wal", "shm", "journal"))
 
 
@@ -45,7 +45,7 @@ def restore(folder: Path, environment: Mapping[str, str], source: Path) -> Resto
         try:
             shutil.rmtree(staging, ignore_errors=True)
             staging.mkdir(mode=0o700)
-            archive.unpack(source, staging / DATABASE_FILE, (SETTINGS_FILE, KEY_FILE))
+            archive.unpack(source, staging / DATABASE_FILE, installation.BESIDE_THE_DATABASE)
             _require_sqlite(installation.read_folder(staging, environment))
             staged = installation.open_folder(staging, environment)
             recovered = recovery.recover(_task_numbers(home.folder / DATABASE_FILE))

@@ -14,7 +14,7 @@ _STATUSES_AFTER_ACTIONS = ", ".join(
     for action, (sources, target) in TRANSITIONS.items()
     for status in ([target] if target else sources)
 )
-_LOCKED_DIFFER = " OR ".join(f"a.{name} IS DISTINCT FROM task.{name}" for name in LOCKED)
+_LOCKED_DIFFER = " OR ".join(f"coalesce(a.{name} <> task.{name}, TRUE)" for name in LOCKED)
 
 
 def _has(table: str, condition: str = "TRUE") -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from models import database, paging
 from models.errors import NotFound
 from models.paging import Page
+from models.purchases.states import Grant, Status
 from models.purchases.tables import Authorization, Batch
 
 PAGE_SIZE = 20
@@ -41,9 +42,9 @@ def progress(batches: Sequence[Batch]) -> dict[int, dict[str, int]]:
                    CASE WHEN a.status IN ('ACTIVE', 'FENCED', 'CONSUMED')
                         THEN task.status ELSE a.status END, count(*)
             FROM task_authorization a JOIN task ON task.id = a.task_row
-            WHERE a.batch_id IN ({database.marks(found)}) GROUP BY 1, 2 ORDER BY 2""",
+            WHERE a.batch_id IN ({database.marks(found)}) GROUP BY 1, 2""",
         *found,
     )
-    for batch_id, state, count in rows:
+    for batch_id, state, count in sorted(rows, key=lambda row: [*Status, *Grant].index(row[1])):
         found[batch_id][state] = count
     return found

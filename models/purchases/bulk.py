@@ -8,7 +8,7 @@ from models.access.fence import Fence, Role
 from models.access.writing import Replay, write
 from models.errors import Conflict, Invalid, Problem, parse_fields
 from models.paging import Page
-from models.purchases import drafts, fields, selection, store, tasks
+from models.purchases import drafts, fields, selection, tasks
 from models.purchases.fields import Draft
 from models.purchases.selection import Selection
 from models.purchases.states import CANCELED, DRAFT
@@ -74,7 +74,7 @@ def cancel_import(fence: Fence, key: str, import_id: int) -> tuple[int, int]:
     with write(fence, Role.CLERK) as tx:
         if not (counts := replay.earlier()):
             left = tasks.select(f"{of_import} AND status = ?", tx.project_id, import_id, DRAFT)
-            store.move(tx, "task.canceled", left, held=False)
+            drafts.release(tx, "task.canceled", left)
             sql = f"SELECT count(*) FROM {of_import} AND status <> ?"
             counts = len(left), database.value(sql, tx.project_id, import_id, CANCELED)
             replay.remember(counts)

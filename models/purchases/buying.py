@@ -28,6 +28,12 @@ class Work:
         authorization = Authorization.get_by_id(attempt.authorization_id)
         return cls(attempt, authorization, tasks.at_row(attempt.task_row))
 
+    @property
+    def as_authorized(self) -> Task:
+        """The task with the values that the buyer was given, whatever became of it since."""
+        locked = {name: getattr(self.authorization, name) for name in fields.LOCKED}
+        return self.task._replace(**locked)
+
 
 class Checkout(NamedTuple):
     """What the buyer sees on the marketplace's checkout page. The total includes shipping."""
@@ -134,15 +140,8 @@ def pass_fence(fence: Fence, attempt_id: str, seen: Checkout) -> clock.Instant:
 
 def _take_oldest(tx: Write) -> Attempt | None:
     _require_running(tx)
-    oldest = database.value(
-        """SELECT id FROM task_authorization a
-           WHERE project_id = ? AND status = ? AND expires_at > ? AND NOT EXISTS (
-               SELECT 1 FROM attempt WHERE authorization_id = a.id AND outcome IS NULL)
-           ORDER BY id LIMIT 1""",
-        tx.project_id,
-        Grant.ACTIVE,
-        tx.now,
-    )
+    # What this buyer has put back comes last, or they could never get past it.
+    oldest = _oldest_free(tx, _buyer_key(tx.fence)) or _oldest_free(tx, "")
     if oldest is None:
         return None
     authorization = Authorization.get_by_id(oldest)
@@ -157,6 +156,18 @@ def _take_oldest(tx: Write) -> Attempt | None:
         created_at=tx.now,
         deadline=_lease_end(tx, authorization),
     )
+
+
+def _oldest_free(tx: Write, not_put_back_by: str) -> int | None:
+    oldest: int | None = database.value(
+        """SELECT id FROM task_authorization a
+           WHERE project_id = ? AND status = ? AND expires_at > ? AND NOT EXISTS (
+               SELECT 1 FROM attempt WHERE task_row = a.task_row AND authorization_id = a.id
+               AND (outcome IS NULL OR outcome = 'put_back' AND buyer_key = ?))
+           ORDER BY id LIMIT 1""",
+        *(tx.project_id, Grant.ACTIVE, tx.now, not_put_back_by),
+    )
+    return oldest
 
 
 def _buyer_key(fence: Fence) -> str:

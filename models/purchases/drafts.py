@@ -5,10 +5,11 @@ from typing import Any
 
 from models.access.fence import Fence, Role
 from models.access.writing import Replay, Write, write
-from models.errors import Invalid, Problem
+from models.errors import Conflict, Invalid, Problem
 from models.purchases import selection, store, tasks, twins
 from models.purchases.fields import Draft
 from models.purchases.selection import Selection
+from models.purchases.states import ABANDONED
 from models.purchases.tasks import Task
 
 
@@ -50,9 +51,23 @@ def add(tx: Write, prepared: store.Prepared, task_id: str | None = None, **detai
 
 def revise(tx: Write, revisions: Mapping[Task, Draft], **details: Any) -> Sequence[Task]:
     """Give drafts new values inside a write that is already open."""
-    twins.refuse(tx.project_id, {task.task_id: draft for task, draft in revisions.items()})
+    moved = {t.task_id: new for t, new in revisions.items() if new.match_key != t.match_key}
+    twins.refuse(tx.project_id, moved)
     edits = [store.Edit(task, draft._asdict()) for task, draft in revisions.items()]
     return store.update(tx, "task.edited", edits, **details)
+
+
+def release(tx: Write, action: str, chosen: Sequence[Task], **columns: Any) -> list[Task]:
+    """A transition that ends any hold. Only an admin may say that a held draft was not bought."""
+    held = [Problem("held", task_id=task.task_id) for task in chosen if task.held]
+    if held and not tx.fence.may(Role.ADMIN):
+        raise Conflict("held_for_admin", held[:10])
+    return store.move(tx, action, chosen, held=False, **columns)
+
+
+def repeat_of(task: Task) -> Draft:
+    """A second try is for the same shop order, and keeps its twin guard. A repeat is not."""
+    return task.draft if task.status in ABANDONED else task.draft._replace(reference="")
 
 
 def _move(
@@ -62,5 +77,5 @@ def _move(
     with write(fence, role) as tx:
         if replay.earlier() is None:
             chosen = selection.require_drafts(fence.project_id, selected)
-            replay.remember(len(store.move(tx, action, chosen, held=False, **columns)))
+            replay.remember(len(release(tx, action, chosen, **columns)))
     return len(selected)

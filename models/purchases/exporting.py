@@ -1,8 +1,10 @@
 """The tasks that match a filter, as a file that can be imported again."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
+from itertools import chain
 
 from models import clock, installation, money
 from models.errors import TooLarge
@@ -31,6 +33,11 @@ def export(project_id: int, wanted: listing.Filter, format_: str) -> Iterator[by
     if might_overflow and sum(map(len, listing.chunks(project_id, wanted))) > most:
         raise TooLarge("too_many_for_xlsx", limit=most)
     return spreadsheets.as_xlsx(COLUMNS, _rows(project_id, wanted))
+
+
+def as_file(project_id: int, wanted: listing.Filter, format_: str) -> Iterator[bytes]:
+    mark = [BOM_UTF8] if format_ == "csv" else []  # Without it, Excel garbles Chinese.
+    return chain(mark, export(project_id, wanted, format_))
 
 
 def _rows(project_id: int, wanted: listing.Filter) -> Iterator[Sequence[Cell]]:

@@ -18,6 +18,11 @@ _QUANTITY = re.compile(
     re.IGNORECASE,
 )
 
+_NOUGHT_DECIMALS = re.compile(r"(?<=[0-9])\.0+$")
+# What comes along when a number is copied: its label, a spreadsheet's text mark, joiners.
+_AROUND_A_NUMBER = re.compile(r"^(?:订单(?:编号|号) ?: ?)?['`]*(?=[0-9])|[\u200c\u200d]")
+_DASH_IN_A_NUMBER = re.compile(r"(?<=[0-9A-Za-z]) ?[-\u2010-\u2015\u2212] ?(?=[0-9])")
+
 
 class Draft(NamedTuple):
     """A task's own values. An empty text or None means not filled in yet."""
@@ -39,6 +44,7 @@ class Draft(NamedTuple):
         if not self.reference:
             return None
         reference, color, size = map(text.fold, (self.reference, self.color, self.size))
+        size = _NOUGHT_DECIMALS.sub("", size)  # A CSV may have 38.0 where its workbook has 38.
         return "\n".join((reference, self.goods_id or self.goods_url, color, size))
 
     @property
@@ -73,7 +79,8 @@ def quantity(typed: str) -> int | None:
 
 def order_number(typed: str) -> str:
     """The shop's reference, or the marketplace's number for an order."""
-    return goods.refuse_rounded(text.line(text.narrow(typed), 64))
+    bare = _AROUND_A_NUMBER.sub("", " ".join(text.narrow(typed).split()))
+    return goods.refuse_rounded(text.line(_DASH_IN_A_NUMBER.sub("-", bare), 64))
 
 
 RULES: dict[str, Rule] = {

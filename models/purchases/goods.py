@@ -9,13 +9,19 @@ from models.errors import Invalid
 
 LONGEST_PASTE = 4000
 LONGEST_LINK = 500
+DOMAIN = r"(?:yangkeduo|pinduoduo)\.com"
 
 _GOODS_ID = re.compile(r"[0-9]{1,20}")
 _SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+[Ee]\+?|[Ee]\+)[0-9]{1,3}")
 _PARAMETER = re.compile(r"(?<![A-Za-z0-9_])goods_id=([A-Za-z0-9.+_-]*)")
-_HOST = r"(?:[a-z0-9-]{1,63}\.){0,4}(?:yangkeduo|pinduoduo)\.com"
+# An id that a screen has shortened, or that a line break has split. Today's have 12 digits.
+_CUT_SHORT = re.compile(r"goods_id=(?:[0-9]+(?:\.\.|…)|[0-9]{1,11} [0-9])")
+_HOST = rf"(?:[a-z0-9-]{{1,63}}\.){{0,4}}{DOMAIN}"
+# Share text runs on from a link without a space, so Chinese counts only as a parameter's value.
 _LINK = re.compile(
-    rf"(?:[a-z]{{1,20}}://|(?<![a-z0-9.-]){_HOST}/)[A-Za-z0-9._~:/?#@$&*+=%;-]+", re.I | re.A
+    rf"(?:[a-z]{{1,20}}://|(?<![a-z0-9.-]){_HOST}/)"
+    r"(?:(?<=[a-z]=)[\u4e00-\u9fff]+|[A-Za-z0-9._~:/?#@$&*+=%;-])++",
+    re.I | re.A,
 )
 _MARKETPLACE = re.compile(rf"https?://{_HOST}/", re.I | re.A)
 _SHARE_CODE = re.compile(r"[?&](ps=[^&#]+)")
@@ -30,6 +36,8 @@ def parse(typed: str) -> Goods:
     pasted = text.narrow(text.line(typed, LONGEST_PASTE))
     if not pasted:
         return Goods()
+    if _CUT_SHORT.search(pasted):
+        raise Invalid("goods_id_cut_short")
     found = {goods_id(each) for each in _carried_ids(pasted)}
     if len(found) > 1:
         raise Invalid("several_goods")

@@ -1,6 +1,7 @@
 """Everything that has happened to one task."""
 
 import json
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from models import clock, database
@@ -36,3 +37,10 @@ def authorizations(task: Task) -> list[Authorization]:
 
 def attempts(task: Task) -> list[Attempt]:
     return list(Attempt.select().where(Attempt.task_row == task.id).order_by(Attempt.id.desc()))
+
+
+def buyers_to_ask(tasks: Sequence[Task]) -> dict[int, Attempt]:
+    """For each task, the last attempt that may have made an order, or else the last of all."""
+    every = Attempt.select().where(Attempt.task_row.in_([task.id for task in tasks]))
+    ranked = sorted(every, key=lambda a: (bool(a.fenced_at) or a.outcome == "ordered", a.id))
+    return {attempt.task_row: attempt for attempt in ranked}

@@ -1,4 +1,4 @@
-"""The only code that writes orders. It keeps the sum to pay in step with them."""
+"""Every operation writes orders through here, which keeps the sum to pay in step with them."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from models import clock, database, installation, money
 from models.access.writing import Write
-from models.errors import Rule, parse_fields, required
+from models.errors import Invalid, Rule, parse_fields, required
 from models.purchases import fields
 from models.purchases.states import Payment
 from models.purchases.store import Changes
@@ -29,6 +29,14 @@ def parse_placed(typed: Mapping[str, str]) -> Placed:
         "pay_by": _deadline,
     }
     return Placed(**parse_fields(rules, typed))
+
+
+def parse_reported(typed: Mapping[str, str]) -> Placed:
+    """For a program, which cannot mend its report: an unreadable deadline loses no order."""
+    try:
+        return parse_placed(typed)
+    except Invalid:
+        return parse_placed({**typed, "pay_by": ""})
 
 
 def _deadline(typed: str) -> clock.Instant | None:
@@ -77,6 +85,20 @@ def revise(tx: Write, order: Order, **values: Any) -> Changes:
     return {"payment" if name == "status" else name: (old[name], values[name]) for name in old}
 
 
+def merge(reports: Sequence[Order]) -> Order:
+    """Make one row of an order that was reported at several amounts. The history keeps them."""
+    kept, *repeats = sorted(reports, key=lambda order: order.status != Payment.PAID)
+    for repeat in repeats:
+        _count_if_unpaid(repeat, -1)
+        repeat.delete_instance()
+    # It takes the highest id, which SQLite would otherwise give to the next order.
+    newest = max(order.id for order in reports)
+    if newest != kept.id:
+        version = max(order.version for order in reports) + 1
+        Order.update(id=newest, version=version).where(Order.id == kept.id).execute()
+    return Order.get_by_id(newest)
+
+
 def of_task(task_row: int) -> list[Order]:
     return of_tasks([task_row]).get(task_row, [])
 
@@ -105,14 +127,30 @@ def flags(orders: Sequence[Order]) -> dict[int, list[str]]:
             *wanted,
         )
     )
+    repeated = _beside_another([order.id for order in orders])
     return {
         order.id: [
             *["over_cap"] * (order.total_price > order.total_price_cap),
             *["repeated_number"] * (times[order.order_number,] > 1),
             *["unexpected"] * order.unexpected,
+            *["another_order"] * (order.id in repeated),
         ]
         for order in orders
     }
+
+
+def _beside_another(ids: Sequence[int]) -> set[int]:
+    """Those of the orders whose task, or a twin of it, has another that has not lapsed."""
+    found = database.rows(
+        f"""SELECT o.id FROM purchase_order o JOIN task ON task.id = o.task_row
+            LEFT JOIN task twin
+                ON twin.project_id = task.project_id AND twin.match_key = task.match_key
+            JOIN purchase_order other ON other.task_row = coalesce(twin.id, task.id)
+            WHERE o.id IN ({database.marks(ids)})
+                AND other.id <> o.id AND other.status <> 'LAPSED'""",
+        *ids,
+    )
+    return {id_ for (id_,) in found}
 
 
 def unpaid_total(project_id: int) -> tuple[int, money.Fen]:

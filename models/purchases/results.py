@@ -11,8 +11,9 @@ from models.errors import Conflict, parse_fields, required
 from models.purchases import buying, grants, ledger, store, tasks, twins
 from models.purchases.buying import Work
 from models.purchases.ledger import Placed
-from models.purchases.states import CLAIMED, DRAFT, PENDING, SUBMITTING, Grant
-from models.purchases.tasks import Task
+from models.purchases.states import CLAIMED, NEEDS_REVIEW, PENDING, SUBMITTING, Grant
+
+_IN_DOUBT = ("silent", "failed", "unknown")
 
 
 class NotPlaced(NamedTuple):
@@ -59,6 +60,8 @@ def _ordered(tx: Write, work: Work, placed: Placed) -> list[str]:
     earlier = ledger.of_task(task.id)
     known = [o for o in earlier if (o.order_number, o.total_price) == placed[:2]]
     if known and not permitted:
+        if changes := ledger.revise(tx, known[0], pay_by=known[0].pay_by or placed.pay_by):
+            store.update(tx, "task.order_changed", [store.Edit(task, {}, changes)])
         return ledger.flags(known)[known[0].id]
     cap = authorization.total_price_cap
     order = known[0] if known else ledger.add(tx, task, placed, cap, attempt.buyer, not permitted)
@@ -66,7 +69,7 @@ def _ordered(tx: Write, work: Work, placed: Placed) -> list[str]:
     recorded = {} if known else ledger.as_changes(placed)
 
     if not permitted:
-        _stop_buying(tx, task)
+        _stop_buying(tx, work)
         columns |= tasks.because("unexpected_order") | twins.revival(task)
         action = "task.unexpected_order"
     else:
@@ -79,17 +82,15 @@ def _ordered(tx: Write, work: Work, placed: Placed) -> list[str]:
     return ledger.flags([order])[order.id]
 
 
-def _stop_buying(tx: Write, task: Task) -> None:
+def _stop_buying(tx: Write, work: Work) -> None:
     """These goods have been ordered, so nobody may buy them under this task or a twin of it."""
+    task = work.task
     if task.status in (PENDING, CLAIMED):
         grants.advance([task.id], Grant.REVOKED)
         grants.end_attempts([task.id], "withdrawn")
-    for twin in twins.living(task.project_id, task.draft, task.task_id):
-        hold = {"held": True, **tasks.because("twin_ordered", task.task_id)}
-        if twin.status == DRAFT:
-            store.move(tx, "task.held", [twin], **hold)
-        elif twin.status in (PENDING, CLAIMED):
-            grants.withdraw(tx, "task.revoked", [twin], Grant.REVOKED, **hold)
+    # The task may have been edited since the buyer saw it.
+    for ordered in {task.draft, work.as_authorized.draft}:
+        twins.hold(tx, task, ordered)
 
 
 def _not_ordered(tx: Write, work: Work, result: NotPlaced) -> None:
@@ -106,6 +107,8 @@ def _not_ordered(tx: Write, work: Work, result: NotPlaced) -> None:
         store.move(tx, "task.not_bought", [task], **because("not_bought"))
     elif was_open and task.status == SUBMITTING:
         store.move(tx, "task.outcome_unknown", [task], **because(result.outcome))
+    elif attempt.fenced_at and task.status == NEEDS_REVIEW and task.reason in _IN_DOUBT:
+        store.move(tx, "task.reported_late", [task], **because(result.outcome))
     else:
         # The task has moved on, perhaps to another buyer, and must not be disturbed.
         tx.audit("attempt.reported_late", tasks=[task.task_id], count=1, reason=result.reason)

@@ -41,6 +41,7 @@ TRANSITIONS = {
     "task.not_bought": Transition((CLAIMED,), DRAFT),
     "task.fenced": Transition((CLAIMED,), SUBMITTING),
     "task.outcome_unknown": Transition((SUBMITTING,), NEEDS_REVIEW),
+    "task.reported_late": Transition((NEEDS_REVIEW,), None),
     "task.ordered": Transition((SUBMITTING, NEEDS_REVIEW), ORDERED),
     "task.not_ordered": Transition((NEEDS_REVIEW,), FAILED),
     "task.paid": Transition((ORDERED, FAILED), PAID),

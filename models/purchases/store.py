@@ -1,4 +1,4 @@
-"""The only code that writes the task table.
+"""Every operation writes the task table through here.
 
 It keeps each task's version, history, search entry and the status counts in step.
 """
@@ -43,7 +43,7 @@ class Edit(NamedTuple):
 
 
 def prepare(draft: Draft) -> Prepared:
-    search_text = search.searchable(getattr(draft, name, "") for name in search.SEARCHED)
+    search_text = search_text_of(draft)
     filled = {name: (None, value) for name, value in draft._asdict().items() if value}
     return Prepared(
         draft, search_text, search.grams(search_text), draft.match_key, _history(filled)
@@ -133,8 +133,8 @@ def update(tx: Write, action: str, edits: Sequence[Edit], **details: Any) -> lis
     return news
 
 
-def search_text_of(task: Task) -> str:
-    return search.searchable(getattr(task, name) for name in search.SEARCHED)
+def search_text_of(task: Task | Draft) -> str:
+    return search.searchable(getattr(task, name, "") for name in search.SEARCHED)
 
 
 def _derived(task: Task) -> dict[str, Any]:

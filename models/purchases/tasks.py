@@ -1,4 +1,4 @@
-"""Reading tasks. A `Task` is an immutable copy of a row; only `store` writes the table."""
+"""Reading tasks. A `Task` is an immutable copy of a row; operations write through `store`."""
 
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
@@ -51,6 +51,11 @@ class Task(NamedTuple):
     @property
     def link(self) -> str | None:
         return goods.product_page(self.goods_id, self.goods_url)
+
+    @property
+    def may_have_been_bought(self) -> bool:
+        """It is not under review, yet an admin may come across an order for it."""
+        return self.status == Status.FAILED or (self.status == Status.DRAFT and self.held)
 
     def obstacles(self) -> list[Problem]:
         """Why this draft cannot be authorized as it stands."""

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
+from models.access.writing import Write
 from models.errors import Conflict, Problem
-from models.purchases import tasks
+from models.purchases import grants, store, tasks
 from models.purchases.fields import Draft
-from models.purchases.states import ABANDONED
+from models.purchases.states import ABANDONED, CLAIMED, DRAFT, PENDING, Grant
 from models.purchases.tasks import Task
 
 
@@ -29,6 +30,16 @@ def refuse(project_id: int, drafts: Mapping[str, Draft]) -> None:
             problems.append(Problem("twin", {"twin": others[0]}, "reference", task_id or None))
     if problems:
         raise Conflict("twin_exists", problems)
+
+
+def hold(tx: Write, task: Task, ordered: Draft) -> None:
+    """These goods were ordered under a task, so nobody may go on to buy them under a twin."""
+    held = {"held": True, **tasks.because("twin_ordered", task.task_id)}
+    for twin in living(task.project_id, ordered, task.task_id):
+        if twin.status == DRAFT and not twin.held:
+            store.move(tx, "task.held", [twin], **held)
+        elif twin.status in (PENDING, CLAIMED):
+            grants.withdraw(tx, "task.revoked", [twin], Grant.REVOKED, **held)
 
 
 def revival(task: Task) -> dict[str, bool]:

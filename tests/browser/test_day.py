@@ -14,6 +14,7 @@ PAGES = (
     " /batches/2 /buy /orders /orders/1 /overview /audit /team /team/people/demo /account /login"
     " /nowhere"
 )
+REFUSED = {"/tasks?created_from=x": 400, "/nowhere": 404}
 
 
 @pytest.mark.parametrize(
@@ -26,8 +27,13 @@ def test_every_page_is_accessible(shop, open_page, look):
     owner = shop.person("owner", "demo")
     page = open_page(owner, **look)
     for path in PAGES.split():
-        page.goto(path)
+        assert page.goto(path).status == REFUSED.get(path, 200), path
         assert_accessible(page)
+    page.goto("/team")
+    page.get_by_label("Name of a new device" if not look else "新设备的名称").fill("phone-2")
+    page.keyboard.press("Enter")
+    expect(page.locator(".secret")).to_be_visible()
+    assert_accessible(page)
 
     owner.post("/pause")
     for path in ("/tasks/new", "/team", "/account", "/buy"):  # Each sent empty, and refused.
@@ -88,6 +94,9 @@ def test_a_day_from_incomplete_drafts_to_paid_orders(shop, admin, clerk, open_pa
     for checkbox in desk.locator("[name=order]").all():
         checkbox.check()
         checkbox.press("Enter")  # Marks nothing.
+    if scripts:
+        expect(desk.get_by_text("Ticked: 2, ¥37.50.")).to_be_visible()
     press(desk, "as paid")
+    expect(desk.get_by_text("Orders marked “Paid”: 2, ¥37.50.")).to_be_visible()
     expect(desk.get_by_text("There is nothing to pay.")).to_be_visible()
     assert [shop.reread(task).status for task in made] == ["PAID", "PAID"]

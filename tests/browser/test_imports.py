@@ -28,7 +28,7 @@ def test_a_clerk_answers_the_questions_and_imports_what_is_valid(open_page, cler
     check(page)
 
     page.get_by_label("D (规格)").select_option(label="Split: colour, then size")
-    page.get_by_label("F (限价)").select_option(label="Cap for one unit (× quantity)")
+    page.get_by_label("F (限价)").select_option(label="Cap per unit")
     page.get_by_role("button", name="Update the preview").click()
     expect(page.locator("#import-summary")).to_contain_text("New drafts: 1, with caps of ¥19.90")
     page.get_by_role("button", name="Import as drafts").click()

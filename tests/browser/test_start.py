@@ -31,6 +31,8 @@ def lose_the_answer(route):
 def test_the_whole_journey_by_keyboard(shop, open_page, scripts):
     page = open_page(path=f"/setup?secret={users.setup_secret()}", java_script_enabled=scripts)
     keys = page.keyboard
+    if scripts:
+        assert_accessible(page)
 
     def fill(first, *values):
         tab_to(page, page.get_by_label(first, exact=True))
@@ -122,6 +124,8 @@ def test_a_click_while_the_total_catches_up_is_refused_and_not_queued(shop, admi
     page.locator("#start-button").click()
 
     expect(page.get_by_role("status")).to_contain_text("Nothing was sent")
+    while not held or held[-1].request.failure:  # The page may abort one and send another.
+        page.wait_for_timeout(50)
     page.wait_for_timeout(200)
     held[-1].continue_()
     expect(page.locator("#summary")).to_contain_text("2 selected")

@@ -13,7 +13,7 @@ def test_filtering_keeps_the_address_back_and_reload_right(shop, admin, open_pag
     page.get_by_label("Search").fill("裙")
     expect(rows(page)).to_have_count(2)
     expect(page.get_by_label("Search")).to_be_focused()
-    page.get_by_role("link", name="Draft 2").click()
+    page.get_by_role("link", name="Draft", exact=True).click()
     expect(rows(page)).to_have_count(1)
     expect(page.locator("#status")).to_have_value("DRAFT")
     expect(page).to_have_url(re.compile("keyword=%E8%A3%99&status=DRAFT"))

@@ -192,3 +192,10 @@ def test_a_terminal_gets_a_progress_bar(shop, importer, tmp_path):
     assert b"100%" in os.read(screen, 10_000)
     os.close(screen)
     os.close(terminal)
+
+
+def test_redirected_output_is_utf8_whatever_the_system_says(shop, importer, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "gbk")
+    (tmp_path / "list.csv").write_text("title\n裙\n", encoding="utf-8")
+    done = shop.run("import", tmp_path / "list.csv", "--as", "clerk", errors="replace")
+    assert (done.returncode, "¥0.00" in done.stdout) == (0, True)

@@ -11,7 +11,7 @@ from models.access.fence import command_line
 from models.database import db
 from models.errors import TooLarge
 from models.purchases import drafts, tasks
-from models.purchases.importing import duplicates, imports, pacing, planning
+from models.purchases.importing import duplicates, imports, limits, pacing, planning
 from models.purchases.importing.choices import Choices
 from tests.imports.samples import DRAFTS, HEADER, ROWS, row, stored, text, xlsx
 from tests.support.shop import key, race
@@ -175,3 +175,47 @@ def test_an_import_does_not_disturb_two_batches_racing_for_one_task(shop, admin)
     )
     assert sorted(start.status_code for start in starts) == [200, 409]
     assert record.created == 500
+
+
+def test_a_row_that_was_skipped_is_still_known_once_its_task_is_corrected(shop, importer):
+    typed = shop.draft(**DRAFTS[0].as_typed())
+    assert importer.accepts(text([HEADER, ROWS[0]])) == []
+    edit(typed.task_id, size="XXL")
+    assert importer.accepts(text([HEADER, ROWS[0]])) == []
+
+
+def test_a_row_whose_size_came_later_is_skipped_unless_asked_for(importer):
+    importer.accepts(text([HEADER, row(size="")]))
+    edit("T000001", size="无")
+    assert "May be task T000001" in importer(text([HEADER, row(size="M")])).stdout
+    assert len(importer.accepts(text([HEADER, row(size="M")]), "--again")) == 1
+    assert importer.accepts(text([HEADER, row(size="M")]), "--again") == []
+
+
+def test_a_spreadsheets_marks_make_no_new_row(importer):
+    importer.accepts(text([HEADER, row(reference="260804-1", size="38")]))
+    assert importer.accepts(text([HEADER, row(reference="`260804–1", size="38.0")])) == []
+
+
+def test_our_own_export_adds_nothing_even_without_references(shop, importer):
+    shop.draft()
+    exported = shop.command("export").stdout_bytes
+    assert importer.accepts(exported) == []
+    assert len(importer.accepts(exported, "--again")) == 1
+
+
+def test_a_row_that_belongs_to_the_order_above_gets_its_address_too(importer):
+    rows = "订单号,商品,收货地址\nSO-1,裙,示例路\n,袜,\n,鞋,别处\n".encode()
+    made = importer.accepts(rows, "--blank-references", "above")
+    assert [draft.ship_to for draft in made] == ["示例路", "示例路", "别处"]
+
+
+def test_an_unquoted_thousand_in_every_row_is_no_trailing_delimiter(importer):
+    rows = "title,total_price_cap,reference,note\n裙,1,299.00,SO-1,\n袜,2,499.00,SO-2,\n"
+    assert "may have slipped" in importer.refuses(rows.encode())
+
+
+def test_a_file_at_the_row_limit_is_imported(importer, monkeypatch):
+    monkeypatch.setattr(pacing, "PATIENCE_SECONDS", 600)  # Speed is for the benchmarks.
+    lines = "".join(f"裙,SO-{number}\n" for number in range(limits.ROWS))
+    assert len(importer.accepts(f"title,reference\n{lines}".encode())) == limits.ROWS

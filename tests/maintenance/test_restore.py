@@ -250,9 +250,10 @@ def cut_short(file):
     file.write_bytes(file.read_bytes()[:-100])
 
 
-def flip_a_bit(file):
+def flip_some_bits(file):
     data = bytearray(file.read_bytes())
-    data[len(data) // 2] ^= 1
+    for offset in range(32):  # One bit alone can inflate to the same bytes.
+        data[len(data) // 2 + offset] ^= 1
     file.write_bytes(data)
 
 
@@ -280,7 +281,7 @@ def altered(script):
     ("spoil", "complaint"),
     [
         (cut_short, "not a whole buygate backup"),
-        (flip_a_bit, "not a whole buygate backup"),
+        (flip_some_bits, "not a whole buygate backup"),
         (not_a_zip, "not a whole buygate backup"),
         (another_zip, "no item named 'buygate.sqlite3'"),
         (altered("DELETE FROM task"), "refers to a missing task"),

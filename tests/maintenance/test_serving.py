@@ -65,7 +65,9 @@ def test_a_stop_lets_a_running_write_finish(shop, clerk, stop):
         session, form = server.sign_in("clerk"), {**COMPLETE, "create_key": key()}
         with database.locked():
             answer = pool.submit(session.post, f"{server.url}/tasks", form, allow_redirects=False)
-            time.sleep(1)  # Nothing outside the server shows that it is waiting for the lock.
+            time.sleep(1)
+            # Requests are taken up in order, so once a later one is answered, this one has begun.
+            assert session.get(f"{server.url}/healthz").ok
             server.process.send_signal(stop)
             time.sleep(0.2)
         assert answer.result().status_code == 302

@@ -144,3 +144,33 @@ def test_text_stays_text_on_every_page(shop, admin, device):
         assert nasty in main.get_text()
     label = html(admin.get("/tasks")).select_one("[name=task]")["aria-label"]
     assert label == f"{nasty}, {nasty}, {nasty}, quantity 2, at most ¥19.90"
+
+
+def test_after_a_conflict_fields_left_alone_take_the_other_persons_change(shop, admin, clerk):
+    url = f"/tasks/{shop.draft().task_id}/edit"
+
+    def form(page):
+        return {each["name"]: each.get("value", each.text) for each in page.select("main [name]")}
+
+    opened = form(html(clerk.get(url)))
+    admin.post(url, COMPLETE | {"size": "S", "color": "红色", "version": 1})
+    again = form(html(clerk.post(url, opened | {"color": "白色"})))
+    assert (again["size"], again["color"]) == ("S", "白色")
+
+
+@pytest.mark.parametrize("ending", ["72485...", "72485…", "724851\n306417"])
+def test_a_goods_id_that_was_cut_short_is_refused(shop, clerk, ending):
+    link = f"https://mobile.yangkeduo.com/goods.html?goods_id={ending}"
+    answer = clerk.post("/tasks", COMPLETE | {"create_key": key(), "goods": link})
+    assert "looks cut short" in answer.text
+
+
+def test_links_that_differ_in_a_chinese_value_stay_apart(shop):
+    link = "https://mobile.yangkeduo.com/search_result.html?search_key="
+    assert shop.draft(goods=f"{link}袜子 快来").goods_url == f"{link}袜子"
+
+
+def test_a_form_sent_while_signed_out_says_so_and_leads_back(shop):
+    sent = shop.visitor().post("/tasks", headers={"Referer": "http://localhost/tasks/new"})
+    assert "Nothing was saved" in sent.text
+    assert html(sent).select_one("#refusal a")["href"] == "/login?next=/tasks/new"

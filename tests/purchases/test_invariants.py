@@ -120,11 +120,11 @@ class Day(RuleBasedStateMachine):
         results.report(buyer, attempt_id, ledger.Placed(attempt_id, price))  # Never refused.
         assert Order.get_or_none(order_number=attempt_id)
 
-    @rule(index=pick, ordered=st.booleans())
-    def settle(self, index, ordered):
+    @rule(index=pick, ordered=st.booleans(), another=st.booleans())
+    def settle(self, index, ordered, another):
         task, placed = self.task(index), ledger.Placed("by hand", 1000) if ordered else None
         with refusals:
-            reconciling.settle(self.owner, key(), task.task_id, task.version, placed)
+            reconciling.settle(self.owner, key(), task.task_id, task.version, placed, another)
 
     @precondition(lambda _: Order.select().exists())
     @rule(index=pick, payment=st.sampled_from(Payment))

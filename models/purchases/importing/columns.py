@@ -15,7 +15,7 @@ from models.purchases.importing.headings import FILLS, IGNORE, UNSETTLED
 from models.purchases.importing.sheets import Sheet, cell_at
 from models.purchases.spreadsheets import column_letter
 
-_GOODS = re.compile(r"(?:yangkeduo|pinduoduo)\.com|^[0-9]{12,}$")
+_GOODS = re.compile(goods.DOMAIN + "|^[0-9]{12,}$")
 _NUMBER = re.compile(r"^[0-9.]+$")
 
 

@@ -1,7 +1,7 @@
 """Which rows stand for a purchase that is already a task."""
 
 import hashlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from peewee import chunked
@@ -15,7 +15,7 @@ from models.purchases.importing.rows import Row
 from models.purchases.states import ABANDONED
 from models.purchases.tasks import Task
 
-RECENT = 7 * clock.DAY
+LATELY = 7 * clock.DAY
 
 
 class Candidate(NamedTuple):
@@ -25,12 +25,15 @@ class Candidate(NamedTuple):
     draft: Draft
     match_key: str | None
     fingerprints: set[str]
+    unfinished: set[str]  # Those that it had if its colour or size came later.
+    exported_as: str  # The task id, in a row of our own export.
 
 
 class Skip(NamedTuple):
     row: int
     task_id: str
     reason: Problem
+    fingerprints: Collection[str] = ()  # To know the row by, once that task has been corrected.
 
     @property
     def differs(self) -> bool:
@@ -39,7 +42,7 @@ class Skip(NamedTuple):
     @property
     def is_optional(self) -> bool:
         """Whether the user may have the row imported again."""
-        return self.reason.code in ("duplicate_abandoned", "duplicate_recent")
+        return self.reason.code in ("duplicate_abandoned", "duplicate_recent", "duplicate_perhaps")
 
 
 def identity(draft: Draft) -> str:
@@ -58,7 +61,11 @@ def candidates(rows: Sequence[Row], given: Collection[str]) -> list[Candidate]:
     for row in rows:
         if draft := row.draft:
             forms = {draft, draft._replace(**blanks)} if blanks else {draft}
-            found.append(Candidate(row.number, draft, draft.match_key, {*map(_fingerprint, forms)}))
+            own = {*map(_fingerprint, forms)}
+            unfinished = {*map(_fingerprint, _without_variants(draft))} - own
+            found.append(
+                Candidate(row.number, draft, draft.match_key, own, unfinished, row.exported_as)
+            )
     return found
 
 
@@ -70,7 +77,7 @@ def sift(
     new, skips = [], []
     for row in offered:
         matches = [known[each] for each in row.fingerprints if each in known]
-        skip = _skip(row, max(matches, key=_weight)) if matches else None
+        skip = _skip(row, max(matches, key=_weight)) if matches else _resembling(row, known)
         if skip and not (again and skip.is_optional):
             skips.append(skip)
         else:
@@ -88,8 +95,23 @@ def record(tx: Write, rows: Sequence[Candidate], made: Sequence[Task]) -> None:
     database.insert_many("import_origin", ("project_id", "fingerprint", "at", "task_row"), origins)
 
 
+def record_skipped(tx: Write, skips: Sequence[Skip]) -> None:
+    """A task that was typed in, or corrected, is now known to have been these rows too."""
+    database.execute_many(
+        """INSERT INTO import_origin SELECT project_id, ?, created_at, id FROM task
+           WHERE project_id = ? AND task_id = ? ON CONFLICT DO NOTHING""",
+        [(each, tx.project_id, skip.task_id) for skip in skips for each in skip.fingerprints],
+    )
+
+
 def _fingerprint(draft: Draft) -> str:
     return hashlib.sha256(identity(draft).encode()).hexdigest()[:32]
+
+
+def _without_variants(draft: Draft) -> list[Draft]:
+    if not draft.reference:
+        return []
+    return [draft._replace(color=""), draft._replace(size=""), draft._replace(color="", size="")]
 
 
 def _known(project_id: int, offered: Sequence[Candidate], now: clock.Instant) -> dict[str, Task]:
@@ -97,9 +119,10 @@ def _known(project_id: int, offered: Sequence[Candidate], now: clock.Instant) ->
     referenced = [row for row in offered if row.match_key]
     origins = [
         *_origins(project_id, referenced, since=0),
-        *_origins(project_id, [row for row in offered if not row.match_key], since=now - RECENT),
+        *_origins(project_id, [row for row in offered if not row.match_key], since=now - LATELY),
     ]
     current = tasks.having("match_key", {row.match_key for row in referenced}, project_id)
+    current += tasks.by_ids(project_id, (row.exported_as for row in offered if not row.match_key))
     stored = {task.id: task for task in current}
     stored |= tasks.keyed({task_row for _, task_row in origins} - stored.keys())
     matches = [(fingerprint, stored[task_row]) for fingerprint, task_row in origins]
@@ -110,7 +133,8 @@ def _known(project_id: int, offered: Sequence[Candidate], now: clock.Instant) ->
 def _origins(
     project_id: int, rows: Sequence[Candidate], since: clock.Instant
 ) -> Iterator[tuple[str, int]]:
-    for some in chunked({each for row in rows for each in row.fingerprints}, 1000):
+    wanted = {each for row in rows for each in (*row.fingerprints, *row.unfinished)}
+    for some in chunked(wanted, 1000):
         yield from database.rows(
             f"""SELECT fingerprint, task_row FROM import_origin
                 WHERE project_id = ? AND fingerprint IN ({database.marks(some)}) AND at > ?""",
@@ -136,7 +160,18 @@ def _skip(row: Candidate, task: Task) -> Skip:
     else:
         code = "duplicate_differs"
         facts |= {"here": _amounts(draft), "there": _amounts(task.draft)}
-    return Skip(row.row, task.task_id, Problem(code, facts))
+    known_by = row.fingerprints if draft.reference else ()
+    return Skip(row.row, task.task_id, Problem(code, facts), known_by)
+
+
+def _resembling(row: Candidate, known: Mapping[str, Task]) -> Skip | None:
+    """An earlier file may have had this row before its colour or size was filled in."""
+    earlier = [known[each] for each in row.unfinished if each in known]
+    if not (living := [task for task in earlier if task.status not in ABANDONED]):
+        return None
+    task = max(living, key=_weight)
+    facts = {"task": task.task_id, "task_status": task.status}
+    return Skip(row.row, task.task_id, Problem("duplicate_perhaps", facts))
 
 
 def _amounts(draft: Draft) -> str:

@@ -16,7 +16,7 @@ from models.purchases.importing import columns, duplicates, pacing, uploads
 from models.purchases.importing.duplicates import Candidate, Skip
 from models.purchases.importing.planning import Plan
 
-RECENT = 20
+LISTED = 20
 SKIPS_KEPT = 200
 
 
@@ -106,6 +106,8 @@ def run(
                 import_number=record.id,
             )
             duplicates.record(tx, piece, made)
+        for skips in pace.pieces(outcome.skips):
+            duplicates.record_skipped(tx, skips)
         columns.remember(tx, plan.layout)
         if upload:
             uploads.remove(tx, upload)
@@ -124,9 +126,9 @@ def get(project_id: int, import_id: int) -> Import:
 
 def recent(project_id: int) -> list[Import]:
     of_project = Import.select().where(Import.project_id == project_id)
-    return list(of_project.order_by(Import.id.desc()).limit(RECENT))
+    return list(of_project.order_by(Import.id.desc()).limit(LISTED))
 
 
 def _to_keep(skips: Sequence[Skip]) -> str:
     notable = sorted(skips, key=lambda skip: not skip.differs)[:SKIPS_KEPT]
-    return to_json([(row, task_id, why.code, why.facts) for row, task_id, why in notable])
+    return to_json([(row, task_id, why.code, why.facts) for row, task_id, why, _ in notable])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from models.access.writing import digest
 from models.errors import Invalid, Problem, TooLarge
-from models.purchases import fields, search
+from models.purchases import fields, store
 from models.purchases.importing import columns, duplicates, files, limits
 from models.purchases.importing.choices import GIVEN_FIELDS, Choices
 from models.purchases.importing.columns import Layout
@@ -18,6 +18,7 @@ Progress = Callable[[Collection[int]], Iterable[int]]
 
 _LONG_NUMBER = re.compile("[1-9][0-9]{15,}")
 _ZEROS_BEYOND_CHANCE = 6
+_SPLIT_AMOUNT = re.compile(r"(?m)^[¥￥]?[0-9]{1,3}\n[0-9]{3}(?:\.[0-9]{1,2})?元?$")
 
 
 @dataclass
@@ -133,10 +134,7 @@ def _require_within_limits(rows: list[Row]) -> None:
     if len(rows) > limits.ROWS:
         raise TooLarge("too_many_rows", limit=limits.ROWS)
     drafts = [row.draft for row in rows if row.draft]
-    searchable = sum(
-        len(search.searchable(getattr(draft, name, "") for name in search.SEARCHED))
-        for draft in drafts
-    )
+    searchable = sum(len(store.search_text_of(draft)) for draft in drafts)
     if searchable > limits.SEARCHABLE_TEXT:
         raise TooLarge("too_much_to_index", length=searchable, limit=limits.SEARCHABLE_TEXT)
     stored = sum(len(value) for draft in drafts for value in draft if isinstance(value, str))
@@ -151,10 +149,11 @@ def _overflowing(made: Plan) -> dict[int, Problem]:
     headed = len(made.sheet.rows[made.layout.header])
     # Some programs end every row but the header with a delimiter.
     all_alike = len(made.rows) > 1 and len({len(row.cells) for row in made.rows}) == 1
+    excused = all_alike and not all(_SPLIT_AMOUNT.search("\n".join(r.cells)) for r in made.rows)
     return {
         row.number: Problem("surplus_cells", {"cells": len(row.cells), "headings": headed})
         for row in made.rows
-        if (surplus := row.cells[headed:]) and (any(map(str.strip, surplus)) or not all_alike)
+        if (surplus := row.cells[headed:]) and (any(map(str.strip, surplus)) or not excused)
     }
 
 
@@ -173,15 +172,19 @@ def _settle_blank_references(made: Plan, reader: Reader) -> None:
         return
     # From the sheet, since the row above may be one that is hidden and left out.
     places = {row.number: place for place, row in enumerate(made.rows)}
-    passed_over, above = set(made.passed_over), ""
+    address = [column.index for column in made.layout.filling("ship_to")]
+    passed_over, above = set(made.passed_over), list[str]()
     for number, cells in made.sheet.rows.items():
         if number <= made.layout.header or number in passed_over:
-            above = ""
-        elif own := cell_at(cells, index):
-            above = own
+            above = []
+        elif cell_at(cells, index):
+            above = cells
         elif number in places:
-            cells += [""] * (index + 1 - len(cells))
-            cells[index] = above
+            # An order's address is merged over its rows just as its number is.
+            has_address = any(cell_at(cells, at) for at in address)
+            for at in [index] if has_address else [index, *address]:
+                cells += [""] * (at + 1 - len(cells))
+                cells[at] = cell_at(above, at)
             made.rows[places[number]] = reader.read(number, cells)
 
 

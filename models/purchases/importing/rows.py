@@ -33,6 +33,7 @@ class Row:
     cells: list[str]
     draft: Draft | None = None
     problems: list[Problem] = field(default_factory=list)
+    exported_as: str = ""
 
 
 class Reader:
@@ -41,6 +42,7 @@ class Reader:
         used = (column for column in layout.columns if column.fills)
         self._used = sorted(used, key=lambda column: headings.address_rank(column.heading))
         self._is_our_export = layout.is_our_export
+        self._of_id = next((c.index for c in layout.columns if c.heading == "task_id"), 0)
         self._per_unit = any(column.meaning == UNIT_CAP for column in self._used)
         self._of_goods = [
             column.index for column in self._used if {"goods", "color", "size"} & {*column.fills}
@@ -75,6 +77,8 @@ class Reader:
 
     def read(self, number: int, cells: list[str]) -> Row:
         row, typed = Row(number, cells), dict(self._values)
+        if self._is_our_export:
+            row.exported_as = cell_at(cells, self._of_id)
         for column in self._used:
             if not (cell := cell_at(cells, column.index)):
                 continue
