@@ -56,9 +56,13 @@ def goods_id(typed: str) -> str:
     return digits
 
 
-def refuse_rounded(identifier: str) -> str:
+def is_rounded(identifier: str) -> bool:
     """A spreadsheet shows a long number as 9.72485E+11, and its last digits are then lost."""
-    if _SCIENTIFIC.fullmatch(identifier):
+    return bool(_SCIENTIFIC.fullmatch(identifier))
+
+
+def refuse_rounded(identifier: str) -> str:
+    if is_rounded(identifier):
         raise Invalid("rounded_by_spreadsheet", value=identifier)
     return identifier
 

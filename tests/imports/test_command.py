@@ -10,7 +10,7 @@ from openpyxl import load_workbook
 from models.errors import Invalid
 from models.purchases import tasks
 from models.purchases.fields import Draft
-from models.purchases.importing import variants
+from models.purchases.importing import limits, pacing, variants
 from tests.imports.samples import DRAFTS, HEADER, LINK, ROWS, row, stored, text, xlsx
 from tests.support.shop import BUYGATE
 
@@ -199,3 +199,25 @@ def test_redirected_output_is_utf8_whatever_the_system_says(shop, importer, tmp_
     (tmp_path / "list.csv").write_text("title\n裙\n", encoding="utf-8")
     done = shop.run("import", tmp_path / "list.csv", "--as", "clerk", errors="replace")
     assert (done.returncode, "¥0.00" in done.stdout) == (0, True)
+
+
+def test_a_row_that_belongs_to_the_order_above_gets_its_address_too(importer):
+    rows = "订单号,商品,收货地址\nSO-1,裙,示例路\n,袜,\n,鞋,别处\n".encode()
+    made = importer.accepts(rows, "--blank-references", "above")
+    assert [draft.ship_to for draft in made] == ["示例路", "示例路", "别处"]
+
+
+def test_an_unquoted_thousand_in_every_row_is_no_trailing_delimiter(importer):
+    rows = "title,total_price_cap,reference,note\n裙,1,299.00,SO-1,\n袜,2,499.00,SO-2,\n"
+    assert "may have slipped" in importer.refuses(rows.encode())
+
+
+def test_a_file_at_the_row_limit_is_imported(importer, monkeypatch):
+    monkeypatch.setattr(pacing, "PATIENCE_SECONDS", 600)  # Speed is for the benchmarks.
+    lines = "".join(f"裙,SO-{number}\n" for number in range(limits.ROWS))
+    assert len(importer.accepts(f"title,reference\n{lines}".encode())) == limits.ROWS
+
+
+def test_a_rounded_phone_number_is_an_error(importer):
+    rows = "商品,收货人,电话\n裙,示例,8.61381E+12\n".encode()
+    assert "has rounded this to 8.61381E+12" in importer.refuses(rows)

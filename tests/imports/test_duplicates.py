@@ -11,7 +11,7 @@ from models.access.fence import command_line
 from models.database import db
 from models.errors import TooLarge
 from models.purchases import drafts, tasks
-from models.purchases.importing import duplicates, imports, limits, pacing, planning
+from models.purchases.importing import duplicates, imports, pacing, planning
 from models.purchases.importing.choices import Choices
 from tests.imports.samples import DRAFTS, HEADER, ROWS, row, stored, text, xlsx
 from tests.support.shop import key, race
@@ -202,20 +202,3 @@ def test_our_own_export_adds_nothing_even_without_references(shop, importer):
     exported = shop.command("export").stdout_bytes
     assert importer.accepts(exported) == []
     assert len(importer.accepts(exported, "--again")) == 1
-
-
-def test_a_row_that_belongs_to_the_order_above_gets_its_address_too(importer):
-    rows = "订单号,商品,收货地址\nSO-1,裙,示例路\n,袜,\n,鞋,别处\n".encode()
-    made = importer.accepts(rows, "--blank-references", "above")
-    assert [draft.ship_to for draft in made] == ["示例路", "示例路", "别处"]
-
-
-def test_an_unquoted_thousand_in_every_row_is_no_trailing_delimiter(importer):
-    rows = "title,total_price_cap,reference,note\n裙,1,299.00,SO-1,\n袜,2,499.00,SO-2,\n"
-    assert "may have slipped" in importer.refuses(rows.encode())
-
-
-def test_a_file_at_the_row_limit_is_imported(importer, monkeypatch):
-    monkeypatch.setattr(pacing, "PATIENCE_SECONDS", 600)  # Speed is for the benchmarks.
-    lines = "".join(f"裙,SO-{number}\n" for number in range(limits.ROWS))
-    assert len(importer.accepts(f"title,reference\n{lines}".encode())) == limits.ROWS

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from models import money
 from models.errors import Invalid, Problem
-from models.purchases import fields
+from models.purchases import fields, goods
 from models.purchases.fields import Draft
 from models.purchases.importing import headings, variants
 from models.purchases.importing.columns import Layout
@@ -85,6 +85,8 @@ class Reader:
             meaning = column.meaning
             if meaning in _AMOUNTS and (number, column.index) in self._sheet.merged:
                 cell = cells[column.index] = Flawed(cell, "merged_amount")
+            if meaning == "ship_to" and goods.is_rounded(cell.strip()):  # A phone number.
+                cell = Flawed(cell, "rounded_by_spreadsheet")
             if isinstance(cell, Flawed) and not cell.suits(meaning):
                 row.problems.append(cell.problem(column.fills[0]))
             elif meaning in (COLOR_SIZE, SIZE_COLOR):
