@@ -37,10 +37,13 @@ def grams(search_text: str) -> str:
 
 
 def required_grams(keyword_words: Iterable[str]) -> list[str]:
-    """Tokens that every match has. A word longer than a gram must also be checked in the text."""
+    """Tokens that every match has. A word longer than a gram must also be checked in the text.
+
+    Just enough to cover each word: more would rule out few rows, and each is a list to read.
+    """
     tokens = {
-        word[start : start + LONGEST_GRAM].translate(_PUNCTUATION)
+        word[: start + LONGEST_GRAM][-LONGEST_GRAM:].translate(_PUNCTUATION)
         for word in keyword_words
-        for start in range(max(1, len(word) - LONGEST_GRAM + 1))
+        for start in range(0, len(word), LONGEST_GRAM)
     }
     return sorted(tokens)

@@ -19,7 +19,7 @@ from uuid import uuid4
 import dataset
 import measure
 
-from tests.benchmarks import target
+from tests.benchmarks import loading, target
 
 FRAGMENT = {"HX-Request": "true", "HX-Request-Type": "partial"}
 PAGES = "/tasks /tasks/T000_500 /drafts /imports /batches /batches/1 /buy /orders /overview /audit"
@@ -103,6 +103,8 @@ class Day:
     def read(self):
         for url in PAGES.split():
             self.send(f"GET {url}", "GET", url)
+        number = loading.order_number(500)
+        self.send("search for a whole order number", "GET", f"/tasks?keyword={number}")
         url = "/tasks?" + urlencode({"keyword": "新款"})
         self.send("search, as a fragment", "GET", url, headers=FRAGMENT)
 

@@ -24,6 +24,11 @@ def task_id(number):
     return f"T{int(number):07_}"
 
 
+def order_number(row):
+    digits = f"{row * 982_451_653_000_007 % 10**20:020}"
+    return "-".join(map("".join, chunked(digits, 5)))
+
+
 def load(source, folder, environment):
     zone = installation.open_folder(folder, environment).settings.timezone
     fence = command_line()
@@ -84,11 +89,7 @@ def _fenced(tx, drafts, outcome):
 def _order(tx, fenced):
     if not fenced:
         return
-    numbers = [f"{task.id * 982_451_653_000_007 % 10**20:020}" for task in fenced]
-    numbers = ["-".join(map("".join, chunked(digits, 5))) for digits in numbers]
-    edits = [
-        store.Edit(task, {"order_numbers": n}) for task, n in zip(fenced, numbers, strict=True)
-    ]
+    edits = [store.Edit(task, {"order_numbers": order_number(task.id)}) for task in fenced]
     database.execute_many(
         f"""INSERT INTO purchase_order (project_id, task_row, status, version, order_number,
                 total_price, total_price_cap, buyer, unexpected, created_at, due_at)
