@@ -1,6 +1,6 @@
 """Many drafts at once: filling in, changing caps, cancelling."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from flask import Blueprint, flash, g, redirect, render_template, request
 from flask.typing import ResponseReturnValue
@@ -43,7 +43,7 @@ def index() -> ResponseReturnValue:
 @else_show(index)
 def save() -> ResponseReturnValue:
     rows, ticked = _edited_rows(), dict(forms.versioned("task"))
-    shared = {name: request.form.get(name, "") for name in bulk.SHARED_FIELDS}
+    shared = _shared_values()
     if any(shared.values()) and not ticked:
         raise Invalid("nothing_selected")
     versions = {id_: version for id_, version in forms.versioned("row") if id_ in rows} | ticked
@@ -58,7 +58,9 @@ def save() -> ResponseReturnValue:
 @allow(Role.CLERK, max_bytes=1024 * 1024)
 @else_show(index)
 def cancel() -> ResponseReturnValue:
-    count = drafts.cancel(g.fence, forms.key(), forms.ticked())
+    ticked = forms.ticked()
+    _require_saved(but_for=ticked)
+    count = drafts.cancel(g.fence, forms.key(), ticked)
     return _done(_("Drafts canceled: %(count)s.", count=count))
 
 
@@ -66,6 +68,7 @@ def cancel() -> ResponseReturnValue:
 @allow(Role.ADMIN, max_bytes=1024 * 1024)
 @else_show(index)
 def lift_hold() -> ResponseReturnValue:
+    _require_saved()
     count = drafts.lift_hold(g.fence, forms.key(), forms.ticked())
     return _done(_("Drafts confirmed as not bought: %(count)s.", count=count))
 
@@ -84,6 +87,16 @@ def cancel_import() -> ResponseReturnValue:
 def _done(message: str) -> ResponseReturnValue:
     flash(message)
     return redirect(url_with(".index", KEPT))
+
+
+def _require_saved(but_for: Collection[str] = ()) -> None:
+    """Only one of the form's buttons saves. The others would lose what was typed."""
+    if _edited_rows().keys() - but_for or any(_shared_values().values()):
+        raise Invalid("save_first")
+
+
+def _shared_values() -> dict[str, str]:
+    return {name: request.form.get(name, "") for name in bulk.SHARED_FIELDS}
 
 
 def _fingerprint(cells: Mapping[str, str]) -> str:

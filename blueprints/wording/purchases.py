@@ -17,6 +17,7 @@ MESSAGES = {
     "twin_exists": N_("This would buy the same thing twice. Nothing was changed."),
     "twin": N_("Task %(twin)s already has this reference, goods, colour and size."),
     "link_has_two_ids": N_("Another row gives this short link a different goods ID."),
+    "save_first": N_("What you typed is not saved yet. Save it or undo it, then press again."),
     # Selections
     "nothing_selected": N_("Tick at least one row first."),
     "too_many_selected": N_("Tick at most %(limit)s rows at a time."),

@@ -70,6 +70,23 @@ def test_several_drafts_are_canceled_together_or_not_at_all(shop, admin):
     assert listed(admin.get("/tasks?status=CANCELED")) == [b.task_id, a.task_id]
 
 
+def test_the_other_buttons_lose_nothing_that_was_typed(shop, admin):
+    held, other = shop.drafts(2)
+    with write(command_line(), None) as tx:
+        [held] = store.move(tx, "task.held", [held], held=True)
+    form = form_on(admin.get("/drafts")) | {"task": tick(held)}
+    for url, name in (
+        ("/drafts/cancel", f"total_price_cap:{other.task_id}"),
+        ("/drafts/cancel", "total_price_cap"),
+        ("/drafts/lift-hold", f"total_price_cap:{held.task_id}"),
+    ):
+        with shop.unchanged():
+            answer = admin.post(url, form | {name: "5"})
+        assert (answer.status_code, form_on(answer)[name]) == (422, ["5"])
+    admin.post("/drafts/cancel", form | {f"size:{held.task_id}": "S"})
+    assert shop.reread(held).status == "CANCELED"
+
+
 def test_what_is_left_of_an_import_can_be_canceled(shop, admin):
     apart = shop.draft()
     with write(command_line(), None) as tx:
