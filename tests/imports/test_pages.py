@@ -71,6 +71,11 @@ def test_questions_block_the_import_until_they_are_answered(shop, clerk):
     assert (again.says("#questions"), again.fields()["@C"]) == ("", "unit_price_cap")
 
 
+def test_a_row_with_an_error_does_not_show_its_unit_price_as_the_cap(clerk):
+    preview = Preview.of(clerk, text([["商品ID", "数量", "单价上限"], ["9.7E+11", "3", "9.95"]]))
+    assert "9.95 × 3" in preview.rows()[2]
+
+
 def test_choices_that_were_not_previewed_are_shown_before_they_are_imported(clerk):
     preview = Preview.of(clerk, text())
     changed = Preview(clerk, preview.confirm(**{"@F": "unit_price_cap"}))

@@ -54,6 +54,10 @@ class Layout:
         return not (asked or self.filling(field))
 
     @property
+    def is_priced_per_unit(self) -> bool:
+        return any(column.meaning == headings.UNIT_CAP for column in self.columns)
+
+    @property
     def is_our_export(self) -> bool:
         return {"task_id", "version", "reference"} <= {column.heading for column in self.columns}
 

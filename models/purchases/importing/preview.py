@@ -62,4 +62,6 @@ def _as_they_stand(plan: Plan, row: Row) -> dict[str, str]:
         if column.fills and (cell := cell_at(row.cells, column.index)):
             name = column.fills[0]
             values[name] = f"{values.get(name, '')} {cell[:120]}".lstrip()
+    if plan.layout.is_priced_per_unit and values.get("total_price_cap"):
+        values["total_price_cap"] += f" × {values.get('quantity') or '?'}"
     return values

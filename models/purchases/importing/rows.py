@@ -43,7 +43,7 @@ class Reader:
         self._used = sorted(used, key=lambda column: headings.address_rank(column.heading))
         self._is_our_export = layout.is_our_export
         self._of_id = next((c.index for c in layout.columns if c.heading == "task_id"), 0)
-        self._per_unit = any(column.meaning == UNIT_CAP for column in self._used)
+        self._per_unit = layout.is_priced_per_unit
         self._of_goods = [
             column.index for column in self._used if {"goods", "color", "size"} & {*column.fills}
         ]
