@@ -11,12 +11,12 @@ from typing import Any
 import click
 
 from blueprints import wording
-from models import clock, database, installation, settings
-from models.access import fence
-from models.access.fence import Fence
+from models import clock, database, files, installation, settings
+from models.access import actors
+from models.access.actors import Actor
 from models.access.tables import DEFAULT_PROJECT
+from models.buying import deadlines
 from models.errors import Refusal
-from models.purchases import deadlines
 
 project_option = click.option(
     "--project", default=DEFAULT_PROJECT, show_default=True, metavar="ID", help="The project."
@@ -30,6 +30,7 @@ port_option = click.option(
 profile_option = click.option(
     "--profile", type=click.Choice(settings.PROFILES), help="Overrides the setting of this name."
 )
+output_file = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
 
 
 class Commands(click.Group):
@@ -64,11 +65,11 @@ def data_folder() -> Path:
     return Path(named or click.get_app_dir("buygate")).expanduser()
 
 
-def deployer(project: str = DEFAULT_PROJECT, username: str | None = None) -> Fence:
-    """Open the data folder and return the fence of whoever runs the command."""
+def deployer(project: str = DEFAULT_PROJECT, username: str | None = None) -> Actor:
+    """Open the data folder and return the actor for whoever runs the command."""
     installation.open_folder(data_folder(), os.environ)
     deadlines.settle_due()
-    return fence.command_line(project, username)
+    return actors.command_line(project, username)
 
 
 def when(at: clock.Instant | None) -> str:
@@ -80,3 +81,11 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         click.echo("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def save(path: Path, pieces: Iterable[bytes]) -> None:
+    try:
+        with files.whole_or_absent(path) as draft, draft.open("wb") as output:
+            output.writelines(pieces)
+    except OSError as error:
+        raise click.ClickException(f"{path} cannot be written: {error.strerror}.") from None

@@ -14,11 +14,14 @@ from flask import Flask
 from blueprints import serving
 from models import clock, money
 from models.access import authentication, credentials, signing_in, users
-from models.access.fence import Fence, Role, Via, command_line
-from models.console import defining, definitions
-from models.purchases import authorizing, buying, drafts, fields, ledger, reconciling, results
-from models.purchases.states import Payment
-from models.purchases.tasks import Task
+from models.access.actors import Actor, Role, Via, command_line
+from models.buying import attempts, authorizing
+from models.console import definitions, saving
+from models.orders import orders, payments, results
+from models.orders.details import OrderDetails
+from models.orders.tables import OrderStatus
+from models.tasks import drafts, fields
+from models.tasks.tasks import Task
 
 USERNAME = "demo"
 
@@ -50,8 +53,8 @@ def fill(password: str) -> None:
     """Make tasks in every state."""
     users.add(command_line(), _key(), USERNAME, password, Role.OWNER)
     secret = signing_in.sign_in(USERNAME, password, address="", mark="", browser="Sample data")
-    owner = _fence(Via.SESSION, secret)
-    device = _fence(Via.DEVICE, credentials.add_device(owner, _key(), "phone-1"))
+    owner = _actor(Via.SESSION, secret)
+    device = _actor(Via.DEVICE, credentials.add_device(owner, _key(), "phone-1"))
     chance = random.Random(4)
     made = [drafts.create(owner, _key(), _sample(chance, number)) for number in range(28)]
 
@@ -59,15 +62,15 @@ def fill(password: str) -> None:
     for batch in (made[1:9], made[9:17]):
         authorizing.start(owner, _key(), {task.task_id: task.version for task in batch})
     for task, payment in zip(
-        made[1:9], [Payment.PAID] * 3 + [Payment.LAPSED] + [None] * 4, strict=True
+        made[1:9], [OrderStatus.PAID] * 3 + [OrderStatus.LAPSED] + [None] * 4, strict=True
     ):
         _order(device, task)
         if payment:
-            [order] = ledger.of_task(task.id)
-            reconciling.mark(owner, _key(), {str(order.id): order.version}, payment)
-    unknown = results.NotPlaced("unknown", "提交后页面卡住", None)
+            [order] = orders.of_task(task.id)
+            payments.mark(owner, _key(), {str(order.id): order.version}, payment)
+    unknown = results.NoOrder("unknown", "提交后页面卡住", None)
     results.report(device, _fenced(device, made[9]), unknown)
-    results.report(device, _claimed(device), results.NotPlaced("failed", "涨价了", 129_00))
+    results.report(device, _claimed(device), results.NoOrder("failed", "涨价了", 129_00))
     _fenced(device, made[11])
     _claimed(device)
 
@@ -81,7 +84,7 @@ def fill(password: str) -> None:
     credentials.revoke_own(owner, owner.credential_id or 0)
 
 
-def _define_command(owner: Fence) -> None:
+def _define_command(owner: Actor) -> None:
     count = "import time\nfor n in range(1, 11):\n    print(n, flush=True)\n    time.sleep(1)"
     document = {
         "mutationId": _key(),
@@ -95,17 +98,17 @@ def _define_command(owner: Fence) -> None:
         "spec": {"file": sys.executable, "args": ["-c", count], "timeoutSeconds": 60},
     }
     definition = definitions.parse(owner.project_id, "count", document)
-    defining.put_from_command_line(command_line(username=USERNAME), definition)
+    saving.from_command_line(command_line(username=USERNAME), definition)
 
 
 def _key() -> str:
     return str(uuid.uuid4())
 
 
-def _fence(via: Via, secret: str) -> Fence:
-    caller = authentication.authenticate(via, secret)
-    assert caller
-    return caller.fence(caller.projects[0])
+def _actor(via: Via, secret: str) -> Actor:
+    identity = authentication.authenticate(via, secret)
+    assert identity
+    return identity.actor(identity.projects[0])
 
 
 def _sample(chance: random.Random, number: int) -> fields.Draft:
@@ -126,24 +129,24 @@ def _sample(chance: random.Random, number: int) -> fields.Draft:
     )
 
 
-def _claimed(device: Fence) -> str:
-    work = buying.claim(device, _key())
-    assert work
-    return work.attempt.attempt_id
+def _claimed(device: Actor) -> str:
+    claimed = attempts.claim(device, _key())
+    assert claimed
+    return claimed.attempt.attempt_id
 
 
 def _price(task: Task) -> money.Fen:
     return (task.total_price_cap or 0) - 1_00
 
 
-def _fenced(device: Fence, task: Task) -> str:
+def _fenced(device: Actor, task: Task) -> str:
     attempt_id = _claimed(device)
-    seen = buying.Checkout(task.goods_id, task.color, task.size, task.quantity or 0, _price(task))
-    buying.pass_fence(device, attempt_id, seen)
+    seen = attempts.Checkout(task.goods_id, task.color, task.size, task.quantity or 0, _price(task))
+    attempts.pass_fence(device, attempt_id, seen)
     return attempt_id
 
 
-def _order(device: Fence, task: Task) -> None:
+def _order(device: Actor, task: Task) -> None:
     pay_by = clock.now() + (30 + 20 * task.id) * clock.MINUTE
-    placed = ledger.Placed(f"260804-{123_456_789_012_345 + task.id}", _price(task), pay_by)
-    results.report(device, _fenced(device, task), placed)
+    stated = OrderDetails(f"260804-{123_456_789_012_345 + task.id}", _price(task), pay_by)
+    results.report(device, _fenced(device, task), stated)

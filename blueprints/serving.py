@@ -11,7 +11,7 @@ import click
 from flask import Flask
 from waitress.server import create_server
 
-from blueprints.web.turns import TakingTurns
+from blueprints.web.one_at_a_time import OneAtATime
 from models import installation
 from models.access import users
 from models.errors import CannotStart
@@ -26,7 +26,7 @@ def serve(app: Flask, host: str, port: int, greeting: str = "") -> None:
     settings = installation.current().settings
     _require_safe(host, settings)
     # PostgreSQL is waited for over the network, which threads do better side by side.
-    served = app if settings.database_url else TakingTurns(app)
+    served = app if settings.database_url else OneAtATime(app)
     try:
         server = create_server(served, host=host, port=port, **_options(settings))
     except (OSError, ValueError) as error:

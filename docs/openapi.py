@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
+from blueprints.buying import schemas as purchases
 from blueprints.console import api
 from blueprints.console import schemas as console
-from blueprints.purchases import schemas as purchases
 from blueprints.web.gate import credential_for
 from models.access import task_ids
 

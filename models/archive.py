@@ -7,12 +7,13 @@ from contextlib import closing
 from pathlib import Path
 
 from models import files
-from models.engines import Sqlite
+from models.engines.sqlite import Sqlite
 from models.errors import Invalid, Unavailable
 
 # What zipfile raises for a file that is cut short, altered, or lacks a member.
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError)
 _UNWRITABLE: tuple[type[Exception], ...] = (OSError, *Sqlite.faults)
+_BACKUP_MARK = int.from_bytes(b"back")
 
 
 def write(target: Path, database: Path, beside: Sequence[Path]) -> None:
@@ -21,11 +22,11 @@ def write(target: Path, database: Path, beside: Sequence[Path]) -> None:
         with files.whole_or_absent(target) as draft:
             copy = draft.with_name(database.name)
             with closing(Sqlite(database)) as live:
-                live.copy_to(copy)
+                copy_to(live, copy)
             with closing(Sqlite(copy)) as copied:
                 if damage := copied.damage():
                     raise Invalid("database_damaged", reason=damage[0])
-                copied.mark_as_backup(True)
+                _mark_as_backup(copied, True)
             with zipfile.ZipFile(
                 draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
             ) as archive:
@@ -44,10 +45,23 @@ def unpack(source: Path, database: Path, beside: Sequence[str]) -> None:
         with closing(Sqlite(database)) as unpacked:
             if damage := unpacked.damage():
                 raise ValueError(damage[0])
-            if not unpacked.is_backup():
+            if not is_backup(unpacked):
                 raise ValueError("its database was not copied by buygate")
-            unpacked.mark_as_backup(False)
+            _mark_as_backup(unpacked, False)
             unpacked.use_wal()
     except _UNREADABLE as error:
         reason = error.args[0] if error.args else "it is cut short"
         raise Invalid("backup_unusable", file=source, reason=reason) from None
+
+
+def copy_to(db: Sqlite, path: Path) -> None:
+    db.execute_sql("VACUUM INTO ?", [str(path.absolute())])
+
+
+def is_backup(db: Sqlite) -> bool:
+    return bool(db.execute_sql("PRAGMA user_version").fetchone()[0] == _BACKUP_MARK)
+
+
+def _mark_as_backup(db: Sqlite, marked: bool) -> None:
+    """The mark keeps a copy from serving until it has been through a restore."""
+    db.execute_sql(f"PRAGMA user_version = {_BACKUP_MARK if marked else 0}")

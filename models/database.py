@@ -24,11 +24,17 @@ db = cast(Engine, _proxy)
 
 
 class Table(peewee.Model):
-    id = peewee.AutoField()
+    """Indexes, checks and triggers are in the migrations."""
 
     class Meta:
         database = _proxy
         legacy_table_names = False
+
+
+class Numbered(Table):
+    """A table whose key is a row id."""
+
+    id = peewee.AutoField()
 
 
 def use(engine: Engine) -> None:

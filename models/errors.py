@@ -1,6 +1,6 @@
 """Refusals. Each has a stable code and facts; `blueprints.wording` puts them into words."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -74,32 +74,3 @@ class Unavailable(Refusal):
 
 class CannotStart(Refusal):
     """The settings, the data folder or the database are not fit to run on."""
-
-
-Rule = Callable[[str], Any]
-
-
-def parse_fields(
-    rules: Mapping[str, Rule], typed: Mapping[str, str], refusal: type[Refusal] = Invalid
-) -> dict[str, Any]:
-    """Put each typed value through its rule, and refuse with every field that breaks one."""
-    values, problems = {}, []
-    for name, rule in rules.items():
-        try:
-            values[name] = rule(typed.get(name, ""))
-        except Invalid as broken:
-            problems.append(broken.as_problem(name))
-    if problems:
-        raise refusal("invalid_fields", problems)
-    return values
-
-
-def required(rule: Rule) -> Rule:
-    """The same rule, for a field that may not be left blank."""
-
-    def parse(typed: str) -> Any:
-        if not (value := rule(typed)):
-            raise Invalid("required")
-        return value
-
-    return parse

@@ -10,7 +10,9 @@ from pathlib import Path
 
 from models import archive, database, files, migrations, settings
 from models.database import db
-from models.engines import Engine, Postgres, Sqlite
+from models.engines import Engine
+from models.engines.postgres import Postgres
+from models.engines.sqlite import Sqlite
 from models.errors import CannotStart
 from models.settings import Settings
 
@@ -110,7 +112,7 @@ def open_database(home: Installation, engine: Engine) -> None:
             migrations.bring_up_to_date(engine)
             return
         files.create_once(engine.path)
-        if engine.is_backup():
+        if archive.is_backup(engine):
             raise CannotStart("database_is_backup")
         migrations.bring_up_to_date(engine, back_up_before)
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
 from models import clock
-from models.errors import Malformed, Problem, Rule, parse_fields
+from models.errors import Malformed, Problem
+from models.rules import Rule, parse_fields
 
 LAST_ROW = 2**62
 

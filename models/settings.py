@@ -11,7 +11,8 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from models import money
-from models.errors import CannotStart, Invalid, required
+from models.errors import CannotStart, Invalid
+from models.rules import required
 
 PREFIX = "BUYGATE_"
 FOLDER_VARIABLE = "BUYGATE_DATA"

@@ -14,6 +14,7 @@ pytest.register_assert_rewrite("tests.support", "tests.imports.samples")
 from models import clock  # noqa: E402
 from models.access import signing_in, users  # noqa: E402
 from models.database import db  # noqa: E402
+from tests.imports.samples import Importer  # noqa: E402
 from tests.support.shop import Clock, Shop  # noqa: E402
 
 settings.register_profile(
@@ -113,3 +114,8 @@ def time_machine(monkeypatch):
     stopped = Clock(int(time.time()) * 1000)
     monkeypatch.setattr(clock, "now", lambda: stopped.now)
     return stopped
+
+
+@pytest.fixture
+def importer(shop):
+    return Importer(shop)

@@ -12,8 +12,8 @@ from babel.messages.pofile import read_po
 
 import app
 from blueprints import wording
-from models.purchases.states import TRANSITIONS
 from models.settings import Settings
+from models.tasks.states import TRANSITIONS
 from tests.support.shop import ROOT, html
 
 CATALOG = ROOT / "blueprints/translations/zh/LC_MESSAGES/messages.po"

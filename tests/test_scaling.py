@@ -6,7 +6,7 @@ from unittest.mock import patch
 import pytest
 
 from models import clock, database
-from models.access.fence import command_line
+from models.access.actors import command_line
 from models.access.writing import Write
 from models.database import db
 from tests.benchmarks.loading import load_day

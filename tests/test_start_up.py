@@ -9,10 +9,10 @@ import pytest
 import requests
 
 from models import installation, settings
-from models.database import Table, db
+from models.database import Numbered, db
 from models.errors import CannotStart
-from models.purchases import tasks
-from models.purchases.states import Status
+from models.tasks import tasks
+from models.tasks.states import Status
 from tests.support.server import serving
 from tests.support.shop import PASSWORD, html, words
 
@@ -102,7 +102,7 @@ def test_a_database_that_we_cannot_own_is_refused_untouched(tmp_path, code, scri
 
 def test_the_models_have_the_columns_that_the_migrations_make(shop):
     described = {
-        table._meta.table_name: set(table._meta.columns) for table in Table.__subclasses__()
+        table._meta.table_name: set(table._meta.columns) for table in Numbered.__subclasses__()
     }
     for name, columns in (described | {"task": set(tasks.Task._fields)}).items():
         assert {column.name for column in db.get_columns(name)} == columns

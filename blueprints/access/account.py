@@ -9,7 +9,7 @@ from blueprints.web import forms
 from blueprints.web.gate import allow
 from blueprints.web.rendering import else_show
 from models.access import credentials, signing_in
-from models.access.fence import Role, Via
+from models.access.actors import Role, Via
 from models.errors import Throttled
 
 bp = Blueprint("account", __name__, url_prefix="/account")
@@ -20,8 +20,8 @@ bp = Blueprint("account", __name__, url_prefix="/account")
 def index(secret: str = "") -> ResponseReturnValue:
     return render_template(
         "access/account.html",
-        sessions=credentials.of_user(g.fence.user_id, Via.SESSION),
-        tokens=credentials.of_user(g.fence.user_id, Via.TOKEN),
+        sessions=credentials.of_user(g.actor.user_id, Via.SESSION),
+        tokens=credentials.of_user(g.actor.user_id, Via.TOKEN),
         token_days=credentials.TOKEN_DAYS,
         secret=secret,
     )
@@ -32,8 +32,8 @@ def index(secret: str = "") -> ResponseReturnValue:
 @else_show(index, Throttled)
 def change_password() -> ResponseReturnValue:
     password = new_password()
-    signing_in.change_password(g.fence, request.form.get("current_password", ""), password)
-    response = sign_in(g.fence.actor, password, then=url_for(".index"))
+    signing_in.change_password(g.actor, request.form.get("current_password", ""), password)
+    response = sign_in(g.actor.name, password, then=url_for(".index"))
     flash(_("Your password was changed. Your other sessions and your API tokens have ended."))
     return response
 
@@ -42,12 +42,12 @@ def change_password() -> ResponseReturnValue:
 @allow(Role.VIEWER)
 @else_show(index)
 def create_token() -> ResponseReturnValue:
-    return index(credentials.create_token(g.fence, forms.key(), request.form))
+    return index(credentials.create_token(g.actor, forms.key(), request.form))
 
 
 @bp.post("/revoke")
 @allow(Role.VIEWER)
 def revoke() -> ResponseReturnValue:
-    credentials.revoke_own(g.fence, forms.number("credential"))
+    credentials.revoke_own(g.actor, forms.number("credential"))
     flash(_("It no longer works."))
     return redirect(url_for(".index"))

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from blueprints.web.gate import allow
 from blueprints.web.rendering import page_or_fragment
 from models.access import audit
-from models.access.fence import Role
+from models.access.actors import Role
 from models.errors import Malformed
 
 bp = Blueprint("audit", __name__)
@@ -15,7 +15,7 @@ bp = Blueprint("audit", __name__)
 @bp.get("/audit")
 @allow(Role.ADMIN)
 def index() -> ResponseReturnValue:
-    project_id, page = g.fence.project_id, None
+    project_id, page = g.actor.project_id, None
     try:
         page = audit.page(project_id, audit.parse_filter(request.args))
     except Malformed as refusal:

@@ -7,7 +7,7 @@ import click
 
 from blueprints import cli
 from models.access import credentials, projects, users
-from models.access.fence import Role, command_line
+from models.access.actors import Role, command_line
 from models.errors import NotFound
 
 ROLES = click.Choice([role.value for role in Role], case_sensitive=False)
@@ -112,8 +112,8 @@ def token() -> None:
 @cli.project_option
 def create_token(username: str, name: str, days: str, project: str) -> None:
     """Print a new token. It is not shown again."""
-    fence = cli.deployer(project, username)
-    click.echo(credentials.create_token(fence, _key(), {"name": name, "days": days}))
+    actor = cli.deployer(project, username)
+    click.echo(credentials.create_token(actor, _key(), {"name": name, "days": days}))
 
 
 @token.command("revoke")
@@ -162,10 +162,10 @@ def add_device(name: str, project: str) -> None:
 @cli.project_option
 def revoke_device(name: str, project: str) -> None:
     """Revoke a device."""
-    fence = cli.deployer(project)
-    if not (named := [each for each in credentials.devices(fence) if each.name == name]):
+    actor = cli.deployer(project)
+    if not (named := [each for each in credentials.devices(actor) if each.name == name]):
         raise NotFound("no_such_device", name=name)
-    credentials.revoke_device(fence, named[0].id)
+    credentials.revoke_device(actor, named[0].id)
     click.echo(f"Revoked {name}.")
 
 

@@ -9,7 +9,7 @@ from blueprints.web import forms
 from blueprints.web.gate import BrowserSession, allow, public
 from blueprints.web.rendering import else_show
 from models.access import credentials, signing_in, users
-from models.access.fence import Role
+from models.access.actors import Role
 from models.errors import Invalid, NotSignedIn, Problem, Throttled
 
 bp = Blueprint("sessions", __name__)
@@ -33,7 +33,7 @@ def create() -> ResponseReturnValue:
 @bp.post("/logout")
 @allow(Role.VIEWER)
 def end() -> ResponseReturnValue:
-    credentials.revoke_own(g.fence, g.fence.credential_id)
+    credentials.revoke_own(g.actor, g.actor.credential_id)
     session.clear()
     return redirect(url_for(".form", project=None))
 

@@ -9,7 +9,7 @@ from blueprints.web import forms
 from blueprints.web.gate import allow
 from blueprints.web.rendering import else_show
 from models.access import credentials, users
-from models.access.fence import Role
+from models.access.actors import Role
 from models.errors import Invalid, Problem
 
 bp = Blueprint("team", __name__, url_prefix="/team")
@@ -20,8 +20,8 @@ bp = Blueprint("team", __name__, url_prefix="/team")
 def index(secret: str = "") -> ResponseReturnValue:
     return render_template(
         "access/team.html",
-        members=users.members(g.fence.project_id),
-        devices=credentials.devices(g.fence),
+        members=users.members(g.actor.project_id),
+        devices=credentials.devices(g.actor),
         roles=Role,
         secret=secret,
     )
@@ -32,7 +32,7 @@ def index(secret: str = "") -> ResponseReturnValue:
 @else_show(index)
 def add_person() -> ResponseReturnValue:
     name = users.add(
-        g.fence, forms.key(), request.form.get("username", ""), new_password(), _role()
+        g.actor, forms.key(), request.form.get("username", ""), new_password(), _role()
     )
     return _done(_("%(name)s can now sign in.", name=name))
 
@@ -40,7 +40,7 @@ def add_person() -> ResponseReturnValue:
 @bp.get("/people/<name>")
 @allow(Role.OWNER)
 def person(name: str) -> ResponseReturnValue:
-    member = users.member(g.fence.project_id, name)
+    member = users.member(g.actor.project_id, name)
     return render_template("access/person.html", member=member, roles=Role)
 
 
@@ -49,8 +49,8 @@ def person(name: str) -> ResponseReturnValue:
 @else_show(person)
 def set_role(name: str) -> ResponseReturnValue:
     role = None if "disable" in request.form else _role()
-    users.set_role(g.fence, name, role, forms.number("version"))
-    if name == g.fence.actor and role is not Role.OWNER:
+    users.set_role(g.actor, name, role, forms.number("version"))
+    if name == g.actor.name and role is not Role.OWNER:
         return redirect(url_for("table.index"))
     return _done(_("The access of %(name)s was changed.", name=name))
 
@@ -59,7 +59,7 @@ def set_role(name: str) -> ResponseReturnValue:
 @allow(Role.OWNER)
 @else_show(person)
 def reset_password(name: str) -> ResponseReturnValue:
-    users.reset_password(g.fence, name, new_password(), forms.number("version"))
+    users.reset_password(g.actor, name, new_password(), forms.number("version"))
     return _done(_("%(name)s has a new password, and was signed out everywhere.", name=name))
 
 
@@ -67,13 +67,13 @@ def reset_password(name: str) -> ResponseReturnValue:
 @allow(Role.OWNER)
 @else_show(index)
 def add_device() -> ResponseReturnValue:
-    return index(credentials.add_device(g.fence, forms.key(), request.form.get("name", "")))
+    return index(credentials.add_device(g.actor, forms.key(), request.form.get("name", "")))
 
 
 @bp.post("/devices/revoke")
 @allow(Role.OWNER)
 def revoke_device() -> ResponseReturnValue:
-    credentials.revoke_device(g.fence, forms.number("credential"))
+    credentials.revoke_device(g.actor, forms.number("credential"))
     return _done(_("The device was revoked."))
 
 

@@ -9,8 +9,8 @@ import click
 
 from blueprints import cli
 from models import clock
-from models.access.fence import Fence
-from models.console import catalog, defining, definitions
+from models.access.actors import Actor
+from models.console import catalog, definitions, saving
 from models.console.definitions import COMMAND, PURCHASE
 from models.errors import TooLarge
 
@@ -81,22 +81,22 @@ def disable(task_id: str, username: str | None, project: str) -> None:
     _set_enabled(cli.deployer(project, username), task_id, False)
 
 
-def _set_enabled(fence: Fence, task_id: str, enabled: bool) -> None:
-    document = _next_revision(fence, task_id)
+def _set_enabled(actor: Actor, task_id: str, enabled: bool) -> None:
+    document = _next_revision(actor, task_id)
     if document["enabled"] == enabled:
         _report(task_id, document["kind"], document["expectedRevision"])
     else:
-        _put(fence, document | {"enabled": enabled})
+        _put(actor, document | {"enabled": enabled})
 
 
-def _next_revision(fence: Fence, task_id: str) -> dict[str, Any]:
+def _next_revision(actor: Actor, task_id: str) -> dict[str, Any]:
     mutation = {"mutationId": str(uuid.uuid4()), "occurredAt": clock.rfc3339(clock.now())}
-    return {"taskId": task_id, **mutation, **catalog.definition_of(fence.project_id, task_id)}
+    return {"taskId": task_id, **mutation, **catalog.definition_of(actor.project_id, task_id)}
 
 
-def _put(fence: Fence, document: dict[str, Any]) -> None:
-    definition = definitions.parse(fence.project_id, document["taskId"], document)
-    defined = defining.put_from_command_line(fence, definition)
+def _put(actor: Actor, document: dict[str, Any]) -> None:
+    definition = definitions.parse(actor.project_id, document["taskId"], document)
+    defined = saving.from_command_line(actor, definition)
     _report(defined.task_id, defined.kind, defined.revision)
 
 
@@ -104,10 +104,10 @@ def _report(task_id: str, kind: str, revision: int) -> None:
     click.echo(json.dumps({"taskId": task_id, "kind": kind, "revision": revision}))
 
 
-def _every_task(fence: Fence, kind: str | None) -> Iterator[catalog.Summary]:
+def _every_task(actor: Actor, kind: str | None) -> Iterator[catalog.Summary]:
     after: str | None = ""
     while after is not None:
-        items, after = catalog.page(fence.project_id, kind, after, catalog.LARGEST_PAGE)
+        items, after = catalog.page(actor.project_id, kind, after, catalog.LARGEST_PAGE)
         yield from items
 
 

@@ -13,8 +13,8 @@ from blueprints.web.gate import allow
 from blueprints.web.rendering import else_show
 from models import clock
 from models.access import task_ids
-from models.access.fence import Role
-from models.console import defining, definitions
+from models.access.actors import Role
+from models.console import definitions, saving
 from models.console.definitions import Definition
 from models.errors import (
     Conflict,
@@ -49,8 +49,8 @@ def new() -> ResponseReturnValue:
 def ask() -> ResponseReturnValue:
     definition = _typed_definition()
     # Better said now than after a walk to the machine.
-    taken = task_ids.kind_of(g.fence.project_id, definition.task_id)
-    if taken and not defining.replayed(g.fence, definition):
+    taken = task_ids.kind_of(g.actor.project_id, definition.task_id)
+    if taken and not definition.saved_before(g.actor):
         raise Conflict("invalid_fields", [Problem("task_id_taken", field="taskId")])
     with suppress(ProofNeeded):
         return _create(definition, None)
@@ -73,14 +73,14 @@ def create() -> ResponseReturnValue:
 
 
 def _create(definition: Definition, proof: str | None) -> ResponseReturnValue:
-    defining.put(g.fence, definition, machine.current().presence, proof)
+    saving.with_proof(g.actor, definition, machine.current().presence, proof)
     flash(_("Command task %(task)s was created.", task=definition.task_id))
     return redirect(url_for("console.index", task=definition.task_id))
 
 
 def _ticket(definition: Definition, status: int, problem: str = "") -> ResponseReturnValue:
     """With no challenge pending for this request, the page offers a new ticket."""
-    challenge = machine.current().presence.pending(g.fence, definition.digest)
+    challenge = machine.current().presence.pending(g.actor, definition.digest)
     if challenge and problem:
         g.refusal = Invalid("invalid_fields", [Problem(problem, field="proof")])
     frozen = {name: request.form[name] for name in FROZEN if name in request.form}
@@ -104,4 +104,4 @@ def _typed_definition() -> Definition:
             "timeoutSeconds": definitions.TIMEOUT_SECONDS,
         },
     }
-    return definitions.parse(g.fence.project_id, typed["taskId"].strip(), document)
+    return definitions.parse(g.actor.project_id, typed["taskId"].strip(), document)

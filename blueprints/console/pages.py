@@ -7,7 +7,7 @@ from blueprints.console import machine
 from blueprints.web import forms
 from blueprints.web.gate import allow
 from blueprints.web.rendering import else_show, page_or_fragment
-from models.access.fence import Role
+from models.access.actors import Role
 from models.console import catalog, logs, runs
 from models.console.definitions import COMMAND
 from models.errors import NotFound, Throttled
@@ -19,7 +19,7 @@ bp.before_request(runs.mark_lost)
 @bp.get("")
 @allow(Role.ADMIN)
 def index(task_id: str | None = None) -> ResponseReturnValue:
-    project_id, task_id = g.fence.project_id, task_id or request.args.get("task")
+    project_id, task_id = g.actor.project_id, task_id or request.args.get("task")
     selected = catalog.get(project_id, task_id) if task_id else None
     if selected and selected.kind != COMMAND:
         raise NotFound("no_such_task")
@@ -37,14 +37,14 @@ def index(task_id: str | None = None) -> ResponseReturnValue:
 @allow(Role.ADMIN)
 @else_show(index, Throttled)
 def start_run(task_id: str) -> ResponseReturnValue:
-    run, _ = machine.current().runner.start(g.fence, forms.key(), task_id, forms.number("revision"))
+    run, _ = machine.current().runner.start(g.actor, forms.key(), task_id, forms.number("revision"))
     return redirect(url_for(".show_run", run_id=run.run_id))
 
 
 @bp.get("/runs/<run_id>")
 @allow(Role.ADMIN)
 def show_run(run_id: str) -> ResponseReturnValue:
-    run = runs.get(g.fence.project_id, run_id)
+    run = runs.get(g.actor.project_id, run_id)
     return page_or_fragment(
         "console/run.html",
         "console/_followed.html",
@@ -57,5 +57,5 @@ def show_run(run_id: str) -> ResponseReturnValue:
 @bp.post("/runs/<run_id>/cancel")
 @allow(Role.ADMIN)
 def cancel_run(run_id: str) -> ResponseReturnValue:
-    runs.cancel(g.fence, run_id)
+    runs.cancel(g.actor, run_id)
     return redirect(url_for(".show_run", run_id=run_id))

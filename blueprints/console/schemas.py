@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, RootModel
 
-from blueprints.purchases.schemas import UUID, Amount, Time
+from blueprints.buying.schemas import UUID, Amount, Time
 from blueprints.web.strict_json import Strict
 from models import clock
 from models.console import definitions
 from models.console.catalog import Summary
 from models.console.tables import Run, RunEvent
-from models.purchases.selection import MOST_VERSION
+from models.tasks.selection import MOST_VERSION
 
 if TYPE_CHECKING:
     from models.console.logs import Piece

@@ -12,7 +12,7 @@ from models.access.tables import User
 from models.errors import Refusal
 from models.maintenance import backups, checking, moving, timestamps
 from models.maintenance.recovery import Recovered
-from models.purchases import tasks
+from models.tasks import tasks
 
 
 @click.command()

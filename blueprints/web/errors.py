@@ -14,7 +14,7 @@ from blueprints import wording
 from blueprints.web import gate
 from blueprints.web.rendering import page_or_fragment, wants_fragment, with_status
 from models import database
-from models.access.fence import Via
+from models.access.actors import Via
 from models.errors import Forbidden, Malformed, NotFound, NotSignedIn, Problem, Refusal, TooLarge
 
 log = logging.getLogger("buygate")

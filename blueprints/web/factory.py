@@ -7,7 +7,7 @@ from flask import Flask, Request, request
 from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 
 from blueprints.web import assets, compiling, errors, gate, language, responses, templating
-from models.access.fence import Via
+from models.access.actors import Via
 from models.installation import Installation
 
 

@@ -7,7 +7,7 @@ from werkzeug import Response
 
 from models import paging
 from models.errors import Malformed
-from models.purchases import selection
+from models.tasks import selection
 
 _YEAR_SECONDS = 365 * 86_400
 

@@ -12,11 +12,11 @@ from flask import Flask, current_app, g, request
 from flask_login import LoginManager, UserMixin, current_user
 from flask_wtf import CSRFProtect
 
-from models.access.authentication import Caller, authenticate
-from models.access.fence import Role, Via
+from models.access.actors import Role, Via
+from models.access.authentication import Identity, authenticate
 from models.access.tables import DEFAULT_PROJECT
+from models.buying import deadlines
 from models.errors import Malformed, NotSignedIn
-from models.purchases import deadlines
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -34,8 +34,8 @@ class Access:
 class BrowserSession(UserMixin):  # type: ignore[misc]
     """Flask-Login's user. Its id is the session's secret, so each request finds the row anew."""
 
-    def __init__(self, secret: str, caller: Caller | None = None) -> None:
-        self.id, self.caller = secret, caller
+    def __init__(self, secret: str, identity: Identity | None = None) -> None:
+        self.id, self.identity = secret, identity
 
 
 def allow(role: Role | None, *, max_bytes: int = SMALL_BODY) -> Callable[[View], View]:
@@ -78,8 +78,8 @@ def _marked(access: Access) -> Callable[[View], View]:
 
 
 def _load_session(secret: str) -> BrowserSession | None:
-    caller = authenticate(Via.SESSION, secret)
-    return BrowserSession(secret, caller) if caller else None
+    identity = authenticate(Via.SESSION, secret)
+    return BrowserSession(secret, identity) if identity else None
 
 
 def _admit() -> None:
@@ -91,7 +91,7 @@ def _admit() -> None:
     request.max_content_length = access.max_bytes
     if not access.public:
         _identify(via, writing)
-        g.fence.require(access.role)
+        g.actor.require(access.role)
     if writing and via is Via.SESSION:
         _require_utf8_form()
         current_app.extensions["csrf"].protect()
@@ -100,18 +100,18 @@ def _admit() -> None:
 
 
 def _identify(via: Via, writing: bool) -> None:
-    caller: Caller | None = None
+    identity: Identity | None = None
     if via is Via.SESSION:
-        caller = getattr(current_user, "caller", None)
+        identity = getattr(current_user, "identity", None)
     elif (header := request.authorization) and header.type == "bearer" and header.token:
-        caller = authenticate(via, header.token)
-    if caller is None or not caller.projects:
+        identity = authenticate(via, header.token)
+    if identity is None or not identity.projects:
         raise NotSignedIn("not_signed_in" if via is Via.SESSION else "token_needed")
 
     named = (request.view_args or {}).get("project") or request.args.get("project") or None
-    g.project = caller.project(named, writing=writing)
-    g.caller, g.fence = caller, caller.fence(g.project)
-    if len(caller.projects) > 1 or g.project.slug != DEFAULT_PROJECT:
+    g.project = identity.project(named, writing=writing)
+    g.identity, g.actor = identity, identity.actor(g.project)
+    if len(identity.projects) > 1 or g.project.slug != DEFAULT_PROJECT:
         g.project_in_links = g.project.slug
 
 

@@ -9,7 +9,7 @@ from flask_babel import Babel, get_locale, get_translations
 from markupsafe import Markup
 
 from blueprints.web import gate
-from models.access.fence import Via
+from models.access.actors import Via
 
 LANGUAGES = ("en", "zh")
 COOKIE = "buygate_language"

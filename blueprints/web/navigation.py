@@ -18,8 +18,8 @@ class Link(NamedTuple):
 
 
 _SECTIONS = (
-    ("table.index", ("table", "start", "drafts"), N_("Tasks")),
-    ("bulk.index", ("bulk",), N_("Drafts")),
+    ("table.index", ("table", "start", "task"), N_("Tasks")),
+    ("drafts.index", ("drafts",), N_("Drafts")),
     ("imports.index", ("imports",), N_("Import")),
     ("batches.index", ("batches",), N_("Batches")),
     ("buy.index", ("buy",), N_("Buy")),
@@ -38,7 +38,7 @@ def for_app() -> Callable[[], list[Link]]:
         return [
             Link(url_for(endpoint), blueprints, gettext(words))
             for endpoint, blueprints, words in _SECTIONS
-            if endpoint in views and g.fence.may(gate.access_to(views[endpoint]).role)
+            if endpoint in views and g.actor.may(gate.access_to(views[endpoint]).role)
         ]
 
-    return lambda: links(g.fence.role, g.get("project_in_links"), g.language)
+    return lambda: links(g.actor.role, g.get("project_in_links"), g.language)

@@ -7,7 +7,7 @@ from blueprints.web import language
 from blueprints.web.forms import next_url, set_lasting_cookie
 from blueprints.web.gate import allow, public
 from models import database
-from models.access.fence import Role
+from models.access.actors import Role
 
 bp = Blueprint("pages", __name__)
 

@@ -11,7 +11,7 @@ from blueprints.wording.common import N_
 from models import clock, installation, money
 from models.access import users
 from models.errors import Problem
-from models.purchases.states import Status
+from models.tasks.states import Status
 
 _label = partial(wording.label, translate=language.translate)
 
@@ -42,7 +42,7 @@ def install(app: Flask) -> None:
         url_with=links.url_with,
         around_id=links.around_id,
         linker=links.linker,
-        task_linker=partial(links.linker, "drafts.show", "task_id"),
+        task_linker=partial(links.linker, "task.show", "task_id"),
         language_link=links.language_link,
         way_back=links.way_back,
     )

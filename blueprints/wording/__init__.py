@@ -6,12 +6,12 @@ of a field, state, role or action. The words are English; pages pass in their tr
 
 from collections.abc import Callable
 
-from blueprints.wording import access, common, console, imports, maintenance, purchases
+from blueprints.wording import access, buying, common, console, imports, maintenance, orders, tasks
 from models.errors import Problem, Refusal
 
 Translate = Callable[[str], str]
 
-SUBJECTS = (common, access, purchases, imports, console, maintenance)
+SUBJECTS = (common, access, tasks, buying, orders, imports, console, maintenance)
 MESSAGES = {code: words for subject in SUBJECTS for code, words in subject.MESSAGES.items()}
 LABELS = {name: words for subject in SUBJECTS for name, words in subject.LABELS.items()}
 _AT_FIELD = common.N_("%(field)s: %(problem)s")

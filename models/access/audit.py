@@ -8,8 +8,8 @@ from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from models import clock, database, installation, paging, text
-from models.errors import Rule
 from models.paging import Page
+from models.rules import Rule
 
 PAGE_SIZE = 50
 

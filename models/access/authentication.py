@@ -1,11 +1,11 @@
-"""From a presented secret to a fence, in one query and with no cache."""
+"""From a presented secret to an actor, in one query and with no cache."""
 
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from models import clock, database, installation
-from models.access.fence import Fence, Role, Via
+from models.access.actors import Actor, Role, Via
 from models.access.tables import DEFAULT_PROJECT, Credential
 from models.errors import NotFound, Unavailable
 
@@ -22,7 +22,7 @@ class Membership(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Caller:
+class Identity:
     """A live credential, with the projects that it has ever been given."""
 
     via: Via
@@ -49,10 +49,10 @@ class Caller:
                 return membership
         raise NotFound("not_found")
 
-    def fence(self, membership: Membership) -> Fence:
-        return Fence(
+    def actor(self, membership: Membership) -> Actor:
+        return Actor(
             via=self.via,
-            actor=self.name,
+            name=self.name,
             project_id=membership.project_id,
             project_version=membership.project_version,
             key_id=self.key_id,
@@ -74,7 +74,7 @@ def idle_since(now: clock.Instant) -> clock.Instant:
     return now - installation.current().settings.session_idle_seconds * clock.SECOND
 
 
-def authenticate(via: Via, secret: str) -> Caller | None:
+def authenticate(via: Via, secret: str) -> Identity | None:
     now = clock.now()
     rows = database.rows(
         """SELECT c.last_used_at, coalesce(u.name, c.name), c.id, c.version, u.id, u.version,
@@ -100,6 +100,6 @@ def authenticate(via: Via, secret: str) -> Caller | None:
         with suppress(Unavailable), database.locked(wait=False):
             Credential.update(last_used_at=now).where(Credential.id == credential_id).execute()
     memberships = [Membership._make(row[6:]) for row in rows]
-    return Caller(
+    return Identity(
         via, name, credential_id, version, user_id, user_version, home.key_id, memberships
     )

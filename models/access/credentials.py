@@ -2,17 +2,18 @@
 
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from peewee import Expression
 
 from models import clock, text
+from models.access.actors import Actor, Role, Via
 from models.access.authentication import idle_since, secret_hash
-from models.access.fence import Fence, Role, Via
 from models.access.tables import Credential, User
-from models.access.writing import Replay, Write, write
-from models.errors import Conflict, Invalid, NotFound, parse_fields, required
+from models.access.writing import Replay, Write, write, write_once
+from models.errors import Conflict, Invalid, NotFound
+from models.rules import parse_fields, required
 
 TOKEN_DAYS = 90
 MOST_TOKEN_DAYS = 3650
@@ -21,48 +22,52 @@ _PREFIXES = {Via.SESSION: "", Via.TOKEN: "bgt_", Via.DEVICE: "bgd_"}
 _name = required(partial(text.line, limit=64))
 
 
-def create_token(fence: Fence, key: str, typed: Mapping[str, str]) -> str:
-    """An API token for the fence's user, from a `name` and the `days` that it lasts."""
+def create_token(actor: Actor, key: str, typed: Mapping[str, str]) -> str:
+    """An API token for the actor's user, from a `name` and the `days` that it lasts."""
     values = parse_fields({"name": _name, "days": _days}, typed)
-    with write(fence, Role.VIEWER) as tx:
-        _only_once(fence, key, values)
+
+    def change(tx: Write) -> str:
         tx.audit("token.created", name=values["name"])
         return issue(tx, Via.TOKEN, values["name"], tx.now + values["days"] * clock.DAY)
 
+    return _issue_once(actor, Role.VIEWER, Replay("credential.issue", key, values), change)
 
-def add_device(fence: Fence, key: str, name: str) -> str:
+
+def add_device(actor: Actor, key: str, name: str) -> str:
     name = parse_fields({"name": _name}, {"name": name})["name"]
-    with write(fence, Role.OWNER) as tx:
-        _only_once(fence, key, name)
-        if any(device.name == name for device in devices(fence)):
+
+    def change(tx: Write) -> str:
+        if any(device.name == name for device in devices(actor)):
             raise Conflict("device_name_taken", name=name)
         tx.audit("device.added", name=name)
         return issue(tx, Via.DEVICE, name, None)
 
+    return _issue_once(actor, Role.OWNER, Replay("credential.issue", key, name), change)
 
-def revoke_device(fence: Fence, credential_id: int) -> None:
-    with write(fence, Role.OWNER) as tx:
-        device = Credential.get_or_none(id=credential_id, project_id=fence.project_id)
+
+def revoke_device(actor: Actor, credential_id: int) -> None:
+    with write(actor, Role.OWNER) as tx:
+        device = Credential.get_or_none(id=credential_id, project_id=actor.project_id)
         if device is None:
             raise NotFound("not_found")
         if revoke_where(tx, Credential.id == device.id):
             tx.audit("device.revoked", name=device.name)
 
 
-def revoke_own(fence: Fence, credential_id: int) -> None:
+def revoke_own(actor: Actor, credential_id: int) -> None:
     """End one of the user's own sessions or tokens."""
-    with write(fence, None) as tx:
+    with write(actor, None) as tx:
         credential = Credential.get_or_none(id=credential_id)
-        if credential is None or fence.user_id is None or credential.user_id != fence.user_id:
+        if credential is None or actor.user_id is None or credential.user_id != actor.user_id:
             raise NotFound("not_found")
         if revoke_where(tx, Credential.id == credential.id):
             action = "token.revoked" if credential.kind == Via.TOKEN else "session.ended"
             tx.audit(action, name=credential.name)
 
 
-def devices(fence: Fence) -> list[Credential]:
+def devices(actor: Actor) -> list[Credential]:
     live = Credential.select().where(
-        Credential.project_id == fence.project_id, Credential.revoked_at.is_null()
+        Credential.project_id == actor.project_id, Credential.revoked_at.is_null()
     )
     return list(live.order_by(Credential.name))
 
@@ -91,7 +96,7 @@ def issue(tx: Write, via: Via, name: str, expires_at: clock.Instant | None) -> s
         kind=via,
         secret_hash=secret_hash(via, secret),
         name=name,
-        user_id=None if via is Via.DEVICE else tx.fence.user_id,
+        user_id=None if via is Via.DEVICE else tx.actor.user_id,
         project_id=tx.project_id if via is Via.DEVICE else None,
         created_at=tx.now,
         expires_at=expires_at,
@@ -113,9 +118,9 @@ def _days(typed: str) -> int:
     return int(days)
 
 
-def _only_once(fence: Fence, key: str, request: object) -> None:
-    """A resend makes no second credential, and the first one's secret is gone."""
-    replay = Replay(fence, "credential.issue", key, request)
-    if replay.earlier():
+def _issue_once(actor: Actor, role: Role, replay: Replay, change: Callable[[Write], str]) -> str:
+    """A resend makes no second credential. The secret stays out of the stored result."""
+    made: list[str] = []
+    if write_once(actor, role, replay, lambda tx: made.append(change(tx))).replayed:
         raise Conflict("secret_shown_once")
-    replay.remember(True)
+    return made[0]

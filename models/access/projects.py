@@ -1,15 +1,15 @@
 """Projects. Each is a shop, with its own people, devices and tasks."""
 
 from models.access import task_ids
-from models.access.fence import Fence, Role, find_user
+from models.access.actors import Actor, Role, find_user
 from models.access.tables import Project, RoleBinding, User
 from models.access.writing import write
 from models.errors import Conflict
 
 
-def add(fence: Fence, slug: str) -> Project:
+def add(actor: Actor, slug: str) -> Project:
     slug = task_ids.parse(slug)
-    with write(fence, Role.OWNER) as tx:
+    with write(actor, Role.OWNER) as tx:
         if Project.get_or_none(slug=slug):
             raise Conflict("project_exists", name=slug)
         # The name is left out: this event is read by the admins of another project.

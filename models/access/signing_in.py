@@ -7,7 +7,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 
 from models import clock, database, installation, text
 from models.access import credentials, projects, users
-from models.access.fence import Fence, Via, fence_in
+from models.access.actors import Actor, Via, actor_in
 from models.access.tables import SignInAttempt, User
 from models.access.writing import write
 from models.errors import Invalid, NotSignedIn, Problem, Throttled
@@ -35,7 +35,7 @@ def sign_in(username: str, password: str, *, address: str, mark: str, browser: s
         raise NotSignedIn("no_access")
 
     lifetime = installation.current().settings.session_lifetime_seconds * clock.SECOND
-    with write(fence_in(theirs[0], Via.SESSION, user), None) as tx:
+    with write(actor_in(theirs[0], Via.SESSION, user), None) as tx:
         SignInAttempt.delete().where(
             SignInAttempt.source == source, SignInAttempt.username == tried
         ).execute()
@@ -43,17 +43,17 @@ def sign_in(username: str, password: str, *, address: str, mark: str, browser: s
         return credentials.issue(tx, Via.SESSION, browser, tx.now + lifetime)
 
 
-def change_password(fence: Fence, current: str, new: str) -> None:
+def change_password(actor: Actor, current: str, new: str) -> None:
     """Change one's own password. Guesses at the current one are throttled like any others."""
     password_hash = users.hash_password(new)  # First, so that a refused one is no guess.
-    source = installation.current().sign("sign-in source", f"session {fence.credential_id}")
+    source = installation.current().sign("sign-in source", f"session {actor.credential_id}")
     _count_try(source, source)
-    user = User.get_by_id(fence.user_id)
+    user = User.get_by_id(actor.user_id)
     if not check_password_hash(user.password_hash, current):
         raise Invalid(
             "invalid_fields", [Problem("current_password_wrong", field="current_password")]
         )
-    with write(fence, None) as tx:
+    with write(actor, None) as tx:
         users.replace_password(tx, user, password_hash)
 
 

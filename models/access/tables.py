@@ -2,20 +2,20 @@
 
 from peewee import BigIntegerField, BooleanField, IntegerField, TextField
 
-from models.database import Table
+from models.database import Numbered
 
 DEFAULT_PROJECT = "default"
 
 
-class Project(Table):
+class Project(Numbered):
     slug = TextField()
-    version = IntegerField(default=1)  # Part of every fence: raising it refuses writes under way.
+    version = IntegerField(default=1)  # Part of every actor: raising it refuses writes under way.
     paused = BooleanField(default=False)
     daily_budget = BigIntegerField(null=True)
     last_task_number = BigIntegerField(default=0)
 
 
-class User(Table):
+class User(Numbered):
     name = TextField()
     password_hash = TextField()
     disabled = BooleanField(default=False)
@@ -26,7 +26,7 @@ class User(Table):
         table_name = "account"
 
 
-class RoleBinding(Table):
+class RoleBinding(Numbered):
     """Never deleted, so that its version outlives a removal. No role means no access."""
 
     user_id = BigIntegerField()
@@ -35,7 +35,7 @@ class RoleBinding(Table):
     version = IntegerField(default=1)
 
 
-class Credential(Table):
+class Credential(Numbered):
     """A browser session or API token of a user, or a device of a project."""
 
     kind = TextField()
@@ -50,7 +50,7 @@ class Credential(Table):
     revoked_at = BigIntegerField(null=True)
 
 
-class SignInAttempt(Table):
+class SignInAttempt(Numbered):
     """A recent try that has not proved right. Both names are keyed hashes."""
 
     source = TextField()

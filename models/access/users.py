@@ -8,10 +8,11 @@ from werkzeug.security import generate_password_hash
 
 from models import database, installation, text
 from models.access import credentials
-from models.access.fence import Fence, Role, Via, find_user, system
+from models.access.actors import Actor, Role, Via, find_user, system
 from models.access.tables import Credential, RoleBinding, User
-from models.access.writing import Replay, Write, write
-from models.errors import Conflict, Invalid, NotFound, parse_fields
+from models.access.writing import Replay, Write, write, write_once
+from models.errors import Conflict, Invalid, NotFound
+from models.rules import parse_fields
 
 SHORTEST_PASSWORD = 8
 LONGEST_PASSWORD = 1024
@@ -43,37 +44,38 @@ def create_first_owner(secret: str, name: str, password: str) -> User:
         return _create(tx, name, password_hash, Role.OWNER)
 
 
-def add(fence: Fence, key: str, name: str, password: str, role: Role) -> str:
+def add(actor: Actor, key: str, name: str, password: str, role: Role) -> str:
     """Create an account, and return its name as it is stored."""
     name, password_hash = _prepare(name, password)
-    replay = Replay(fence, "user.add", key, (name, role))
-    with write(fence, Role.OWNER) as tx:
-        if not replay.earlier():
-            if User.get_or_none(name=name):
-                raise Conflict("username_taken", name=name)
-            replay.remember(_create(tx, name, password_hash, role).id)
+
+    def change(tx: Write) -> None:
+        if User.get_or_none(name=name):
+            raise Conflict("username_taken", name=name)
+        _create(tx, name, password_hash, role)
+
+    write_once(actor, Role.OWNER, Replay("user.add", key, (name, role)), change)
     return name
 
 
-def reset_password(fence: Fence, name: str, password: str, version: int | None = None) -> None:
+def reset_password(actor: Actor, name: str, password: str, version: int | None = None) -> None:
     password_hash = hash_password(password)
-    with write(fence, Role.OWNER) as tx:
-        user = _find(fence, name, version)
+    with write(actor, Role.OWNER) as tx:
+        user = _find(actor, name, version)
         # An owner who could set this password could enter the user's other projects.
-        if fence.via is not Via.CLI and _bindings(user).keys() != {fence.project_id}:
+        if actor.via is not Via.CLI and _bindings(user).keys() != {actor.project_id}:
             raise Conflict("account_shared", name=user.name)
         replace_password(tx, user, password_hash)
 
 
-def set_role(fence: Fence, name: str, role: Role | None, version: int | None = None) -> None:
+def set_role(actor: Actor, name: str, role: Role | None, version: int | None = None) -> None:
     """With no role, the user is shut out of this project."""
-    with write(fence, Role.OWNER) as tx:
-        user = _find(fence, name, version)
+    with write(actor, Role.OWNER) as tx:
+        user = _find(actor, name, version)
         if role is not Role.OWNER:
-            _require_another_owner(user, fence.project_id)
+            _require_another_owner(user, actor.project_id)
         bindings = _bindings(user)
-        new = RoleBinding(user_id=user.id, project_id=fence.project_id)
-        binding = bindings.setdefault(fence.project_id, new)
+        new = RoleBinding(user_id=user.id, project_id=actor.project_id)
+        binding = bindings.setdefault(actor.project_id, new)
         tx.audit("user.role_changed", name=user.name, old_role=binding.role, role=role)
         binding.role, binding.version = role, binding.version + 1
         binding.save()
@@ -81,9 +83,9 @@ def set_role(fence: Fence, name: str, role: Role | None, version: int | None = N
             _change_account(tx, user)  # Or their sessions would wake up with a later role.
 
 
-def set_disabled(fence: Fence, name: str, disabled: bool) -> None:
+def set_disabled(actor: Actor, name: str, disabled: bool) -> None:
     """Shut an account out of every project, or let it back in. For the command line."""
-    with write(fence, Role.OWNER) as tx:
+    with write(actor, Role.OWNER) as tx:
         user = find_user(name)
         for project_id in _bindings(user) if disabled else ():
             _require_another_owner(user, project_id)
@@ -140,9 +142,9 @@ def _prepare(name: str, password: str) -> tuple[str, str]:
     return values["username"], hash_password(password)
 
 
-def _find(fence: Fence, name: str, version: int | None) -> User:
+def _find(actor: Actor, name: str, version: int | None) -> User:
     """The command line sees every account; an owner, only the project's own people."""
-    if fence.via is not Via.CLI and member(fence.project_id, name).version != version:
+    if actor.via is not Via.CLI and member(actor.project_id, name).version != version:
         raise Conflict("changed_meanwhile")
     return find_user(name)
 

@@ -1,15 +1,15 @@
-"""The shape of every write: lock, confirm the fence, read the clock, then all or nothing."""
+"""The shape of every write: lock, check the credentials again, read the clock, commit."""
 
 import hashlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from models import clock, database
-from models.access.fence import Fence, Role
+from models.access.actors import Actor, Role
 from models.errors import Conflict, Malformed, Problem
 
 _KEY = re.compile(r"[A-Za-z0-9._:-]{1,200}")
@@ -19,12 +19,12 @@ to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 @dataclass(frozen=True)
 class Write:
-    fence: Fence
+    actor: Actor
     now: clock.Instant
 
     @property
     def project_id(self) -> int:
-        return self.fence.project_id
+        return self.actor.project_id
 
     def audit(self, action: str, outcome: str = "allowed", **details: Any) -> int:
         """Append to the audit log. Details must hold no secret and no address."""
@@ -33,8 +33,8 @@ class Write:
                VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id""",
             self.project_id,
             self.now,
-            self.fence.actor,
-            self.fence.via,
+            self.actor.name,
+            self.actor.via,
             action,
             outcome,
             to_json(details),
@@ -43,11 +43,11 @@ class Write:
 
 
 @contextmanager
-def write(fence: Fence, role: Role | None) -> Iterator[Write]:
-    fence.require(role)
+def write(actor: Actor, role: Role | None) -> Iterator[Write]:
+    actor.require(role)
     with database.locked():
-        fence.confirm()
-        yield Write(fence, clock.now())
+        actor.confirm()
+        yield Write(actor, clock.now())
 
 
 def digest(request: Any) -> str:
@@ -56,29 +56,44 @@ def digest(request: Any) -> str:
     return hashlib.sha256(canonical.encode()).hexdigest()
 
 
-class Replay:
-    """Makes a write happen once for its key, however often the request arrives."""
+class Done(NamedTuple):
+    result: Any  # As JSON gives it back, so that a first answer and its replay are alike.
+    replayed: bool
 
-    def __init__(self, fence: Fence, operation: str, key: str, request: Any) -> None:
+
+class Replay:
+    """The key under which a request is done once, however often it arrives."""
+
+    def __init__(self, operation: str, key: str, request: Any) -> None:
         if not _KEY.fullmatch(key):
             raise Malformed("malformed", [Problem("bad_key")])
-        self._scope = (fence.project_id, operation, key)
-        self._digest = digest(request)
+        self.operation, self.key, self.digest = operation, key, digest(request)
 
-    def earlier(self) -> Any:
-        """The result of the same request, or None if the key is new."""
+    def earlier(self, actor: Actor) -> Done | None:
+        """What the same request did, or None if the key is new."""
         found = database.rows(
             "SELECT digest, result FROM replay WHERE project_id = ? AND operation = ? AND key = ?",
-            *self._scope,
+            *(actor.project_id, self.operation, self.key),
         )
         if not found:
             return None
         [(earlier_digest, result)] = found
-        if earlier_digest != self._digest:
+        if earlier_digest != self.digest:
             raise Conflict("key_reused")
-        return json.loads(result)
+        return Done(json.loads(result), replayed=True)
 
-    def remember(self, result: Any) -> None:
+
+def write_once(
+    actor: Actor, role: Role | None, replay: Replay, change: Callable[[Write], Any]
+) -> Done:
+    """A write that happens once for its key. A repeat changes nothing and gets the same result."""
+    with write(actor, role) as tx:
+        # Before any check of the change's own: a first try has already moved things on.
+        if earlier := replay.earlier(actor):
+            return earlier
+        result = to_json(change(tx))
         database.execute(
-            "INSERT INTO replay VALUES (?, ?, ?, ?, ?)", *self._scope, self._digest, to_json(result)
+            "INSERT INTO replay VALUES (?, ?, ?, ?, ?)",
+            *(tx.project_id, replay.operation, replay.key, replay.digest, result),
         )
+    return Done(json.loads(result), replayed=False)

@@ -9,7 +9,7 @@ from models.access import task_ids
 from models.console.definitions import COMMAND, PURCHASE
 from models.console.tables import CommandRevision, CommandTask
 from models.errors import Malformed, NotFound
-from models.purchases import tasks
+from models.tasks import tasks
 
 PAGE_SIZE, LARGEST_PAGE = 50, 100
 

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 from models import clock, text
 from models.access import task_ids
-from models.access.fence import Role
-from models.access.writing import digest
-from models.errors import Invalid, Rule, parse_fields, required
-from models.purchases import fields
-from models.purchases.fields import Draft
+from models.access.actors import Actor, Role
+from models.access.writing import Replay, digest
+from models.errors import Invalid
+from models.rules import Rule, parse_fields, required
+from models.tasks import fields
+from models.tasks.fields import Draft
 
 COMMAND, PURCHASE = "command", "purchase"
 
@@ -51,6 +52,14 @@ class Definition:
     @property
     def role(self) -> Role:
         return Role.OWNER if self.kind == COMMAND else Role.CLERK
+
+    def replay(self, actor: Actor) -> Replay:
+        return Replay("task.put", self.mutation_id, (actor.user_id, self.digest))
+
+    def saved_before(self, actor: Actor) -> "Defined | None":
+        if earlier := self.replay(actor).earlier(actor):
+            return Defined(self.task_id, self.kind, earlier.result, replayed=True)
+        return None
 
 
 def parse(project_id: int, task_id: str, document: Mapping[str, Any]) -> Definition:
@@ -158,3 +167,10 @@ _MEMBER_OF_FIELD = {name: f"spec.{name}" for name in fields.RULES} | {
     "note": "description",
     "goods": "spec.goods_id",
 }
+
+
+class Defined(NamedTuple):
+    task_id: str
+    kind: str
+    revision: int
+    replayed: bool = False

@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from models import clock
-from models.access.fence import Fence
+from models.access.actors import Actor
 from models.access.writing import write
 from models.console import proof_files
 from models.errors import NotSignedIn, Throttled, Unavailable
@@ -63,31 +63,31 @@ class Presence:
         self._guesses: dict[int | None, _Guesses] = {}
         self._sweep_at: clock.Instant = 0
 
-    def challenge(self, fence: Fence, digest: str) -> Challenge:
+    def challenge(self, actor: Actor, digest: str) -> Challenge:
         """The pending challenge for this request and credential, which is made if need be."""
-        binding = _binding(fence, digest)
+        binding = _binding(actor, digest)
         with self._swept_folder() as folder:
             if binding not in self._pending:
                 self._require_room()
-                self._pending[binding] = _issue(fence, folder)
+                self._pending[binding] = _issue(actor, folder)
                 self._sweep_at = min(self._sweep_at, self._pending[binding].expires_at)
             return self._pending[binding]
 
-    def pending(self, fence: Fence, digest: str) -> Challenge | None:
+    def pending(self, actor: Actor, digest: str) -> Challenge | None:
         with self._swept_folder():
-            return self._pending.get(_binding(fence, digest))
+            return self._pending.get(_binding(actor, digest))
 
-    def consume(self, fence: Fence, digest: str, proof: str) -> str:
+    def consume(self, actor: Actor, digest: str, proof: str) -> str:
         """Use up the right proof and return its authorization id. A wrong one uses up nothing."""
-        binding = _binding(fence, digest)
+        binding = _binding(actor, digest)
         with self._swept_folder() as folder:
             challenge = self._pending.get(binding)
             if challenge and hmac.compare_digest(challenge.proof_hash, _hash(proof)):
-                fence.confirm()
+                actor.confirm()
                 self._forget(binding)
                 proof_files.remove(folder, challenge.file_name)
                 return challenge.authorization_id
-        self._audit_guess(fence)
+        self._audit_guess(actor)
         raise NotSignedIn("local_presence_rejected")
 
     def tidy(self) -> None:
@@ -124,17 +124,17 @@ class Presence:
             wait = max(self._sweep_at - clock.now(), 0) // clock.SECOND + 1
             raise Throttled("local_presence_full", limit=self._capacity, retry_after=wait)
 
-    def _audit_guess(self, fence: Fence) -> None:
-        if (unaudited := self._count_guess(fence)) is not None:
-            with write(replace(fence, actor=""), None) as tx:
+    def _audit_guess(self, actor: Actor) -> None:
+        if (unaudited := self._count_guess(actor)) is not None:
+            with write(replace(actor, name=""), None) as tx:
                 details = {"unaudited_guesses": unaudited} if unaudited else {}
                 tx.audit("local_presence_rejected", "authentication_rejected", **details)
 
-    def _count_guess(self, fence: Fence) -> int | None:
+    def _count_guess(self, actor: Actor) -> int | None:
         """None if this guess is not to be audited, or else how many before it were not."""
         with self._lock:
             # By user, since one stolen session can make any number of tokens.
-            guesses = self._guesses.setdefault(fence.user_id, _Guesses())
+            guesses = self._guesses.setdefault(actor.user_id, _Guesses())
             if abs(clock.now() - guesses.since) >= GUESS_WINDOW:
                 guesses.since, guesses.audited = clock.now(), 0
             if guesses.audited == AUDITED_GUESSES:
@@ -145,7 +145,7 @@ class Presence:
             return unaudited
 
 
-def _issue(fence: Fence, folder: int) -> Challenge:
+def _issue(actor: Actor, folder: int) -> Challenge:
     authorization_id, proof = str(uuid.uuid4()), proof_files.new_proof()
     name = f"{authorization_id}.proof"
     with ExitStack() as undo:
@@ -153,7 +153,7 @@ def _issue(fence: Fence, folder: int) -> Challenge:
         file = proof_files.publish(folder, name, proof)
         undo.callback(os.close, file)
         undo.callback(proof_files.remove, folder, name)
-        with write(fence, None) as tx:
+        with write(actor, None) as tx:
             tx.audit(
                 "local_presence_required", "approval_required", authorization_id=authorization_id
             )
@@ -161,8 +161,8 @@ def _issue(fence: Fence, folder: int) -> Challenge:
     return Challenge(authorization_id, name, tx.now + LIFETIME, _hash(proof), file)
 
 
-def _binding(fence: Fence, digest: str) -> Binding:
-    return Binding(digest, fence.credential_id, fence.credential_version, fence.user_id)
+def _binding(actor: Actor, digest: str) -> Binding:
+    return Binding(digest, actor.credential_id, actor.credential_version, actor.user_id)
 
 
 def _hash(proof: str) -> bytes:

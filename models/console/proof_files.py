@@ -34,7 +34,7 @@ def keeps_ownership(data_folder: Path) -> bool:
 
 @contextmanager
 def opened(data_folder: Path) -> Iterator[int]:
-    """The folder, once it is known to be private. Work through this, never through its path."""
+    """The folder, once it is known to be private. Claim through this, never through its path."""
     path = data_folder / FOLDER
     try:
         with suppress(FileExistsError):

@@ -9,8 +9,8 @@ import time
 from contextlib import ExitStack, closing, suppress
 
 from models import clock, database
-from models.access.fence import Fence, Role
-from models.access.writing import Replay, Write, write
+from models.access.actors import Actor, Role
+from models.access.writing import Replay, Write, write_once
 from models.console import catalog, locks, logs, process, runs
 from models.console.definitions import COMMAND
 from models.console.runs import Event, Status
@@ -36,28 +36,31 @@ class Runner:
         self._threads: set[threading.Thread] = set()
 
     def start(
-        self, fence: Fence, key: str, task_id: str, expected_revision: int | None
+        self, actor: Actor, key: str, task_id: str, expected_revision: int | None
     ) -> tuple[Run, bool]:
         """Run a task's current revision. Also says whether this only repeats an earlier answer."""
-        replay = Replay(fence, "run.start", key, (fence.user_id, task_id, expected_revision))
-        with ExitStack() as held:
-            with write(fence, Role.ADMIN) as tx:
-                if earlier := replay.earlier():
-                    return runs.get(fence.project_id, earlier), True
-                revision = self._runnable(tx, task_id, expected_revision)
-                run_id = secrets.token_hex(8)
-                # Before the commit, so that nobody ever sees the run without its locks.
-                task_lock, log_lock = self._take_locks(held, f"{tx.project_id}-{task_id}", run_id)
-                run = _record(tx, run_id, task_id, revision)
-                replay.remember(run_id)
-            arguments = (run, revision, task_lock, log_lock)
+        replay = Replay("run.start", key, (actor.user_id, task_id, expected_revision))
+        threads: list[threading.Thread] = []
+
+        def change(tx: Write) -> str:
+            revision = self._runnable(tx, task_id, expected_revision)
+            run_id = secrets.token_hex(8)
+            # Before the commit, so that nobody ever sees the run without its locks.
+            locks = self._take_locks(held, f"{tx.project_id}-{task_id}", run_id)
+            arguments = (_record(tx, run_id, task_id, revision), revision, *locks)
             # A daemon, or else Python would wait for it before calling `stop` at exit.
-            thread = threading.Thread(target=self._see_through, args=arguments, daemon=True)
-            thread.start()
+            threads.append(threading.Thread(target=self._see_through, args=arguments, daemon=True))
+            return run_id
+
+        with ExitStack() as held:
+            done = write_once(actor, Role.ADMIN, replay, change)
+            run = runs.get(actor.project_id, done.result)
+            for thread in threads:
+                thread.start()
             held.pop_all()
-        self._threads.add(thread)
+        self._threads.update(threads)
         self._threads -= {each for each in self._threads.copy() if not each.is_alive()}
-        return run, False
+        return run, done.replayed
 
     def stop(self) -> None:
         """End this server's runs, and wait for them."""
@@ -151,9 +154,9 @@ def _record(tx: Write, run_id: str, task_id: str, revision: CommandRevision) -> 
         task_row=revision.task_row,
         revision=revision.revision,
         status=Status.RUNNING,
-        started_by=tx.fence.actor,
+        started_by=tx.actor.name,
         started_at=tx.now,
     )
-    RunEvent.create(run_row=run.id, at=tx.now, kind="started", detail=tx.fence.actor)
+    RunEvent.create(run_row=run.id, at=tx.now, kind="started", detail=tx.actor.name)
     tx.audit("run.started", command=task_id, revision=revision.revision, run=run_id)
     return run

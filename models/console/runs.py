@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from models import clock, database, paging
-from models.access.fence import Fence, Role, system
+from models.access.actors import Actor, Role, system
 from models.access.writing import write
 from models.console import logs
 from models.console.tables import CommandTask, Run, RunEvent
@@ -78,14 +78,14 @@ def is_cancel_requested(run: Run) -> bool:
     return bool(database.value("SELECT cancel_requested FROM command_run WHERE id = ?", run.id))
 
 
-def cancel(fence: Fence, run_id: str) -> Run:
+def cancel(actor: Actor, run_id: str) -> Run:
     """Ask for a run to end. It stays RUNNING until its processes are gone."""
-    with write(fence, Role.ADMIN) as tx:
-        run = get(fence.project_id, run_id)
+    with write(actor, Role.ADMIN) as tx:
+        run = get(actor.project_id, run_id)
         if run.status == Status.RUNNING and not run.cancel_requested:
             run.cancel_requested = True
             run.save()
-            RunEvent.create(run_row=run.id, at=tx.now, kind="cancel_requested", detail=fence.actor)
+            RunEvent.create(run_row=run.id, at=tx.now, kind="cancel_requested", detail=actor.name)
             tx.audit("run.cancel_requested", command=run.task_id, run=run.run_id)
         return run
 

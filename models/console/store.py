@@ -3,32 +3,29 @@
 from typing import Any
 
 from models.access import task_ids
-from models.access.writing import Write, to_json, write
-from models.console import defining
-from models.console.defining import Defined, LocalConsole
-from models.console.definitions import COMMAND, Command, Definition
+from models.access.writing import Write, to_json, write_once
+from models.console.assurance import LocalConsole
+from models.console.definitions import COMMAND, Command, Defined, Definition
 from models.console.tables import CommandRevision, CommandTask
 from models.errors import Conflict
-from models.purchases import drafts, selection, tasks
-from models.purchases import store as purchases
-from models.purchases.store import Prepared
+from models.tasks import drafts, selection, store, tasks
+from models.tasks.store import Prepared
 
 
 def put(principal: LocalConsole, definition: Definition) -> Defined:
     """The head, the revision, the replay record and the audit event commit together."""
-    fence, content = principal.fence, definition.content
-    ready = content if isinstance(content, Command) else purchases.prepare(content)
+    actor, content = principal.actor, definition.content
+    ready = content if isinstance(content, Command) else store.prepare(content)
     details = {"assurance": "local_console", "authorization_id": principal.authorization_id}
-    with write(fence, definition.role) as tx:
-        if earlier := defining.replayed(fence, definition):
-            return earlier
+
+    def change(tx: Write) -> int:
         _require_expected(tx, definition)
         if isinstance(ready, Command):
-            revision = _put_command(tx, definition, ready, details)
-        else:
-            revision = _put_purchase(tx, definition, ready, details)
-        defining.replay_of(fence, definition).remember(revision)
-    return Defined(definition.task_id, definition.kind, revision)
+            return _put_command(tx, definition, ready, details)
+        return _put_purchase(tx, definition, ready, details)
+
+    done = write_once(actor, definition.role, definition.replay(actor), change)
+    return Defined(definition.task_id, definition.kind, done.result, done.replayed)
 
 
 def _require_expected(tx: Write, definition: Definition) -> None:
@@ -60,7 +57,7 @@ def _put_command(
         revision=revision,
         mutation_id=definition.mutation_id,
         occurred_at=definition.occurred_at,
-        created_by=tx.fence.actor,
+        created_by=tx.actor.name,
         created_at=tx.now,
     )
     action = "command.created" if revision == 1 else "command.revised"

@@ -2,10 +2,10 @@
 
 from peewee import BigIntegerField, BooleanField, IntegerField, TextField
 
-from models.database import Table
+from models.database import Numbered
 
 
-class CommandTask(Table):
+class CommandTask(Numbered):
     """The head, which points to the current revision."""
 
     project_id = BigIntegerField()
@@ -14,7 +14,7 @@ class CommandTask(Table):
     created_at = BigIntegerField()
 
 
-class CommandRevision(Table):
+class CommandRevision(Numbered):
     """The database refuses any change to one. `labels` and `args` are JSON."""
 
     task_row = BigIntegerField()
@@ -32,7 +32,7 @@ class CommandRevision(Table):
     created_at = BigIntegerField()
 
 
-class Run(Table):
+class Run(Numbered):
     run_id = TextField()  # Random, since it names a log and a restore hands out row ids again.
     project_id = BigIntegerField()
     task_id = TextField()
@@ -50,7 +50,7 @@ class Run(Table):
         table_name = "command_run"
 
 
-class RunEvent(Table):
+class RunEvent(Numbered):
     run_row = BigIntegerField()
     at = BigIntegerField()
     kind = TextField()

@@ -5,13 +5,13 @@ from itertools import islice
 from pathlib import Path
 
 from models import clock, database, installation
-from models.access import fence, projects
+from models.access import actors, projects
 from models.access.tables import DEFAULT_PROJECT
 from models.access.writing import write
 from models.database import db
 from models.errors import Problem
 from models.maintenance import invariants, search_index, timestamps, walk
-from models.purchases import store
+from models.tasks import store
 
 _NAMED = 5
 
@@ -31,7 +31,7 @@ def can_repair(fault: Problem) -> bool:
 def repair(found: Sequence[Problem]) -> Path | None:
     """Mend the faults that `can_repair`. Returns the backup that was taken first, on SQLite."""
     backup = None if db.shared else installation.back_up_before(f"repair-{clock.now()}")
-    with write(fence.command_line(), None) as tx:
+    with write(actors.command_line(), None) as tx:
         for mend in dict.fromkeys(_REPAIRS[fault.code] for fault in found):
             mend()
         tx.audit("database.repaired", faults=", ".join(fault.code for fault in found))

@@ -1,8 +1,8 @@
 """What must hold between tables. Each query finds what breaks it, as (project_id, name)."""
 
 from models.database import db
-from models.purchases.fields import LOCKED
-from models.purchases.states import TRANSITIONS
+from models.tasks.fields import LOCKED
+from models.tasks.states import TRANSITIONS
 
 _TASKS = "SELECT task.project_id, task.task_id FROM task"
 _AUTHORIZATIONS = "SELECT a.project_id, a.task_id FROM task_authorization a"

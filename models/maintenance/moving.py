@@ -10,7 +10,9 @@ from pathlib import Path
 
 from models import clock, database, installation, migrations
 from models.database import db
-from models.engines import Postgres, Sqlite
+from models.engines import bulk_copy
+from models.engines.postgres import Postgres
+from models.engines.sqlite import Sqlite
 from models.errors import CannotStart, Conflict, Invalid, NotFound
 from models.maintenance import search_index
 
@@ -44,7 +46,7 @@ def _copy(source: Sqlite, target: Postgres) -> clock.Instant:
             raise Conflict("target_not_empty")
         migrations.bring_up_to_date(target)
         tables = sorted(set(db.get_tables()) - {migrations.HISTORY, "task_search"})
-        target.load(source, tables)
+        bulk_copy.copy_tables(target, source, tables)
         search_index.rebuild()
         installation.record_key()
         database.execute("ANALYZE")

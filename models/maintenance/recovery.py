@@ -8,13 +8,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from models import database, installation
-from models.access import credentials, fence, projects, users
+from models.access import actors, credentials, projects, users
 from models.access.tables import Project
 from models.access.writing import Write, write
+from models.buying import authorizations
+from models.buying.tables import AuthorizationStatus
 from models.maintenance import walk
-from models.purchases import grants, store, tasks
-from models.purchases.states import CLAIMED, DRAFT, PENDING, SUBMITTING, Grant, Status
-from models.purchases.tasks import Task
+from models.tasks import store, tasks
+from models.tasks.states import CLAIMED, DRAFT, PENDING, SUBMITTING, Status
+from models.tasks.tasks import Task
 
 # Ids that were given out after the backup may be on parcels and in people's notes.
 SKIPPED_TASK_NUMBERS = 100_000
@@ -36,7 +38,7 @@ def recover(known_task_numbers: Mapping[str, int]) -> Recovered:
     with database.locked():
         installation.record_key()  # All that the former key vouched for ends here.
         for project in projects.every():
-            with write(fence.command_line(project.slug), None) as tx:
+            with write(actors.command_line(project.slug), None) as tx:
                 tx.audit("project.restored")
                 done.credentials_ended += credentials.revoke_where(tx)
                 done.sent_to_review += _send_to_review(tx)
@@ -57,7 +59,11 @@ def _send_to_review(tx: Write) -> int:
     sent = 0
     for status in (PENDING, CLAIMED):
         for some in _having(tx, status):
-            sent += len(grants.withdraw(tx, "task.restored", some, Grant.REVOKED, **_RESTORED))
+            sent += len(
+                authorizations.withdraw(
+                    tx, "task.restored", some, AuthorizationStatus.REVOKED, **_RESTORED
+                )
+            )
     # A fenced authorization stays open until a person settles it.
     for some in _having(tx, SUBMITTING):
         sent += len(store.move(tx, "task.restored", some, **_RESTORED))

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from models import database
 from models.database import db
 from models.maintenance import walk
-from models.purchases import search, store
-from models.purchases.tasks import Task
+from models.tasks import search, store
+from models.tasks.tasks import Task
 
 # Rows count by their squares, so that 1 and 4 cannot pass for 2 and 3.
 _PRIME = 2**31 - 1
@@ -26,16 +26,16 @@ def expected_checksum(chunk: Sequence[Task]) -> int:
 
 
 def checksum() -> int:
-    return sum(hash(gram) * weights for gram, weights in db.sum_by_gram(_WEIGHT))
+    return sum(hash(gram) * weights for gram, weights in db.grams.sum_by_gram(_WEIGHT))
 
 
 def rebuild() -> None:
     """Inside a write, from the tasks' own fields."""
-    db.clear_grams()
+    db.grams.clear()
     for chunk in walk.tasks_where():
         texts = {task: store.search_text_of(task) for task in chunk}
         database.execute_many(
             "UPDATE task SET search_text = ? WHERE id = ?",
             [(text, task.id) for task, text in texts.items() if text != task.search_text],
         )
-        db.index_grams([(task.id, search.grams(text)) for task, text in texts.items()])
+        db.grams.add([(task.id, search.grams(text)) for task, text in texts.items()])

@@ -6,7 +6,7 @@ the wrong time last too long.
 
 from models import clock, database, installation
 from models.clock import Instant
-from models.purchases.importing import uploads
+from models.imports import uploads
 
 # Servers that share a database do not agree to the second.
 LEEWAY = 5 * clock.MINUTE

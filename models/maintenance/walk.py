@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from models.purchases import tasks
-from models.purchases.tasks import Task
+from models.tasks import tasks
+from models.tasks.tasks import Task
 
 
 def tasks_where(condition: str = "TRUE", *params: Any) -> Iterator[list[Task]]:

@@ -7,7 +7,7 @@ import pytest
 from blueprints.web import gate
 from models import installation
 from models.access import projects, users
-from models.access.fence import Role, command_line
+from models.access.actors import Role, command_line
 from tests.support.shop import COMPLETE, html, key, listed
 
 PUBLIC = {"/login", "/setup", "/language", "/healthz", "/static/x"}
@@ -150,7 +150,7 @@ def test_a_form_from_a_project_that_was_left_does_not_land_in_another(shop, admi
 
 
 def test_an_internal_error_shows_nothing_of_the_server(shop, admin, monkeypatch):
-    monkeypatch.setattr("models.purchases.listing.find", lambda *_: open(shop.folder))  # noqa: PTH123, SIM115
+    monkeypatch.setattr("models.tasks.listing.find", lambda *_: open(shop.folder))  # noqa: PTH123, SIM115
     answer = admin.get("/tasks")
     assert answer.status_code == 500
     assert answer.headers["X-Request-Id"] in answer.text

@@ -1,7 +1,7 @@
 import pytest
 
 from models.access import projects, users
-from models.access.fence import Role, command_line
+from models.access.actors import Role, command_line
 from tests.support.shop import PASSWORD, Device, html, key, words
 
 NEW = {"password": "another password", "password_again": "another password"}
@@ -71,7 +71,7 @@ def test_an_owner_can_neither_see_nor_take_over_another_projects_account(shop, o
         assert change(owner, "clerk", "password", **NEW).status_code == 409
         for path in ("/account/revoke", "/team/devices/revoke"):
             assert (
-                owner.post(path, {"credential": outsider.fence().credential_id}).status_code == 404
+                owner.post(path, {"credential": outsider.actor().credential_id}).status_code == 404
             )
     change(owner, "clerk", "role", disable="")
     assert clerk.get("/team?project=other").status_code == 200

@@ -12,11 +12,12 @@ from itertools import groupby
 from peewee import chunked
 
 from models import clock, database, installation, money
-from models.access.fence import command_line
+from models.access.actors import command_line
 from models.access.writing import Write
-from models.purchases import authorizing, grants, store
-from models.purchases.fields import Draft
-from models.purchases.states import Grant
+from models.buying import authorizations, authorizing
+from models.buying.tables import AuthorizationStatus
+from models.tasks import store
+from models.tasks.fields import Draft
 
 
 def task_id(number):
@@ -31,7 +32,7 @@ def order_number(row):
 
 def load(source, folder, environment):
     zone = installation.open_folder(folder, environment).settings.timezone
-    fence = command_line()
+    actor = command_line()
 
     def day(row):
         return datetime.fromisoformat(row["created_at"]).astimezone(zone).date()
@@ -41,7 +42,7 @@ def load(source, folder, environment):
             rows = list(rows)
             with database.locked():
                 at = clock.instant(datetime.fromisoformat(rows[0]["created_at"]))
-                load_day(Write(fence, at), rows)
+                load_day(Write(actor, at), rows)
     database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     database.db.close()
 
@@ -60,7 +61,7 @@ def load_day(tx, rows):
         return [task for task, row in zip(made, rows, strict=True) if row["status"] == status]
 
     store.move(tx, "task.canceled", ending("CANCELED"))
-    _authorize(Write(tx.fence, clock.now()), ending("PENDING"))  # Now, or they would expire.
+    _authorize(Write(tx.actor, clock.now()), ending("PENDING"))  # Now, or they would expire.
     failed = store.move(tx, "task.outcome_unknown", _fenced(tx, ending("FAILED"), "unknown"))
     store.move(tx, "task.not_ordered", failed)
     _order(tx, _fenced(tx, ending("ORDERED"), "ordered"))
@@ -74,8 +75,8 @@ def _authorize(tx, drafts):
 
 def _fenced(tx, drafts, outcome):
     fenced = store.move(tx, "task.fenced", store.move(tx, "task.claimed", _authorize(tx, drafts)))
-    for status in (Grant.FENCED, Grant.CONSUMED):
-        grants.advance([task.id for task in fenced], status)
+    for status in (AuthorizationStatus.FENCED, AuthorizationStatus.CONSUMED):
+        authorizations.advance([task.id for task in fenced], status)
     database.execute_many(
         f"""INSERT INTO attempt (attempt_id, project_id, authorization_id, task_row, buyer_key,
                                  buyer, created_at, deadline, fenced_at, checkout_total, outcome)

@@ -13,7 +13,7 @@ import measure
 
 from models import installation
 from models.access import users
-from models.access.fence import Role, command_line
+from models.access.actors import Role, command_line
 from models.access.tables import User
 from models.database import db
 from tests.benchmarks import loading

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from models.access import users
-from models.purchases import tasks
-from models.purchases.tables import Authorization
+from models.buying.tables import Authorization
+from models.tasks import tasks
 from tests.support.pages import assert_accessible, box, rows, tab_to
 from tests.support.shop import PASSWORD
 

@@ -6,7 +6,7 @@ import stat
 import pytest
 
 from models.access import credentials, users
-from models.access.fence import Role, command_line
+from models.access.actors import Role, command_line
 from models.console import presence, store
 from tests.console.scripts import (
     PROOF,

@@ -5,9 +5,9 @@ import pytest
 
 from models import database
 from models.access import projects, users
-from models.access.fence import Role, command_line
+from models.access.actors import Role, command_line
 from models.console import catalog
-from models.purchases import tasks
+from models.tasks import tasks
 from tests.console.scripts import BASE, Script, audit_events, command, proof_files, purchase
 from tests.support.shop import codes
 

@@ -7,8 +7,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl import Workbook
 
-from models.purchases import tasks
-from models.purchases.fields import Draft
+from models.tasks import tasks
+from models.tasks.fields import Draft
 from tests.support.shop import html, words
 
 LINK = "https://mobile.yangkeduo.com/goods.html?goods_id=724851306417&refer_page_name=search"

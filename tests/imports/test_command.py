@@ -8,9 +8,10 @@ import pytest
 from openpyxl import load_workbook
 
 from models.errors import Invalid
-from models.purchases import tasks
-from models.purchases.fields import Draft
-from models.purchases.importing import limits, pacing, variants
+from models.imports import time_limit, variants
+from models.sheets import limits
+from models.tasks import tasks
+from models.tasks.fields import Draft
 from tests.imports.samples import DRAFTS, HEADER, LINK, ROWS, row, stored, text, xlsx
 from tests.support.shop import BUYGATE
 
@@ -213,7 +214,7 @@ def test_an_unquoted_thousand_in_every_row_is_no_trailing_delimiter(importer):
 
 
 def test_a_file_at_the_row_limit_is_imported(importer, monkeypatch):
-    monkeypatch.setattr(pacing, "PATIENCE_SECONDS", 600)  # Speed is for the benchmarks.
+    monkeypatch.setattr(time_limit, "PATIENCE_SECONDS", 600)  # Speed is for the benchmarks.
     lines = "".join(f"裙,SO-{number}\n" for number in range(limits.ROWS))
     assert len(importer.accepts(f"title,reference\n{lines}".encode())) == limits.ROWS
 

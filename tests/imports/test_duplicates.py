@@ -7,12 +7,12 @@ from types import SimpleNamespace
 import pytest
 
 from models import database
-from models.access.fence import command_line
+from models.access.actors import command_line
 from models.database import db
 from models.errors import TooLarge
-from models.purchases import drafts, tasks
-from models.purchases.importing import duplicates, imports, pacing, planning
-from models.purchases.importing.choices import Choices
+from models.imports import duplicates, imports, planning, time_limit
+from models.imports.choices import Choices
+from models.tasks import drafts, tasks
 from tests.imports.samples import DRAFTS, HEADER, ROWS, row, stored, text, xlsx
 from tests.support.shop import key, race
 
@@ -29,9 +29,9 @@ def cancel(task_id):
 
 
 def run(content):
-    fence = command_line()
+    actor = command_line()
     plan = planning.plan(1, content, Choices())
-    return imports.run(fence, imports.replay_of(fence, key(), ""), "", plan, skip_invalid=False)[0]
+    return imports.run(actor, imports.replay_of(key(), ""), "", plan, skip_invalid=False)[0]
 
 
 def test_the_afternoons_list_adds_only_what_is_new(importer):
@@ -114,14 +114,14 @@ def test_projects_do_not_see_each_others_imports(shop, importer):
 
 
 def test_a_twin_made_just_before_the_lock_is_skipped(shop, monkeypatch):
-    foresee = imports.foresee
+    expected_outcome = imports.expected_outcome
 
     def then_create_a_twin(*arguments):
-        outcome = foresee(*arguments)
+        outcome = expected_outcome(*arguments)
         shop.draft(reference=ROWS[0][6])
         return outcome
 
-    monkeypatch.setattr(imports, "foresee", then_create_a_twin)
+    monkeypatch.setattr(imports, "expected_outcome", then_create_a_twin)
     record = run(text())
     assert (record.created, record.skipped) == (2, 1)
 
@@ -140,14 +140,14 @@ def test_a_fault_late_in_the_write_leaves_nothing(importer, monkeypatch):
 
 @pytest.mark.sqlite_only
 def test_an_import_that_holds_the_lock_too_long_is_undone(importer, monkeypatch):
-    monkeypatch.setattr(pacing, "AT_ONCE", 1)
-    monkeypatch.setattr(pacing, "time", SimpleNamespace(monotonic=count(step=2).__next__))
+    monkeypatch.setattr(time_limit, "AT_ONCE", 1)
+    monkeypatch.setattr(time_limit, "time", SimpleNamespace(monotonic=count(step=2).__next__))
     assert "Nothing was imported. Split the file" in importer.refuses(text())
 
 
 @pytest.mark.postgres_only
 def test_a_slow_import_gives_way_only_to_someone_who_waits(shop, monkeypatch):
-    monkeypatch.setattr(pacing, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(time_limit, "PATIENCE_SECONDS", 0)
     assert run(text()).created == 3
 
     def wait_for_the_lock():
@@ -158,7 +158,7 @@ def test_a_slow_import_gives_way_only_to_someone_who_waits(shop, monkeypatch):
         with database.locked():
             waiter.start()
             while waiter.is_alive():
-                list(pacing.Pace().pieces("x"))
+                list(time_limit.TimeLimit().pieces("x"))
 
     waiter = Thread(target=wait_for_the_lock)
     with pytest.raises(TooLarge):

@@ -8,7 +8,8 @@ import pytest
 from openpyxl import load_workbook
 
 from models import database
-from models.purchases.importing import limits, uploads
+from models.imports import uploads
+from models.sheets import limits
 from tests.imports.samples import DRAFTS, HEADER, ROWS, Preview, row, stored, text, xlsx
 from tests.support.shop import ROOT, html, key, listed, race, words
 

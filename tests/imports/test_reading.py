@@ -7,8 +7,9 @@ from datetime import date
 import pytest
 
 from models.errors import Refusal
-from models.purchases.importing import limits, planning
-from models.purchases.importing.choices import Choices
+from models.imports import planning
+from models.imports.choices import Choices
+from models.sheets import limits
 from tests.imports.samples import DRAFTS, HEADER, ROWS, rewritten, row, text, xlsx
 
 ENGLISH = ["Name", "URL", "Colour", "SIZE", "Qty", "Total price cap", "reference", " note "]

@@ -6,7 +6,7 @@ import pytest
 from models import clock, database, installation
 from models.database import db
 from models.maintenance import checking, search_index
-from models.purchases import search, tasks
+from models.tasks import search, tasks
 from tests.support.shop import listed, race
 
 
@@ -106,16 +106,16 @@ def test_a_fault_fails_the_command_and_names_the_tasks(shop):
 
 
 def forget(one, _other):
-    db.unindex_grams([(one.id, search.grams(one.search_text))])
+    db.grams.remove([(one.id, search.grams(one.search_text))])
 
 
 def add_a_stray(_one, _other):
-    db.index_grams([(99, "裙")])
+    db.grams.add([(99, "裙")])
 
 
 def swap(one, other):
-    db.unindex_grams([(task.id, search.grams(task.search_text)) for task in (one, other)])
-    db.index_grams([(a.id, search.grams(b.search_text)) for a, b in ((one, other), (other, one))])
+    db.grams.remove([(task.id, search.grams(task.search_text)) for task in (one, other)])
+    db.grams.add([(a.id, search.grams(b.search_text)) for a, b in ((one, other), (other, one))])
 
 
 def retitle(one, _other):

@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from models import database, migrations
-from models.purchases import tasks
-from models.purchases.states import Status
+from models.tasks import tasks
+from models.tasks.states import Status
 from tests.maintenance.formats.make import FOLDER, MADE_AT
 from tests.support.shop import Shop, listed
 

@@ -15,7 +15,7 @@ from models import database, installation
 from models.access.writing import write
 from models.errors import NotSignedIn
 from models.maintenance import recovery
-from models.purchases import tasks
+from models.tasks import tasks
 from tests.support.server import serving
 from tests.support.shop import ROOT, codes, listed, tick
 
@@ -109,7 +109,7 @@ def test_every_credential_ends_and_the_accounts_that_are_back_are_listed(
     shop, owner, clerk, device, back_up, restore
 ):
     shop.token("clerk")
-    under_way = owner.fence()
+    under_way = owner.actor()
     shop.person("viewer", "gone-before")
     shop.command("user", "disable", "gone-before")
     back_up()

@@ -8,10 +8,10 @@ import pytest
 import requests
 
 from models import database
-from models.access.fence import command_line
+from models.access.actors import command_line
 from models.access.writing import write
 from models.database import db
-from models.purchases import control, fields, listing, store
+from models.tasks import fields, listing, store
 from tests.support.server import serving
 from tests.support.shop import COMPLETE, key, race
 
@@ -83,8 +83,8 @@ def one_buyer_and_one_permission(_shop, pair):
     work, other = (each.json() for each in pair.race("/device/claims", *claims(2)))
     assert work["task_id"] != other["task_id"]
     seen = {name: work[name] for name in ("goods_id", "color", "size", "quantity")}
-    fence = f"/device/attempts/{work['attempt_id']}/fence"
-    answers = pair.race(fence, *[{**seen, "total_price": "19.90"}] * 4)
+    actor = f"/device/attempts/{work['attempt_id']}/fence"
+    answers = pair.race(actor, *[{**seen, "total_price": "19.90"}] * 4)
     assert Counter(each.json().get("code") for each in answers) == {None: 1, "already_fenced": 3}
 
 
@@ -94,7 +94,7 @@ def claims(count):
 
 def budget(shop, pair):
     used = database.value("SELECT sum(total_price_cap) FROM task_authorization")
-    control.set_budget(command_line(), key(), int(used) + 19_90)
+    budget.set_budget(command_line(), key(), int(used) + 19_90)
     answers = pair.race("/tasks/start-purchases", *map(start, shop.drafts(4)))
     assert statuses(answers) == [200, 422, 422, 422]
 

@@ -17,10 +17,10 @@ from click.testing import CliRunner
 import app
 from models import clock, database
 from models.access import authentication, credentials, users
-from models.access.fence import Role, Via, command_line
+from models.access.actors import Role, Via, command_line
 from models.access.tables import User
 from models.database import db
-from models.purchases import drafts, fields, tasks
+from models.tasks import drafts, fields, tasks
 
 ROOT = Path(__file__).parents[2]
 PASSWORD = "correct horse battery"
@@ -219,11 +219,11 @@ class Browser:
         other.client.set_cookie("buygate_session", self.client.get_cookie("buygate_session").value)
         return other
 
-    def fence(self):
-        """The fence that this browser's next request would get."""
+    def actor(self):
+        """The actor that this browser's next request would get."""
         with self.client.session_transaction() as session:
-            caller = authentication.authenticate(Via.SESSION, session["_user_id"])
-        return caller.fence(caller.projects[0])
+            identity = authentication.authenticate(Via.SESSION, session["_user_id"])
+        return identity.actor(identity.projects[0])
 
 
 class Device:
@@ -234,9 +234,9 @@ class Device:
         headers = {"Authorization": f"Bearer {self.token}"}
         return self.shop.app.test_client().post(url, json=body, headers=headers)
 
-    def own_fence(self):
-        caller = authentication.authenticate(Via.DEVICE, self.token)
-        return caller.fence(caller.projects[0])
+    def actor(self):
+        identity = authentication.authenticate(Via.DEVICE, self.token)
+        return identity.actor(identity.projects[0])
 
     def claim(self, claim_key=None):
         return self.post("/device/claims", {"claim_key": claim_key or key()})

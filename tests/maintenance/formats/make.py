@@ -11,9 +11,9 @@ from pathlib import Path
 from unittest.mock import patch
 
 from blueprints import demo
-from models import clock, database, migrations
+from models import archive, clock, database, migrations
 from models.database import db
-from models.engines import Sqlite
+from models.engines.sqlite import Sqlite
 from tests.console import scripts
 from tests.support.shop import PASSWORD, Shop
 
@@ -35,7 +35,7 @@ def fill(folder):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, patch.object(clock, "now", lambda: MADE_AT):
         fill(Path(scratch))
-        db.copy_to(copy := Path(scratch, "copy"))
+        archive.copy_to(db, copy := Path(scratch, "copy"))
         newest = database.value(f"SELECT max(name) FROM {migrations.HISTORY}")
         with closing(Sqlite(copy)) as copied:
             copied.use_wal()

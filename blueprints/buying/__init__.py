@@ -1,0 +1,1 @@
+"""The start button, batches, and buying by people and devices."""

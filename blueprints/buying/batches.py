@@ -1,0 +1,55 @@
+"""Batches, and revoking what is left of them."""
+
+from flask import Blueprint, flash, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext as _
+
+from blueprints.web import forms
+from blueprints.web.gate import allow
+from blueprints.web.rendering import else_show
+from models import paging
+from models.access.actors import Role
+from models.buying import authorizations, batches
+from models.tasks import tasks
+
+bp = Blueprint("batches", __name__)
+
+
+@bp.get("/batches")
+@allow(Role.VIEWER)
+def index() -> ResponseReturnValue:
+    page = batches.page(g.actor.project_id, forms.cursor("before"))
+    progress = batches.progress(page.items)
+    return render_template("buying/batches.html", page=page, progress=progress)
+
+
+@bp.get("/batches/<batch_id>")
+@allow(Role.VIEWER)
+def show(batch_id: str) -> ResponseReturnValue:
+    batch = batches.get(g.actor.project_id, paging.row_id(batch_id))
+    locked = authorizations.of_batch(batch)
+    return render_template(
+        "buying/batch.html",
+        batch=batch,
+        authorizations=locked,
+        tasks=tasks.keyed([each.task_row for each in locked]),
+        progress=batches.progress([batch])[batch.id],
+    )
+
+
+@bp.post("/batches/<batch_id>/revoke")
+@allow(Role.ADMIN)
+@else_show(show)
+def revoke(batch_id: str) -> ResponseReturnValue:
+    task_id = request.form.get("task_id")
+    revoked = batches.revoke(g.actor, forms.key(), paging.row_id(batch_id), task_id)
+    flash(_("Authorizations revoked: %(count)s.", count=len(revoked.task_ids)))
+    if past := revoked.past_the_fence:
+        words = _(
+            "Too late for %(count)s, which a buyer already had permission to submit: %(tasks)s",
+            count=len(past),
+            # The message travels in a cookie. The page that shows it lists every one.
+            tasks=", ".join(past[:20]) + (" …" if past[20:] else ""),
+        )
+        flash(words, "warning")
+    return redirect(url_for(".show", batch_id=batch_id))

@@ -1,0 +1,104 @@
+"""People as buyers, through the same operations as devices."""
+
+from flask import Blueprint, flash, g, redirect, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext as _
+
+from blueprints.web import forms
+from blueprints.web.gate import allow
+from blueprints.web.rendering import else_show
+from models.access.actors import Role
+from models.buying import attempts
+from models.orders import details, orders, results
+from models.tasks import tasks
+from models.tasks.states import PENDING
+
+bp = Blueprint("buy", __name__, url_prefix="/buy")
+
+_RECENT = 10
+
+
+@bp.get("")
+@allow(Role.CLERK)
+def index() -> ResponseReturnValue:
+    recent = attempts.recent(g.actor, _RECENT)
+    if recent and recent[0].outcome is None:
+        return _to_attempt(recent[0].attempt_id)
+    return render_template(
+        "buying/buy.html",
+        waiting=tasks.status_counts(g.actor.project_id)[PENDING],
+        recent=recent,
+        tasks=tasks.keyed([attempt.task_row for attempt in recent]),
+    )
+
+
+@bp.post("")
+@allow(Role.CLERK)
+@else_show(index)
+def claim() -> ResponseReturnValue:
+    if claimed := attempts.claim(g.actor, forms.key()):
+        return _to_attempt(claimed.attempt.attempt_id)
+    return _to_index(_("Nothing is waiting to be bought."))
+
+
+@bp.get("/<attempt_id>")
+@allow(Role.CLERK)
+def show(attempt_id: str) -> ResponseReturnValue:
+    claimed = attempts.find(g.actor, attempt_id)
+    # The permission is shown once. Whoever comes back to this page may have used it already.
+    just_permitted = session.pop("permitted", None) == attempt_id and "refusal" not in g
+    return render_template(
+        "buying/attempt.html",
+        attempt=claimed.attempt,
+        task=claimed.task,
+        locked=claimed.as_authorized,
+        orders=orders.of_task(claimed.task.id),
+        just_permitted=just_permitted,
+    )
+
+
+@bp.post("/<attempt_id>/fence")
+@allow(Role.CLERK)
+@else_show(show)
+def ask_to_submit(attempt_id: str) -> ResponseReturnValue:
+    attempts.pass_fence(g.actor, attempt_id, attempts.parse_checkout(request.form))
+    session["permitted"] = attempt_id
+    return _to_attempt(attempt_id)
+
+
+@bp.post("/<attempt_id>/put-back")
+@allow(Role.CLERK)
+@else_show(show)
+def put_back(attempt_id: str) -> ResponseReturnValue:
+    attempts.put_back(g.actor, attempt_id)
+    return _to_index(_("The task was put back."))
+
+
+@bp.post("/<attempt_id>/ordered")
+@allow(Role.CLERK)
+@else_show(show)
+def ordered(attempt_id: str) -> ResponseReturnValue:
+    answer = results.report(g.actor, attempt_id, details.parse(request.form))
+    if answer["flags"]:
+        flash(_("An admin will have to look at this order before it is paid."), "warning")
+    return _to_index(
+        _("The order for %(task)s was recorded. Do not pay it.", task=answer["task_id"])
+    )
+
+
+@bp.post("/<attempt_id>/not-ordered")
+@allow(Role.CLERK)
+@else_show(show)
+def not_ordered(attempt_id: str) -> ResponseReturnValue:
+    outcome = "unknown" if "unknown" in request.form else "failed"
+    answer = results.report(g.actor, attempt_id, results.parse_no_order(outcome, request.form))
+    return _to_index(_("Your report on %(task)s was recorded.", task=answer["task_id"]))
+
+
+def _to_attempt(attempt_id: str) -> ResponseReturnValue:
+    return redirect(url_for(".show", attempt_id=attempt_id))
+
+
+def _to_index(message: str) -> ResponseReturnValue:
+    flash(message)
+    return redirect(url_for(".index"))

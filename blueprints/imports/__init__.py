@@ -1,0 +1,1 @@
+"""Importing a spreadsheet, on a page and as a command."""

@@ -1,0 +1,1 @@
+"""Orders: review and payment."""

@@ -1,1 +1,0 @@
-"""Purchase tasks, from draft to unpaid order."""

@@ -1,0 +1,1 @@
+"""The task table, the drafts grid and each task's page."""

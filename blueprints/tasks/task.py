@@ -1,0 +1,92 @@
+"""One task: creating it, looking at it, editing it."""
+
+from flask import Blueprint, flash, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext as _
+
+from blueprints.web import forms
+from blueprints.web.gate import allow
+from blueprints.web.rendering import else_show
+from models.access.actors import Role
+from models.access.writing import digest
+from models.buying import attempts, authorizations
+from models.orders import flags, orders
+from models.tasks import drafts, fields, history, tasks
+
+bp = Blueprint("task", __name__)
+
+
+@bp.get("/tasks/new")
+@allow(Role.CLERK)
+def new() -> ResponseReturnValue:
+    draft = fields.Draft()
+    if original := request.args.get("copy"):
+        draft = drafts.repeat_of(tasks.get(g.actor.project_id, original))
+    return render_template("tasks/new.html", values=draft.as_typed())
+
+
+@bp.post("/tasks")
+@allow(Role.CLERK)
+@else_show(new)
+def create() -> ResponseReturnValue:
+    key = request.form.get("create_key", "")
+    task = drafts.create(g.actor, key, fields.parse_draft(request.form))
+    flash(_("Draft %(task)s was saved.", task=task.task_id))
+    return redirect(url_for(".new" if "another" in request.form else "table.index"))
+
+
+@bp.get("/tasks/<task_id>")
+@allow(Role.VIEWER)
+def show(task_id: str) -> ResponseReturnValue:
+    task = tasks.get(g.actor.project_id, task_id)
+    its_orders = orders.of_task(task.id)
+    return render_template(
+        "tasks/task.html",
+        task=task,
+        changes=history.changes(task),
+        authorizations=authorizations.of_task(task),
+        attempts=attempts.of_task(task),
+        orders=its_orders,
+        flags=flags.of(its_orders),
+    )
+
+
+@bp.get("/tasks/<task_id>/edit")
+@allow(Role.CLERK)
+def edit(task_id: str) -> ResponseReturnValue:
+    task = tasks.get(g.actor.project_id, task_id)
+    seen = min(request.form.get("version", task.version, type=int), task.version)
+    missed = history.changes(task, after_version=max(seen, 0))
+    values, sent = task.draft.as_typed(), request.form
+    return render_template(
+        "tasks/edit.html",
+        task=task,
+        values=values,
+        missed=missed,
+        were={name: _fingerprint(value) for name, value in values.items()},
+        # These take the other person's changes, which saving again would otherwise undo.
+        refilled=[n for n in sent if missed and _fingerprint(sent[n]) == sent.get(f"was:{n}")],
+    )
+
+
+@bp.post("/tasks/<task_id>/edit")
+@allow(Role.CLERK)
+@else_show(edit)
+def update(task_id: str) -> ResponseReturnValue:
+    draft = fields.parse_draft(request.form)
+    drafts.edit(g.actor, forms.key(), task_id, forms.number("version"), draft)
+    flash(_("Draft %(task)s was saved.", task=task_id))
+    return redirect(url_for(".show", task_id=task_id))
+
+
+@bp.post("/tasks/<task_id>/cancel")
+@allow(Role.CLERK)
+@else_show(show)
+def cancel(task_id: str) -> ResponseReturnValue:
+    drafts.cancel(g.actor, forms.key(), {task_id: forms.number("version")})
+    flash(_("Draft %(task)s was canceled.", task=task_id))
+    return redirect(url_for(".show", task_id=task_id))
+
+
+def _fingerprint(typed: str) -> str:
+    return digest(typed.split())[:16]  # Browsers change line ends.

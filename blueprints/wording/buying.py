@@ -1,0 +1,59 @@
+"""Words for batches, authorizations and buyers."""
+
+from blueprints.wording.common import N_
+
+MESSAGES = {
+    # Authorizing
+    "cannot_authorize": N_("These purchases cannot be authorized. Nothing was changed."),
+    "incomplete": N_("Lacks: %(fields)s"),
+    "quantity_over_limit": N_("The quantity is over the limit of %(limit)s."),
+    "cap_over_limit": N_("The cap is over the limit of ¥%(limit)s."),
+    "held": N_("Held: an admin must confirm that it has not been bought."),
+    "held_for_admin": N_("Only an admin can cancel a held draft. Nothing was canceled."),
+    "batch_over_limit": N_("¥%(total)s is over the limit of ¥%(limit)s for one batch."),
+    "over_budget": N_("¥%(total)s is more than the ¥%(left)s left of today's budget."),
+    "batch_incomplete": N_("This key's batch is not stored whole. Run `buygate check`."),
+    # Buying
+    "no_such_attempt": N_("There is no such attempt of yours."),
+    "paused": N_("Buying is paused. Do not order anything."),
+    "authorization_revoked": N_("The authorization was revoked. Do not order this."),
+    "authorization_expired": N_("The authorization has expired. Do not order this."),
+    "lease_lost": N_("This task is no longer yours. Do not order it."),
+    "already_fenced": N_(
+        "Permission to submit was already given, and is never given twice. "
+        "Look at your unpaid orders and report what you find."
+    ),
+    "checkout_mismatch": N_("The checkout is not what was authorized. Do not submit the order."),
+    "differs": N_("What was authorized is %(authorized)s."),
+    "over_cap": N_("The total is above the cap of ¥%(cap)s."),
+    "already_ordered": N_(
+        "An order was already reported for this attempt. An admin can correct it."
+    ),
+}
+
+LABELS = {
+    # How an attempt ended
+    "outcome.ordered": N_("Ordered"),
+    "outcome.failed": N_("Not bought"),
+    "outcome.unknown": N_("Outcome unknown"),
+    "outcome.put_back": N_("Put back"),
+    "outcome.lapsed": N_("Lease lapsed"),
+    "outcome.silent": N_("No report in time"),
+    "outcome.withdrawn": N_("Withdrawn"),
+    # Audit actions
+    "task.authorized": N_("Purchase authorized"),
+    "task.expired": N_("Authorization expired"),
+    "task.revoked": N_("Authorization revoked"),
+    "task.claimed": N_("Taken by a buyer"),
+    "task.put_back": N_("Put back"),
+    "task.lease_lapsed": N_("Lease lapsed"),
+    "task.not_bought": N_("Could not be bought"),
+    "task.fenced": N_("Permission to submit given"),
+    "task.outcome_unknown": N_("Sent to review"),
+    "task.reported_late": N_("Late report on a task under review"),
+    "task.restored": N_("Sent to review after a restore"),
+    "attempt.reported_late": N_("Late report from a buyer"),
+    "project.paused": N_("Buying paused"),
+    "project.resumed": N_("Buying resumed"),
+    "project.budget_set": N_("Budget set"),
+}

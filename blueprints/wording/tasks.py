@@ -1,0 +1,95 @@
+"""Words for tasks."""
+
+from blueprints.wording.common import N_
+
+MESSAGES = {
+    # Fields
+    "not_goods": N_("Enter a goods ID of 1 to 20 digits, or paste the product's link."),
+    "goods_id_cut_short": N_("The goods ID in this link looks cut short. Paste the whole link."),
+    "several_goods": N_("This names more than one product. Keep one."),
+    "rounded_by_spreadsheet": N_(
+        "A spreadsheet has rounded this to %(value)s and lost its last digits. "
+        "Format the column as text and enter the number again."
+    ),
+    "not_a_quantity": N_("Enter a whole number, such as 2."),
+    "nothing_named": N_("Enter a title, or the goods."),
+    "id_reserved": N_("This id is reserved. Choose another."),
+    "twin_exists": N_("This would buy the same thing twice. Nothing was changed."),
+    "twin": N_("Task %(twin)s already has this reference, goods, colour and size."),
+    "link_has_two_ids": N_("Another row gives this short link a different goods ID."),
+    "save_first": N_("What you typed is not saved yet. Save it or undo it, then press again."),
+    # Selections
+    "nothing_selected": N_("Tick at least one row first."),
+    "too_many_selected": N_("Tick at most %(limit)s rows at a time."),
+    "bad_selection": N_("The selection is malformed. Nothing was changed."),
+    "not_uuid4": N_("This must be a version 4 UUID."),
+    "form_or_json": N_("Send this request as a URL-encoded form or as application/json."),
+    "tasks_changed": N_("Some tasks have changed since you saw them. Nothing was changed."),
+    "no_such_task": N_("There is no such task."),
+    "not_a_draft": N_("It is no longer a draft: its status is “%(task_status)s”."),
+    "stale_version": N_("It has been changed since you saw it."),
+    "wrong_status": N_("This cannot be done to a task whose status is “%(task_status)s”."),
+}
+
+LABELS = {
+    # Fields
+    "task_id": N_("Task"),
+    "title": N_("Title"),
+    "goods": N_("Goods"),
+    "goods_id": N_("Goods ID"),
+    "goods_url": N_("Link"),
+    "color": N_("Colour"),
+    "size": N_("Size"),
+    "quantity": N_("Quantity"),
+    "total_price_cap": N_("Price cap"),
+    "reference": N_("Reference"),
+    "ship_to": N_("Ship to"),
+    "note": N_("Note"),
+    "order_number": N_("Order number"),
+    "total_price": N_("Total with shipping"),
+    "checkout_total": N_("Checkout total"),
+    "pay_by": N_("Pay by"),
+    "payment": N_("Payment"),
+    "reason": N_("Reason"),
+    "reason_text": N_("Details"),
+    "price_seen": N_("Price seen"),
+    "daily_budget": N_("Daily budget"),
+    "total": N_("Total"),
+    "batch": N_("Batch"),
+    "held": N_("Held"),
+    # States of tasks, authorizations and orders
+    "DRAFT": N_("Draft"),
+    "PENDING": N_("Authorized"),
+    "CLAIMED": N_("Being bought"),
+    "SUBMITTING": N_("Submitting"),
+    "NEEDS_REVIEW": N_("Needs review"),
+    "ORDERED": N_("Ordered"),
+    "PAID": N_("Paid"),
+    "FAILED": N_("Failed"),
+    "CANCELED": N_("Canceled"),
+    "ACTIVE": N_("Active"),
+    "FENCED": N_("Permission given"),
+    "CONSUMED": N_("Used"),
+    "EXPIRED": N_("Expired"),
+    "REVOKED": N_("Revoked"),
+    "RELEASED": N_("Not bought"),
+    "UNPAID": N_("Unpaid"),
+    "LAPSED": N_("Lapsed"),
+    # Why a task came back, or needs review
+    "reason.expired": N_("The authorization expired."),
+    "reason.revoked": N_("The authorization was revoked."),
+    "reason.not_bought": N_("The buyer could not buy it."),
+    "reason.failed": N_("The buyer reported a failure after permission to submit."),
+    "reason.unknown": N_("The buyer does not know whether an order was made."),
+    "reason.silent": N_("The buyer had permission to submit and did not report."),
+    "reason.unexpected_order": N_("An order was reported without permission to submit."),
+    "reason.twin_ordered": N_("An order was reported for its twin."),
+    "reason.not_ordered": N_("An admin found that it was not ordered."),
+    "reason.restored": N_("Restored from a backup; it may have been bought since."),
+    # Audit actions
+    "task.created": N_("Draft created"),
+    "task.edited": N_("Draft edited"),
+    "task.held": N_("Draft held"),
+    "task.hold_lifted": N_("Confirmed not bought"),
+    "task.canceled": N_("Draft canceled"),
+}

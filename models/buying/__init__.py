@@ -1,0 +1,1 @@
+"""From the click to the permission to submit: batches, authorizations and attempts."""

@@ -1,0 +1,235 @@
+"""A buyer's turn, up to the one permission to submit. People and devices do the same things."""
+
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from models import clock, database, installation, money
+from models.access.actors import Actor, Role, Via
+from models.access.tables import Project
+from models.access.writing import Replay, Write, write, write_once
+from models.buying import authorizations
+from models.buying.tables import Attempt, Authorization, AuthorizationStatus
+from models.errors import Conflict, Invalid, NotFound, Problem
+from models.rules import parse_fields, required
+from models.tasks import fields, goods, store, tasks
+from models.tasks.tasks import Task
+
+
+@dataclass(frozen=True)
+class Claim:
+    attempt: Attempt
+    authorization: Authorization
+    task: Task
+
+    @classmethod
+    def of(cls, attempt: Attempt) -> "Claim":
+        authorization = Authorization.get_by_id(attempt.authorization_id)
+        return cls(attempt, authorization, tasks.at_row(attempt.task_row))
+
+    @property
+    def as_authorized(self) -> Task:
+        """The task with the values that the buyer was given, whatever became of it since."""
+        locked = {name: getattr(self.authorization, name) for name in fields.LOCKED}
+        return self.task._replace(**locked)
+
+
+class Checkout(NamedTuple):
+    """What the buyer sees on the marketplace's checkout page. The total includes shipping."""
+
+    goods_id: str
+    color: str
+    size: str
+    quantity: int
+    total_price: money.Fen
+
+
+_CHECKOUT_RULES = {
+    "goods_id": goods.goods_id,
+    "color": required(fields.variant),
+    "size": required(fields.variant),
+    "quantity": required(fields.quantity),
+    "total_price": required(money.parse),
+}
+
+
+def parse_checkout(typed: Mapping[str, str]) -> Checkout:
+    return Checkout(**parse_fields(_CHECKOUT_RULES, typed))
+
+
+class _NothingWaiting(Exception):
+    """Ends a claim without using up its key."""
+
+
+def role_to_buy(actor: Actor) -> Role | None:
+    return None if actor.via is Via.DEVICE else Role.CLERK
+
+
+def find(actor: Actor, attempt_id: str) -> Claim:
+    return Claim.of(require_own(actor, attempt_id))
+
+
+def require_own(actor: Actor, attempt_id: str) -> Attempt:
+    mine = {"project_id": actor.project_id, "buyer_key": _buyer_key(actor)}
+    if attempt_id.isprintable() and (attempt := Attempt.get_or_none(attempt_id=attempt_id, **mine)):
+        return attempt
+    raise NotFound("no_such_attempt")
+
+
+def recent(actor: Actor, limit: int) -> list[Attempt]:
+    """The buyer's attempts, newest first. Of a person's, only the newest can be open."""
+    mine = (Attempt.project_id == actor.project_id) & (Attempt.buyer_key == _buyer_key(actor))
+    return list(Attempt.select().where(mine).order_by(Attempt.id.desc()).limit(limit))
+
+
+def claim(actor: Actor, key: str) -> Claim | None:
+    """Take the oldest authorization that nobody holds; None if there is none."""
+
+    def change(tx: Write) -> str:
+        # A person has one task in hand, however many tabs they open.
+        in_hand = [] if actor.via is Via.DEVICE else [a for a in recent(actor, 1) if not a.outcome]
+        return (in_hand[0] if in_hand else _take_oldest(tx)).attempt_id
+
+    replay = Replay("claim", key.lower(), _buyer_key(actor))
+    try:
+        return find(actor, write_once(actor, role_to_buy(actor), replay, change).result)
+    except _NothingWaiting:
+        return None
+
+
+def heartbeat(actor: Actor, attempt_id: str) -> Attempt:
+    """Renew the lease. Nothing extends the time to submit."""
+    with write(actor, role_to_buy(actor)) as tx:
+        claimed = find(actor, attempt_id)
+        _require_in_time(tx, claimed)
+        if claimed.attempt.fenced_at is None:
+            claimed.attempt.deadline = _lease_end(tx, claimed.authorization)
+            claimed.attempt.save()
+        return claimed.attempt
+
+
+def put_back(actor: Actor, attempt_id: str) -> None:
+    """Leave the task for another buyer."""
+    with write(actor, role_to_buy(actor)) as tx:
+        claimed = find(actor, attempt_id)
+        if claimed.attempt.fenced_at is not None:
+            raise Conflict("already_fenced")
+        if claimed.attempt.outcome is None:
+            authorizations.end_attempts([claimed.task.id], "put_back")
+            store.move(tx, "task.put_back", [claimed.task])
+
+
+def pass_fence(actor: Actor, attempt_id: str, seen: Checkout) -> clock.Instant:
+    """Give the permission to submit, and return when it ends.
+
+    This is the one write that is never replayed: we cannot know whether the first answer
+    arrived, and a second permission could become a second order.
+    """
+    with write(actor, role_to_buy(actor)) as tx:
+        claimed = find(actor, attempt_id)
+        attempt, authorization = claimed.attempt, claimed.authorization
+        if attempt.fenced_at is not None:
+            raise Conflict("already_fenced")
+        _require_in_time(tx, claimed)
+        _require_running(tx)
+        _require_match(seen, authorization)
+
+        limits = installation.current().settings
+        window = limits.device_submit_seconds if _is_device(tx) else limits.person_submit_seconds
+        attempt.deadline = submit_by = _within(tx, window, authorization)
+        attempt.fenced_at, attempt.checkout_total = tx.now, seen.total_price
+        attempt.save()
+        authorizations.advance([claimed.task.id], AuthorizationStatus.FENCED)
+        checkout = {"checkout_total": (None, seen.total_price)}
+        store.update(tx, "task.fenced", [store.Edit(claimed.task, {}, checkout)])
+        return submit_by
+
+
+def _take_oldest(tx: Write) -> Attempt:
+    _require_running(tx)
+    # What this buyer has put back comes last, or they could never get past it.
+    oldest = _oldest_free(tx, _buyer_key(tx.actor)) or _oldest_free(tx, "")
+    if oldest is None:
+        raise _NothingWaiting
+    authorization = Authorization.get_by_id(oldest)
+    store.move(tx, "task.claimed", [tasks.at_row(authorization.task_row)])
+    return Attempt.create(
+        attempt_id=str(uuid.uuid4()),
+        project_id=tx.project_id,
+        authorization_id=authorization.id,
+        task_row=authorization.task_row,
+        buyer_key=_buyer_key(tx.actor),
+        buyer=tx.actor.name,
+        created_at=tx.now,
+        deadline=_lease_end(tx, authorization),
+    )
+
+
+def _oldest_free(tx: Write, not_put_back_by: str) -> int | None:
+    oldest: int | None = database.value(
+        """SELECT id FROM task_authorization a
+           WHERE project_id = ? AND status = ? AND expires_at > ? AND NOT EXISTS (
+               SELECT 1 FROM attempt WHERE task_row = a.task_row AND authorization_id = a.id
+               AND (outcome IS NULL OR outcome = 'put_back' AND buyer_key = ?))
+           ORDER BY id LIMIT 1""",
+        *(tx.project_id, AuthorizationStatus.ACTIVE, tx.now, not_put_back_by),
+    )
+    return oldest
+
+
+def _buyer_key(actor: Actor) -> str:
+    """A person's attempts outlive a sign-in; a device's belong to its token."""
+    return f"device {actor.credential_id}" if actor.via is Via.DEVICE else f"user {actor.user_id}"
+
+
+def _is_device(tx: Write) -> bool:
+    return tx.actor.via is Via.DEVICE
+
+
+def _lease_end(tx: Write, authorization: Authorization) -> clock.Instant:
+    limits = installation.current().settings
+    lease = limits.device_lease_seconds if _is_device(tx) else limits.person_lease_seconds
+    return _within(tx, lease, authorization)
+
+
+def _within(tx: Write, seconds: int, authorization: Authorization) -> clock.Instant:
+    return min(tx.now + seconds * clock.SECOND, authorization.expires_at)
+
+
+def _require_running(tx: Write) -> None:
+    if Project.get_by_id(tx.project_id).paused:
+        raise Conflict("paused")
+
+
+def _require_in_time(tx: Write, claimed: Claim) -> None:
+    if claimed.authorization.status == AuthorizationStatus.REVOKED:
+        raise Conflict("authorization_revoked")
+    if claimed.authorization.expires_at <= tx.now:
+        raise Conflict("authorization_expired")
+    if claimed.attempt.outcome is not None or claimed.attempt.deadline <= tx.now:
+        raise Conflict("lease_lost")
+
+
+def _require_match(seen: Checkout, authorization: Authorization) -> None:
+    problems = [
+        Problem("differs", {"authorized": getattr(authorization, name)}, name)
+        for name in ("goods_id", "color", "size", "quantity")
+        if getattr(seen, name) != getattr(authorization, name)
+    ]
+    if seen.total_price > authorization.total_price_cap:
+        cap = {"cap": money.show(authorization.total_price_cap)}
+        problems.append(Problem("over_cap", cap, "total_price"))
+    if problems:
+        raise Invalid("checkout_mismatch", problems)
+
+
+def of_task(task: Task) -> list[Attempt]:
+    return list(Attempt.select().where(Attempt.task_row == task.id).order_by(Attempt.id.desc()))
+
+
+def buyers_to_ask(tasks: Sequence[Task]) -> dict[int, Attempt]:
+    """For each task, the last attempt that may have made an order, or else the last of all."""
+    every = Attempt.select().where(Attempt.task_row.in_([task.id for task in tasks]))
+    ranked = sorted(every, key=lambda a: (bool(a.fenced_at) or a.outcome == "ordered", a.id))
+    return {attempt.task_row: attempt for attempt in ranked}

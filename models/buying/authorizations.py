@@ -1,0 +1,63 @@
+"""Moving authorizations on, and ending the attempts that rest on them."""
+
+from collections.abc import Sequence
+
+from peewee import chunked
+
+from models import database
+from models.access.writing import Write
+from models.buying.tables import (
+    OPEN,
+    REACHED_FROM,
+    Attempt,
+    Authorization,
+    AuthorizationStatus,
+    Batch,
+)
+from models.errors import Conflict
+from models.tasks import store
+from models.tasks.tasks import Task
+
+
+def open_for(task_row: int) -> Authorization | None:
+    every = Authorization.select().where(Authorization.task_row == task_row)
+    return next((each for each in every if each.status in OPEN), None)
+
+
+def advance(task_rows: Sequence[int], status: AuthorizationStatus) -> None:
+    """Move each task's open authorization to `status`, or roll everything back."""
+    hit = database.execute_many(
+        "UPDATE task_authorization SET status = ? WHERE task_row = ? AND status = ?",
+        [(status, row, REACHED_FROM[status]) for row in task_rows],
+    )
+    if hit != len(task_rows):
+        raise Conflict("changed_meanwhile")
+
+
+def end_attempts(task_rows: Sequence[int], outcome: str) -> None:
+    for some in chunked(task_rows, 1000):
+        still_open = Attempt.task_row.in_(some) & Attempt.outcome.is_null()
+        Attempt.update(outcome=outcome).where(still_open).execute()
+
+
+def withdraw(
+    tx: Write, action: str, tasks: Sequence[Task], status: AuthorizationStatus, **columns: object
+) -> list[Task]:
+    """End the active authorizations of tasks that have not passed the fence."""
+    if not tasks:
+        return []
+    rows = [task.id for task in tasks]
+    advance(rows, status)
+    end_attempts(rows, "withdrawn")
+    return store.move(tx, action, tasks, **columns)
+
+
+def of_batch(batch: Batch) -> list[Authorization]:
+    return list(
+        Authorization.select().where(Authorization.batch_id == batch.id).order_by(Authorization.id)
+    )
+
+
+def of_task(task: Task) -> list[Authorization]:
+    every = Authorization.select().where(Authorization.task_row == task.id)
+    return list(every.order_by(Authorization.id.desc()))

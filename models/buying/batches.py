@@ -1,0 +1,79 @@
+"""Batches: who authorized what, how far it has got, and revoking what is left."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from models import database, paging
+from models.access.actors import Actor, Role
+from models.access.writing import Replay, Write, write_once
+from models.buying import authorizations
+from models.buying.tables import AuthorizationStatus, Batch
+from models.errors import NotFound
+from models.paging import Page
+from models.tasks import tasks
+from models.tasks.states import Status
+
+PAGE_SIZE = 20
+
+
+def get(project_id: int, batch_id: int) -> Batch:
+    if batch := Batch.get_or_none(id=batch_id, project_id=project_id):
+        return batch
+    raise NotFound("not_found")
+
+
+def page(project_id: int, before: int | None) -> Page[Batch]:
+    older = Batch.select().where(
+        Batch.project_id == project_id, Batch.id < (before or paging.LAST_ROW)
+    )
+    found = list(older.order_by(Batch.id.desc()).limit(PAGE_SIZE + 1))
+    return paging.page_of(found, PAGE_SIZE, newer=before)
+
+
+def progress(batches: Sequence[Batch]) -> dict[int, dict[str, int]]:
+    """For each batch, how many of its tasks are in each state.
+
+    A task that left its batch may since have joined another, so it counts by how it left.
+    """
+    found: dict[int, dict[str, int]] = {batch.id: {} for batch in batches}
+    rows = database.rows(
+        f"""SELECT a.batch_id,
+                   CASE WHEN a.status IN ('ACTIVE', 'FENCED', 'CONSUMED')
+                        THEN task.status ELSE a.status END, count(*)
+            FROM task_authorization a JOIN task ON task.id = a.task_row
+            WHERE a.batch_id IN ({database.marks(found)}) GROUP BY 1, 2""",
+        *found,
+    )
+    for batch_id, state, count in sorted(
+        rows, key=lambda row: [*Status, *AuthorizationStatus].index(row[1])
+    ):
+        found[batch_id][state] = count
+    return found
+
+
+class Revoked(NamedTuple):
+    task_ids: list[str]
+    past_the_fence: list[str]
+
+
+def revoke(actor: Actor, key: str, batch_id: int, task_id: str | None = None) -> Revoked:
+    """Revoke what is left of a batch, or one task of it."""
+
+    def change(tx: Write) -> Revoked:
+        locked = authorizations.of_batch(get(tx.project_id, batch_id))
+        if not (chosen := [each for each in locked if task_id in (None, each.task_id)]):
+            raise NotFound("no_such_task")
+        active = tasks.by_rows(
+            [each.task_row for each in chosen if each.status == AuthorizationStatus.ACTIVE]
+        )
+        authorizations.withdraw(
+            tx, "task.revoked", active, AuthorizationStatus.REVOKED, **tasks.because("revoked")
+        )
+        used = (AuthorizationStatus.FENCED, AuthorizationStatus.CONSUMED)
+        return Revoked(
+            [task.task_id for task in active],
+            [each.task_id for each in chosen if each.status in used],
+        )
+
+    replay = Replay("revoke", key, (batch_id, task_id))
+    return Revoked(*write_once(actor, Role.ADMIN, replay, change).result)

@@ -1,0 +1,79 @@
+"""The tables of buying. Their constraints and indexes are in the migrations."""
+
+from enum import StrEnum
+
+from peewee import BigIntegerField, IntegerField, TextField
+
+from models.database import Numbered
+
+
+class AuthorizationStatus(StrEnum):
+    """The states of an authorization."""
+
+    ACTIVE = "ACTIVE"
+    FENCED = "FENCED"
+    CONSUMED = "CONSUMED"
+    EXPIRED = "EXPIRED"
+    REVOKED = "REVOKED"
+    RELEASED = "RELEASED"
+
+
+OPEN = (AuthorizationStatus.ACTIVE, AuthorizationStatus.FENCED)
+
+
+# The one state from which each is reached.
+REACHED_FROM = {
+    AuthorizationStatus.FENCED: AuthorizationStatus.ACTIVE,
+    AuthorizationStatus.CONSUMED: AuthorizationStatus.FENCED,
+    AuthorizationStatus.EXPIRED: AuthorizationStatus.ACTIVE,
+    AuthorizationStatus.REVOKED: AuthorizationStatus.ACTIVE,
+    AuthorizationStatus.RELEASED: AuthorizationStatus.ACTIVE,
+}
+
+
+class Batch(Numbered):
+    """One press of the button."""
+
+    project_id = BigIntegerField()
+    start_key = TextField()
+    created_by = TextField()
+    created_at = BigIntegerField()
+    expires_at = BigIntegerField()
+    task_count = IntegerField()
+    total_price_cap = BigIntegerField()
+
+
+class Authorization(Numbered):
+    """Leave to buy one task once. The database refuses any change to what it locks."""
+
+    project_id = BigIntegerField()
+    batch_id = BigIntegerField()
+    status = TextField()
+    expires_at = BigIntegerField()
+    task_row = BigIntegerField()
+    task_id = TextField()
+    task_version = IntegerField()
+    goods_id = TextField()
+    color = TextField()
+    size = TextField()
+    quantity = IntegerField()
+    total_price_cap = BigIntegerField()
+
+    class Meta:
+        table_name = "task_authorization"
+
+
+class Attempt(Numbered):
+    """One buyer's turn at an authorization. It is open until it has an outcome."""
+
+    attempt_id = TextField()
+    project_id = BigIntegerField()
+    authorization_id = BigIntegerField()
+    task_row = BigIntegerField()
+    buyer_key = TextField()
+    buyer = TextField()
+    created_at = BigIntegerField()
+    deadline = BigIntegerField()  # The end of the lease, or once fenced, `submit_by`.
+    fenced_at = BigIntegerField(null=True)
+    checkout_total = BigIntegerField(null=True)
+    outcome = TextField(null=True)

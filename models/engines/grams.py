@@ -1,0 +1,91 @@
+"""The search index on each engine: which tasks have which grams."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import peewee
+
+
+class GramSearch(NamedTuple):
+    """How to read the entries of `task_search` that have some grams."""
+
+    condition: str
+    parameter: Any
+    order: str
+
+
+class Fts5Index:
+    def __init__(self, db: peewee.Database) -> None:
+        self.db = db
+
+    def add(self, entries: Sequence[tuple[int, str]]) -> None:
+        self.db.cursor().executemany(
+            "INSERT INTO task_search (rowid, grams) VALUES (?, ?)", entries
+        )
+
+    def remove(self, entries: Sequence[tuple[int, str]]) -> None:
+        # A contentless table forgets an entry only when it is told the entry's tokens.
+        self.db.cursor().executemany(
+            "INSERT INTO task_search (task_search, rowid, grams) VALUES ('delete', ?, ?)", entries
+        )
+
+    def find(self, grams: Sequence[str], first: int, last: int) -> GramSearch:
+        query = " ".join(f'"{gram}"' for gram in grams)
+        return GramSearch("task_search MATCH ?", query, "task_search.rowid")
+
+    def clear(self) -> None:
+        self.db.execute_sql("INSERT INTO task_search (task_search) VALUES ('delete-all')")
+
+    def sum_by_gram(self, of_row: str) -> Iterator[tuple[str, int]]:
+        """Each indexed gram, with an expression in `doc` summed over the rows that have it."""
+        self.db.execute_sql(
+            "CREATE VIRTUAL TABLE IF NOT EXISTS temp.indexed_gram"
+            " USING fts5vocab(main, task_search, instance)"
+        )
+        yield from self.db.execute_sql(
+            f"SELECT term, sum({of_row}) FROM indexed_gram GROUP BY term"
+        )
+
+
+class GinIndex:
+    def __init__(self, db: peewee.Database) -> None:
+        self.db = db
+
+    def add(self, entries: Sequence[tuple[int, str]]) -> None:
+        self.db.cursor().executemany(
+            "INSERT INTO task_search VALUES (%s, string_to_array(%s, ' '))", entries
+        )
+
+    def remove(self, entries: Sequence[tuple[int, str]]) -> None:
+        rows = [row for row, _grams in entries]
+        self.db.execute_sql("DELETE FROM task_search WHERE rowid = ANY(%s)", [rows])
+
+    def find(self, grams: Sequence[str], first: int, last: int) -> GramSearch:
+        """Walk the rows in order if matches are common, and otherwise sort what the index finds.
+
+        Left to itself, the planner walks the whole table for some words that are in no row.
+        """
+        # The first probe is quick for a rare word. The second shows that a walk ends soon.
+        common = all(
+            self.db.execute_sql(
+                """SELECT 1 FROM (SELECT grams FROM task_search WHERE rowid BETWEEN %s AND %s
+                   ORDER BY rowid DESC LIMIT %s) AS newest WHERE grams @> %s OFFSET %s LIMIT 1""",
+                [first, last, newest, list(grams), newest // 50],
+            ).fetchone()
+            for newest in (1000, 50_000)
+        )
+        # Each wording closes the other way: CASE hides the index, and + 0 the order.
+        if common:
+            condition, order = "CASE WHEN grams @> ? THEN TRUE END", "task_search.rowid"
+        else:
+            condition, order = "grams @> ?", "task_search.rowid + 0"
+        return GramSearch(condition, list(grams), order)
+
+    def clear(self) -> None:
+        self.db.execute_sql("DELETE FROM task_search")
+
+    def sum_by_gram(self, of_row: str) -> Iterator[tuple[str, int]]:
+        yield from self.db.cursor().stream(
+            f"""SELECT gram, sum({of_row})::bigint FROM task_search AS entry (doc),
+                LATERAL (SELECT DISTINCT unnest(grams)) AS its (gram) GROUP BY gram"""
+        )

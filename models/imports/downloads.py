@@ -1,0 +1,49 @@
+"""The workbooks that people fill in or mend, and then import."""
+
+from collections.abc import Callable, Sequence
+
+from models.errors import Problem
+from models.imports import headings
+from models.imports.columns import Column
+from models.imports.planning import Plan
+from models.sheets import output
+from models.sheets.output import Cell, Unknown
+from models.sheets.sheet import Flawed, cell_at
+
+TEMPLATE_HEADINGS = {
+    "en": "title goods color size quantity total_price_cap reference ship_to note",
+    "zh": "商品名称 商品链接 颜色 尺码 数量 最高总额 订单号 收货信息 备注",
+}
+
+
+def template(language: str) -> bytes:
+    """It has no example row, since sooner or later someone would buy it."""
+    return b"".join(output.as_xlsx(TEMPLATE_HEADINGS[language].split(), []))
+
+
+def invalid_rows(plan: Plan, added: Sequence[str], explain: Callable[[Problem], str]) -> bytes:
+    """The rows with errors. `added` heads two more columns: the row's number and its problems."""
+    columns, values = plan.layout.columns, plan.choices.values
+    rows: list[list[Cell]] = [
+        [
+            *(_to_mend(cell_at(row.cells, column.index), column) for column in columns),
+            *values.values(),
+            row.number,
+            "\n".join(map(explain, row.problems)),
+        ]
+        for row in plan.invalid
+    ]
+    return b"".join(output.as_xlsx([*map(_heading, columns), *values, *added], rows))
+
+
+def _heading(column: Column) -> str:
+    """One that will be understood as the user understood this column."""
+    if headings.meaning(column.heading) == column.meaning or column.meaning in headings.UNSETTLED:
+        return column.heading
+    return column.meaning if column.fills else f"({column.heading})"
+
+
+def _to_mend(cell: str, column: Column) -> Cell:
+    """Written as plain text, a date or a shared quantity would pass the next time."""
+    refused = isinstance(cell, Flawed) and column.fills and not cell.suits(column.meaning)
+    return Unknown() if refused else cell[:32_767]

@@ -1,0 +1,1 @@
+"""The supplier's orders: reports of them, review and payment."""

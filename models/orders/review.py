@@ -1,0 +1,93 @@
+"""Settling a task for which an order may or may not exist."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from models import clock, installation
+from models.access.actors import Actor, Role
+from models.access.writing import Replay, Write, write_once
+from models.buying import authorizations, holds
+from models.buying.tables import Attempt, AuthorizationStatus
+from models.errors import Conflict
+from models.orders import details, orders, payments
+from models.orders.details import OrderDetails
+from models.orders.tables import Order, OrderStatus
+from models.tasks import store, tasks, twins
+from models.tasks.states import NEEDS_REVIEW
+from models.tasks.tasks import Task
+
+
+def settle(
+    actor: Actor, key: str, task_id: str, version: int, stated: OrderDetails | None, another: bool
+) -> None:
+    """Say that a task was ordered, or with None, that it was not.
+
+    A new number corrects that of the order last reported, unless it is `another` order's.
+    """
+
+    def change(tx: Write) -> None:
+        task = tasks.get(actor.project_id, task_id)
+        if task.version == version and stated and task.may_have_been_bought:
+            holds.hold_twins(tx, task, task.draft)
+            [task] = store.move(tx, "task.unexpected_order", [task], **twins.revival(task))
+        elif (task.status, task.version) != (NEEDS_REVIEW, version):
+            raise Conflict("changed_meanwhile")
+        if stated:
+            _settle_as_ordered(tx, task, stated, another)
+        else:
+            _settle_as_not_ordered(tx, task)
+        if authorizations.open_for(task.id):
+            authorizations.advance([task.id], AuthorizationStatus.CONSUMED)
+        authorizations.end_attempts([task.id], "withdrawn")
+
+    replay = Replay("task.settle", key, (task_id, version, stated, another))
+    write_once(actor, Role.ADMIN, replay, change)
+
+
+def last_standing(its_orders: Sequence[Order]) -> Order | None:
+    return next(
+        (order for order in reversed(its_orders) if order.status != OrderStatus.LAPSED), None
+    )
+
+
+def may_submit_until(attempt: Attempt | None, now: clock.Instant) -> clock.Instant | None:
+    """While a buyer may still submit, a time by which they cannot, even shown to the minute."""
+    return attempt.deadline + clock.MINUTE if attempt and attempt.deadline > now else None
+
+
+def last_fenced(task_row: int) -> Attempt | None:
+    fenced = Attempt.select().where(Attempt.task_row == task_row, Attempt.fenced_at.is_null(False))
+    attempt: Attempt | None = fenced.order_by(Attempt.id.desc()).first()
+    return attempt
+
+
+def _settle_as_ordered(tx: Write, task: Task, stated: OrderDetails, another: bool) -> None:
+    its_orders = orders.of_task(task.id)
+    same = [each for each in its_orders if each.order_number == stated.order_number]
+    mistyped = None if another else last_standing(its_orders)
+    if order := orders.merge(same) if same else mistyped:
+        payment = OrderStatus.PAID if order.status == OrderStatus.PAID else OrderStatus.UNPAID
+        stated = stated._replace(pay_by=stated.pay_by or order.pay_by)
+        changes = orders.revise(tx, order, status=payment, **stated._asdict())
+    else:
+        attempt = last_fenced(task.id)
+        buyer = attempt.buyer if attempt else tx.actor.name
+        orders.add(tx, task, stated, task.total_price_cap or 0, buyer, unexpected=False)
+        changes = details.as_changes(stated)
+    columns = {"order_numbers": orders.numbers(task.id), "held": False, **tasks.NO_REASON}
+    [task] = store.update(tx, "task.ordered", [store.Edit(task, columns, changes)])
+    if payments.implied(task)[0] != task.status:
+        payments.follow_orders(tx, task, {})
+
+
+def _settle_as_not_ordered(tx: Write, task: Task) -> None:
+    if until := may_submit_until(last_fenced(task.id), tx.now):
+        zone = installation.current().settings.timezone
+        raise Conflict("may_still_submit", until=clock.local(until, zone))
+    its_orders = orders.of_task(task.id)
+    if any(order.status == OrderStatus.PAID for order in its_orders):
+        raise Conflict("has_paid_order")
+    changes: dict[str, Any] = {}
+    for order in its_orders:
+        changes |= orders.revise(tx, order, status=OrderStatus.LAPSED)
+    store.update(tx, "task.not_ordered", [store.Edit(task, tasks.because("not_ordered"), changes)])

@@ -1,1 +1,0 @@
-"""Purchase tasks, from draft through authorization to unpaid order."""

@@ -1,0 +1,1 @@
+"""Figures and files that are read across tasks and orders."""

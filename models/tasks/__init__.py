@@ -1,0 +1,1 @@
+"""Tasks: their fields, states, search and history."""

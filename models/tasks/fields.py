@@ -1,0 +1,105 @@
+"""The rules for what people type into a task. Forms, imports and the API all come here."""
+
+import re
+from collections.abc import Mapping
+from functools import partial
+from typing import NamedTuple
+
+from models import money, text
+from models.errors import Invalid, Problem
+from models.rules import Rule, parse_fields
+from models.tasks import goods
+
+NONE = "无"
+MOST_QUANTITY = 1_000_000
+LOCKED = ("goods_id", "color", "size", "quantity", "total_price_cap")
+
+_QUANTITY = re.compile(
+    r"[x×*]? ?(-?)([1-9][0-9]{0,2}(?:,[0-9]{3}){1,3}|[0-9]{1,12})(?:\.0{1,2})? ?(?:[件个条]|pcs)?",
+    re.IGNORECASE,
+)
+
+_NOUGHT_DECIMALS = re.compile(r"(?<=[0-9])\.0+$")
+# What comes along when a number is copied: its label, a spreadsheet's text mark, joiners.
+_AROUND_A_NUMBER = re.compile(r"^(?:订单(?:编号|号) ?: ?)?['`]*(?=[0-9])|[\u200c\u200d]")
+_DASH_IN_A_NUMBER = re.compile(r"(?<=[0-9A-Za-z]) ?[-\u2010-\u2015\u2212] ?(?=[0-9])")
+
+
+class Draft(NamedTuple):
+    """A task's own values. An empty text or None means not filled in yet."""
+
+    title: str = ""
+    goods_id: str = ""
+    goods_url: str = ""
+    color: str = ""
+    size: str = ""
+    quantity: int | None = None
+    total_price_cap: money.Fen | None = None
+    reference: str = ""
+    ship_to: str = ""
+    note: str = ""
+
+    @property
+    def match_key(self) -> str | None:
+        """Equal for two tasks that stand for the same line of the same shop order."""
+        if not self.reference:
+            return None
+        reference, color, size = map(text.fold, (self.reference, self.color, self.size))
+        size = _NOUGHT_DECIMALS.sub("", size)  # A CSV may have 38.0 where its workbook has 38.
+        return "\n".join((reference, self.goods_id or self.goods_url, color, size))
+
+    @property
+    def can_have_twin(self) -> bool:
+        return all((self.reference, self.goods_id, self.color, self.size))
+
+    def as_typed(self) -> dict[str, str]:
+        """The text that `parse_draft` turns back into this draft."""
+        typed = {name: str(getattr(self, name, "") or "") for name in RULES}
+        cap = money.show(self.total_price_cap) if self.total_price_cap else ""
+        return typed | {"goods": self.goods_id or self.goods_url, "total_price_cap": cap}
+
+
+def variant(typed: str) -> str:
+    """A colour or a size."""
+    value = text.label(typed, 64)
+    return NONE if value.lower() in ("none", "無") else value
+
+
+def quantity(typed: str) -> int | None:
+    if not (typed := text.narrow(typed)):
+        return None
+    if not (match := _QUANTITY.fullmatch(" ".join(typed.split()))):
+        raise Invalid("not_a_quantity")
+    number = int(match[2].replace(",", ""))
+    if match[1] or not number:
+        raise Invalid("not_positive")
+    if number > MOST_QUANTITY:
+        raise Invalid("number_too_large", limit=MOST_QUANTITY)
+    return number
+
+
+def order_number(typed: str) -> str:
+    """The shop's reference, or the marketplace's number for an order."""
+    bare = _AROUND_A_NUMBER.sub("", " ".join(text.narrow(typed).split()))
+    return goods.refuse_rounded(text.line(_DASH_IN_A_NUMBER.sub("-", bare), 64))
+
+
+RULES: dict[str, Rule] = {
+    "title": partial(text.line, limit=120),
+    "goods": goods.parse,
+    "color": variant,
+    "size": variant,
+    "quantity": quantity,
+    "total_price_cap": money.parse,
+    "reference": order_number,
+    "ship_to": partial(text.lines, limit=300),
+    "note": partial(text.lines, limit=1000),
+}
+
+
+def parse_draft(typed: Mapping[str, str]) -> Draft:
+    values = parse_fields(RULES, typed)
+    goods_id, goods_url = values.pop("goods")
+    if not (values["title"] or goods_id or goods_url):
+        raise Invalid("invalid_fields", [Problem("nothing_named", field="title")])
+    return Draft(goods_id=goods_id, goods_url=goods_url, **values)

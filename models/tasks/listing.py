@@ -1,0 +1,201 @@
+"""Filtering and paging the task table, always through an index."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import partial
+from typing import Any, NamedTuple
+
+from models import clock, database, installation, paging, text
+from models.database import db
+from models.engines.grams import GramSearch
+from models.errors import Invalid
+from models.paging import Page
+from models.rules import Rule
+from models.tasks import search, tasks
+from models.tasks.states import Status
+from models.tasks.tasks import Task
+
+PAGE_SIZES = (50, 100)
+MOST_COUNTED = 1000
+_SAMPLE = 50
+_GRAMS_SAMPLED = 6
+_COST_OF_A_MATCH = 10  # Looking a match up, against reading one entry on along the scope.
+
+# SQL from FROM to the column that it is ordered by, and its parameters.
+Clauses = tuple[str, list[Any]]
+
+
+@dataclass(frozen=True)
+class Filter:
+    keyword: str = ""
+    status: str = ""
+    created_from: date | None = None
+    created_to: date | None = None
+    per_page: int = PAGE_SIZES[0]
+    before: int | None = None  # Cursors: rows older, or newer, than this one.
+    after: int | None = None
+
+
+def _status(typed: str) -> str:
+    if (status := typed.strip().upper()) and status not in Status.__members__:
+        raise Invalid("unknown_choice")
+    return status
+
+
+def _per_page(typed: str) -> int:
+    if typed not in ("", *map(str, PAGE_SIZES)):
+        raise Invalid("unknown_choice")
+    return int(typed or PAGE_SIZES[0])
+
+
+RULES: dict[str, Rule] = {
+    "keyword": partial(text.line, limit=200),
+    "status": _status,
+    "per_page": _per_page,
+    "before": paging.cursor,
+    "after": paging.cursor,
+}
+
+
+def parse_filter(typed: Mapping[str, str]) -> Filter:
+    return Filter(**paging.parse_with_days(RULES, typed))
+
+
+class Found(NamedTuple):
+    page: Page[Task]
+    matches: int
+    more: bool  # There are matches beyond those counted.
+
+
+def find(project_id: int, wanted: Filter) -> Found:
+    """One page, newest first, and how many tasks match in all."""
+    rows = _Rows.of(project_id, wanted)
+    page = _page(rows, wanted)
+    if page.newer is None and page.older is None:
+        return Found(page, len(page.items), more=False)
+    if not (wanted.keyword or wanted.created_from or wanted.created_to):
+        return Found(page, rows.in_scope, more=False)
+    if page.newer is None:  # Carry on from this page, and read no row twice.
+        counted = len(page.items)
+        rows = rows.between(rows.first, page.items[-1].id - 1)
+    else:
+        counted = 0
+    counted += rows.count(MOST_COUNTED + 1 - counted)
+    return Found(page, min(counted, MOST_COUNTED), more=counted > MOST_COUNTED)
+
+
+def chunks(project_id: int, wanted: Filter) -> Iterator[list[Task]]:
+    """Every match, newest first, a bounded number at a time."""
+    rows = _Rows.of(project_id, wanted)
+    while found := rows.fetch(1000):
+        yield found
+        rows = rows.between(rows.first, found[-1].id - 1)
+
+
+def _page(rows: "_Rows", wanted: Filter) -> Page[Task]:
+    size = wanted.per_page
+    if wanted.after is not None:
+        found = rows.between(wanted.after + 1, rows.last).fetch(size + 1, "ASC")
+        if len(found) > size:  # Or else this is the first page.
+            shown = found[:size][::-1]
+            return Page(shown, newer=shown[0].id, older=shown[-1].id)
+    elif wanted.before is not None:
+        found = rows.between(rows.first, wanted.before - 1).fetch(size + 1)
+        return paging.page_of(found, size, newer=wanted.before - 1)
+    return paging.page_of(rows.fetch(size + 1), size)
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """A filter in the terms of the indexes. Its scope is the project and the status."""
+
+    project_id: int
+    status: str
+    words: list[str]
+    first: int
+    last: int
+    in_scope: int
+    in_table: int
+    grams: GramSearch | None = None  # Without them, rows are read along the scope.
+
+    @classmethod
+    def of(cls, project_id: int, wanted: Filter) -> "_Rows":
+        zone = installation.current().settings.timezone
+        first, last = 0, paging.LAST_ROW
+        if wanted.created_from:
+            first = _first_row_from(clock.start_of(wanted.created_from, zone))
+        if wanted.created_to:
+            last = _first_row_from(clock.end_of(wanted.created_to, zone)) - 1
+        counts = database.rows("SELECT project_id, status, tasks FROM status_count")
+        in_scope = sum(n for at, s, n in counts if at == project_id and wanted.status in ("", s))
+        in_table = sum(n for _, _, n in counts)
+        words = search.words(wanted.keyword)
+        rows = cls(project_id, wanted.status, words, first, last, in_scope, in_table)
+        grams = search.required_grams(words)
+        return rows._along(grams) if grams and not rows._scope_is_quicker(grams) else rows
+
+    def between(self, first: int, last: int) -> "_Rows":
+        return replace(self, first=max(first, self.first), last=min(last, self.last))
+
+    def fetch(self, limit: int, direction: str = "DESC") -> list[Task]:
+        clauses, params = self._matching()
+        return tasks.select(f"{clauses} {direction} LIMIT {limit}", *params)
+
+    def count(self, limit: int) -> int:
+        grams_suffice = self.grams and self.in_scope == self.in_table and not self._unproven()
+        return _count(self._with_grams() if grams_suffice else self._matching(), limit)
+
+    def _unproven(self) -> list[str]:
+        """The words that must be looked for in the text itself."""
+        return [word for word in self.words if not self.grams or len(word) > search.LONGEST_GRAM]
+
+    def _matching(self) -> Clauses:
+        tests: list[tuple[str, Any]] = [("task.project_id = ?", self.project_id)]
+        tests += [("task.status = ?", self.status)] if self.status else []
+        tests += [(f"{db.position}(task.search_text, ?) > 0", word) for word in self._unproven()]
+        conditions, params = " AND ".join(sql for sql, _ in tests), [each for _, each in tests]
+        if not self.grams:
+            clauses = f"task WHERE {conditions} AND task.id BETWEEN ? AND ? ORDER BY task.id"
+            return clauses, [*params, self.first, self.last]
+        # CROSS JOIN fixes the order of the loops, and the index yields rows already sorted.
+        join = f"CROSS JOIN task WHERE task.id = task_search.rowid AND {conditions} AND"
+        clauses, gram_params = self._with_grams(join)
+        return clauses, params + gram_params
+
+    def _with_grams(self, join: str = "WHERE") -> Clauses:
+        assert self.grams
+        clauses = f"""task_search {join} {self.grams.condition}
+            AND task_search.rowid BETWEEN ? AND ? ORDER BY {self.grams.order}"""
+        return clauses, [self.grams.parameter, self.first, self.last]
+
+    def _along(self, grams: Sequence[str]) -> "_Rows":
+        return replace(self, grams=db.grams.find(grams, self.first, self.last))
+
+    def _scope_is_quicker(self, grams: Sequence[str]) -> bool:
+        if self.in_scope == self.in_table:
+            return False
+        if self.in_scope <= _SAMPLE * _COST_OF_A_MATCH:
+            return True
+        # Each row of a lone gram is looked up. Of several, only the few that have them all are.
+        many = self.in_scope // (_COST_OF_A_MATCH if len(grams) == 1 else 1)
+        # One at a time: asked for several, FTS5 reads past the end of a span until they meet.
+        return all(self._seems_to_have(many, gram) for gram in grams[:_GRAMS_SAMPLED])
+
+    def _seems_to_have(self, many: int, gram: str) -> bool:
+        """Whether so many of the table's rows have a gram, judged by the newest and middle ones."""
+        last = min(self.last, self.in_table)  # Rows are numbered from 1, without gaps.
+        span = self.in_table * _SAMPLE // many
+        samples = (self.between(end - span, end) for end in (last, (self.first + last) // 2))
+        return any(_count(s._along([gram])._with_grams(), _SAMPLE) == _SAMPLE for s in samples)
+
+
+def _count(matching: Clauses, limit: int) -> int:
+    clauses, params = matching
+    matches = f"SELECT 1 FROM {clauses} DESC LIMIT {limit}"
+    return int(database.value(f"SELECT count(*) FROM ({matches}) AS matches", *params))
+
+
+def _first_row_from(instant: clock.Instant) -> int:
+    sql = "SELECT id FROM task WHERE created_at >= ? ORDER BY created_at, id LIMIT 1"
+    return database.value(sql, instant) or paging.LAST_ROW

@@ -1,8 +1,0 @@
-import pytest
-
-from tests.imports.samples import Importer
-
-
-@pytest.fixture
-def importer(shop):
-    return Importer(shop)

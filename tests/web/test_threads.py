@@ -1,0 +1,53 @@
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from werkzeug.test import Client
+from werkzeug.wrappers import Request, Response
+
+from blueprints.web import one_at_a_time
+from blueprints.web.heavy import heavy_work
+from models.errors import Unavailable
+
+
+def together(view, *waits):
+    """Send one request after each wait, from threads that start together."""
+    served = one_at_a_time.OneAtATime(Request.application(view))
+    with ThreadPoolExecutor(len(waits)) as pool:
+        return list(pool.map(lambda wait: wait() and Client(served).get("/").text, waits))
+
+
+def test_a_slow_request_holds_nobody_up():
+    all_inside = threading.Barrier(3, timeout=10)
+    answers = together(lambda _: Response(str(all_inside.wait())), *[lambda: True] * 3)
+    assert sorted(answers) == ["0", "1", "2"]
+
+
+def test_quick_requests_run_one_at_a_time(monkeypatch):
+    monkeypatch.setattr(one_at_a_time, "TURN_SECONDS", 60)
+    began, steps = threading.Event(), []
+
+    def view(_):
+        steps.append("in")
+        began.set()
+        time.sleep(0.1)
+        steps.append("out")
+        return Response()
+
+    together(view, lambda: True, began.wait)
+    assert steps == ["in", "out", "in", "out"]
+
+
+def test_heavy_work_leaves_threads_for_other_requests():
+    def work(_):
+        try:
+            with heavy_work():
+                refused.wait(10)
+                return "done"
+        except Unavailable:
+            refused.set()
+            return "busy"
+
+    refused = threading.Event()
+    with ThreadPoolExecutor(3) as pool:
+        assert sorted(pool.map(work, range(3))) == ["busy", "done", "done"]
