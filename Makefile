@@ -6,7 +6,7 @@ PIP := $(PYTHON) -m pip --python $(BIN)/python install --quiet
 CATALOG := blueprints/translations
 SCREEN_READER := @guidepup/virtual-screen-reader@0.33.0
 
-.PHONY: run demo test lint soak bench translations openapi lock
+.PHONY: run demo test test-slow lint soak bench translations openapi lock
 
 run: $(VENV)/runtime
 	$(BIN)/buygate serve $(ARGS)
@@ -15,7 +15,10 @@ demo: $(VENV)/runtime
 	$(BIN)/buygate demo $(ARGS)
 
 test: $(VENV)/dev
-	$(BIN)/pytest --numprocesses auto $(ARGS)
+	$(BIN)/pytest --numprocesses auto -m "not slow" $(ARGS)
+
+test-slow: $(VENV)/dev
+	$(BIN)/pytest --numprocesses auto -m slow $(ARGS)
 
 lint: $(VENV)/dev
 	$(BIN)/ruff check .

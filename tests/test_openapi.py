@@ -33,6 +33,7 @@ def test_the_shipped_description_is_fresh_and_has_every_json_route(shop):
 
 
 @pytest.mark.parametrize("route", openapi.ROUTES)
+@pytest.mark.slow
 def test_no_input_gives_a_500_or_an_answer_that_is_not_described(
     shop, owner, device, route, tmp_path
 ):
