@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,24 +14,6 @@ if TYPE_CHECKING:
     from flask import Flask
 
 # Named rather than imported, so that a command loads only what it runs.
-BLUEPRINTS = (
-    "blueprints.web.pages",
-    "blueprints.access.sessions",
-    "blueprints.access.account",
-    "blueprints.access.team",
-    "blueprints.access.audit",
-    "blueprints.tasks.table",
-    "blueprints.buying.start",
-    "blueprints.tasks.task",
-    "blueprints.tasks.drafts",
-    "blueprints.imports.pages",
-    "blueprints.reports.export",
-    "blueprints.buying.batches",
-    "blueprints.buying.buy",
-    "blueprints.buying.device",
-    "blueprints.orders.pages",
-    "blueprints.reports.overview",
-)
 COMMANDS = {
     "user": "blueprints.access.commands:user",
     "token": "blueprints.access.commands:token",
@@ -49,14 +30,18 @@ COMMANDS = {
 
 
 def create_app(folder: Path | None = None, environment: Mapping[str, str] = os.environ) -> "Flask":
+    # Imported here, so that commands which serve no page start without Flask.
+    from blueprints import site
     from blueprints.web import factory
 
     home = installation.open_folder(folder or cli.data_folder(), environment)
     app = factory.flask_app(Path(__file__).parent, home)
-    for name in BLUEPRINTS:
-        app.register_blueprint(import_module(name).bp)
+    for blueprint in site.BLUEPRINTS:
+        app.register_blueprint(blueprint)
     if home.settings.console:
-        import_module("blueprints.console").install(app)
+        from blueprints import console
+
+        console.install(app)
     return app
 
 

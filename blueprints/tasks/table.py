@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Mapping
 from typing import Any
-from urllib.parse import parse_qsl, quote_plus, urlencode
+from urllib.parse import parse_qsl, urlencode
 
-from flask import Blueprint, Response, g, render_template, request
+from flask import Blueprint, Response, g, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from blueprints.web import forms
 from blueprints.web.gate import allow
-from blueprints.web.links import with_query
 from blueprints.web.rendering import page_or_fragment, wants_fragment
 from models import clock
 from models.access.actors import Role
@@ -72,11 +71,10 @@ def show(
 
     filters = {name: view[name] for name in FILTERS if name in view}
 
-    quoted = {name: quote_plus(value) for name, value in filters.items()}
-
     def link(endpoint: str = "table.index", **changes: object) -> str:
-        """A link that keeps the filters. Changes are statuses and cursors, which need no quotes."""
-        return with_query(endpoint, quoted | changes)
+        """A link that keeps the filters."""
+        values: dict[str, Any] = filters | changes
+        return url_for(endpoint, **{name: value for name, value in values.items() if value})
 
     return page_or_fragment(
         "tasks/table.html",

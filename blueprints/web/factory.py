@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from flask import Flask, Request, request
 from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 
-from blueprints.web import assets, compiling, errors, gate, language, responses, templating
+from blueprints.web import assets, errors, fragments, gate, language, responses, templating
 from models.access.actors import Via
 from models.installation import Installation
 
@@ -33,8 +33,7 @@ def flask_app(root: Path, home: Installation) -> Flask:
         SESSION_REFRESH_EACH_REQUEST=False,
         PROVIDE_AUTOMATIC_OPTIONS=False,
     )
-    app.jinja_environment = compiling.Templates
     app.session_interface = _Cookies()
-    for part in (responses, language, gate, errors, assets, templating):
+    for part in (responses, language, gate, errors, assets, templating, fragments):
         part.install(app)
     return app

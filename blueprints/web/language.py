@@ -6,7 +6,7 @@ from pathlib import Path
 from babel import Locale
 from flask import Flask, g, request
 from flask_babel import Babel, get_locale, get_translations
-from markupsafe import Markup
+from markupsafe import escape
 
 from blueprints.web import gate
 from models.access.actors import Via
@@ -31,7 +31,12 @@ def translate(message: str) -> str:
 
 
 def in_template(message: str, /, **values: object) -> str:
-    return Markup(translate(message)) % values if values else translate(message)
+    """Jinja's own gettext would trust a message as markup, and a quote in one ends an attribute."""
+    return escape(translate(message)) % values if values else translate(message)
+
+
+def plural_in_template(singular: str, plural: str, num: int, /, **values: object) -> str:
+    return escape(g.catalog.ngettext(singular, plural, num)) % {"num": num, **values}
 
 
 def _open_catalog() -> None:

@@ -1,35 +1,6 @@
-"""Addresses. Flask takes longer to build one than SQLite does to find a row, so some are kept."""
+"""Links that depend on the page being read."""
 
-from collections.abc import Callable, Mapping
-from functools import lru_cache
-from typing import Any
-from urllib.parse import quote
-
-from flask import current_app, g, request, url_for
-
-
-def address(endpoint: str, **values: Any) -> str:
-    """`url_for`, remembering the addresses that have no variable part. A page has a dozen."""
-    if values:
-        return url_for(endpoint, **values)
-    return _remembered(endpoint, g.get("project_in_links"))
-
-
-def around_id(endpoint: str, argument: str) -> list[str]:
-    """What stands before and after the id, in links that differ in nothing else."""
-    return _remembered(endpoint, g.get("project_in_links"), **{argument: "~"}).split("~")
-
-
-def linker(endpoint: str, argument: str) -> Callable[[object], str]:
-    head, tail = around_id(endpoint, argument)
-    return lambda id_: f"{head}{id_}{tail}"
-
-
-def with_query(endpoint: str, quoted: Mapping[str, object]) -> str:
-    """An address with those of the arguments that are not blank. They must be quoted already."""
-    base = address(endpoint)
-    query = "&".join([f"{name}={value}" for name, value in quoted.items() if value])
-    return f"{base}{'&' if '?' in base else '?'}{query}" if query else base
+from flask import current_app, request, url_for
 
 
 def url_with(endpoint: str, kept: tuple[str, ...], **changes: object) -> str:
@@ -49,9 +20,4 @@ def way_back() -> str | None:
 
 
 def language_link(code: str) -> str:
-    return with_query("pages.switch_language", {"to": code, "next": quote(way_back() or "")})
-
-
-@lru_cache(maxsize=1024)
-def _remembered(endpoint: str, _project: str | None, **values: Any) -> str:
-    return url_for(endpoint, **values)
+    return url_for("pages.switch_language", to=code, next=way_back())

@@ -1,0 +1,28 @@
+"""Every blueprint that a server always has. The console adds its own."""
+
+from blueprints.access import account, audit, sessions, team
+from blueprints.buying import batches, buy, device, start
+from blueprints.imports import pages as import_pages
+from blueprints.orders import pages as order_pages
+from blueprints.reports import export, overview
+from blueprints.tasks import drafts, table, task
+from blueprints.web import pages as web_pages
+
+BLUEPRINTS = (
+    web_pages.bp,
+    sessions.bp,
+    account.bp,
+    team.bp,
+    audit.bp,
+    table.bp,
+    start.bp,
+    task.bp,
+    drafts.bp,
+    import_pages.bp,
+    export.bp,
+    batches.bp,
+    buy.bp,
+    device.bp,
+    order_pages.bp,
+    overview.bp,
+)

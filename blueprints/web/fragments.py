@@ -1,0 +1,25 @@
+"""Rendered fragments, kept by their inputs. None goes stale: new inputs are a new key."""
+
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+
+from flask import Flask, g
+
+MOST_KEPT = 512
+
+
+def install(app: Flask) -> None:
+    @lru_cache(maxsize=MOST_KEPT, typed=True)
+    def render(
+        _language: str, _project: str | None, macro: Callable[..., str], *inputs: Hashable
+    ) -> str:
+        return macro(*inputs)
+
+    @app.template_global()
+    def kept(macro: Callable[..., str], *inputs: Hashable) -> str:
+        """What `macro(*inputs)` renders.
+
+        The macro must be an imported one. Besides its inputs, which must be immutable, it may
+        depend only on the settings, the language and the project that links carry.
+        """
+        return render(g.language, g.get("project_in_links"), macro, *inputs)
