@@ -34,7 +34,7 @@ class Table(peewee.Model):
 class Numbered(Table):
     """A table whose key is a row id."""
 
-    id = peewee.AutoField()
+    id = peewee.BigAutoField()
 
 
 def use(engine: Engine) -> None:

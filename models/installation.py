@@ -8,8 +8,10 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from peewee import BigIntegerField, IntegerField, TextField
+
 from models import archive, database, files, migrations, settings
-from models.database import db
+from models.database import Table, db
 from models.engines import Engine
 from models.engines.postgres import Postgres
 from models.engines.sqlite import Sqlite
@@ -22,6 +24,17 @@ DATABASE_FILE = "buygate.sqlite3"
 LOCK_FILE = "in-use.lock"
 RESTORING_FILE = "restore-unfinished"
 BESIDE_THE_DATABASE = (SETTINGS_FILE, KEY_FILE)  # In a backup.
+
+
+class InstallationRow(Table):
+    """The one row in which a database says which key it belongs to, and whether it has moved."""
+
+    id = IntegerField(primary_key=True)
+    key_id = TextField()
+    moved_at = BigIntegerField(null=True)
+
+    class Meta:
+        table_name = "installation"
 
 
 @dataclass(frozen=True)
@@ -130,19 +143,19 @@ def back_up_before(change: str) -> Path:
 
 
 def require_not_moved() -> None:
-    if database.value("SELECT moved_at FROM installation") is not None:
+    if InstallationRow.get().moved_at is not None:
         raise CannotStart("move_unfinished" if db.shared else "database_moved")
 
 
 def record_key() -> None:
-    database.execute("UPDATE installation SET key_id = ?", _current.key_id)
+    InstallationRow.update(key_id=_current.key_id).execute()
 
 
 def _require_key(home: Installation) -> None:
-    if database.value("SELECT key_id FROM installation") == home.key_id:
+    if InstallationRow.get().key_id == home.key_id:
         return
     with database.locked():
-        recorded = database.value("SELECT key_id FROM installation")
+        recorded = InstallationRow.get().key_id
         if db.shared and recorded not in ("", home.key_id):
             raise CannotStart("secret_key_differs", file=home.folder / KEY_FILE)
         record_key()

@@ -1,5 +1,6 @@
 """No request does more work as the table grows. Work is counted, never timed."""
 
+import re
 from contextlib import contextmanager
 from unittest.mock import patch
 
@@ -25,7 +26,8 @@ PAGES = (
     " /team /account"
 )
 # Their size is that of the team, not of the table.
-SMALL_TABLES = ("i", "u", "project", "status_count", "import_upload", "CONSTANT", "hop", "matches")
+SMALL_TABLES = ("installation", "account", "project", "status_count", "import_upload")
+NOT_TABLES = ("CONSTANT", "hop", "matches")
 
 
 def add_old_tasks(first, count):
@@ -59,6 +61,14 @@ def counted():
         yield work
     db.query_hooks.pop()
     connection.set_progress_handler(None, 0)
+
+
+def scanned(sql, params):
+    """The tables that a statement reads from end to end. Its plan calls them by their aliases."""
+    aliases = {a: t for t, a in re.findall(r'(?:FROM|JOIN) "?(\w+)"?(?= (?:AS )?"?(\w+))', sql)}
+    steps = [step for *_, step in db.execute_sql(f"EXPLAIN QUERY PLAN {sql}", params)]
+    names = [s.split()[1] for s in steps if s.startswith("SCAN") and "VIRTUAL TABLE" not in s]
+    return {aliases.get(name, name) for name in names}
 
 
 def a_days_requests(shop, owner, device):
@@ -103,21 +113,23 @@ def test_no_request_scans_or_works_harder_as_the_table_grows(shop, owner, device
         assert len(work["statements"]) <= 25, name
         # An INSERT's plan lists scans that run only once a foreign key is already broken.
         for sql, params in (each for each in work["statements"] if "INSERT" not in each[0]):
-            for *_, step in db.execute_sql(f"EXPLAIN QUERY PLAN {sql}", params):
-                scanned = step.startswith("SCAN") and "VIRTUAL TABLE" not in step
-                newest_only = sql.endswith("ORDER BY id DESC LIMIT 1")
-                assert not scanned or newest_only or step.split()[1] in SMALL_TABLES, (name, sql)
+            newest_only = (
+                re.search(r'ORDER BY \S*id"? DESC LIMIT (1|\?)$', sql) and "WHERE" not in sql
+            )
+            assert newest_only or scanned(sql, params) <= {*SMALL_TABLES, *NOT_TABLES}, (name, sql)
     assert len(large["/tasks"]["statements"]) <= 7
 
 
-def test_authorizing_a_hundred_takes_no_more_queries_than_one(shop, admin):
-    counts = []
-    for size in (1, 100):
+def test_the_queries_of_a_batch_do_not_grow_with_its_tasks(shop, admin):
+    counts = {}
+    for size in (1, 7, 51, 99):
         made = shop.drafts(size)
         with counted() as work:
-            admin.start(made)
-        counts.append(len(work["statements"]))
-    assert counts[0] == counts[1]
+            assert admin.start(made).status_code == 200
+        counts[size] = len(work["statements"])
+    assert (counts[1], counts[51]) == (counts[7], counts[99])
+    # Authorizations and history go in by fifties, with one more query each for what is left over.
+    assert counts[99] <= counts[1] + 2
 
 
 def test_the_table_pages_assets_are_small_and_cached_by_content(admin):

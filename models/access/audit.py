@@ -7,7 +7,10 @@ from datetime import date
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
+from peewee import Tuple
+
 from models import clock, database, installation, paging, text
+from models.access.tables import AuditEvent
 from models.paging import Page
 from models.rules import Rule
 
@@ -42,21 +45,25 @@ def parse_filter(typed: Mapping[str, str]) -> Filter:
 def page(project_id: int, wanted: Filter) -> Page[Event]:
     """Newest first."""
     zone = installation.current().settings.timezone
-    given = {
-        "project_id = ?": project_id,
-        "actor = ?": wanted.actor,
-        "action = ?": wanted.action,
-        "at >= ?": wanted.created_from and clock.start_of(wanted.created_from, zone),
-        "at < ?": wanted.created_to and clock.end_of(wanted.created_to, zone),
-        "(at, id) < (SELECT at, id FROM audit_event WHERE id = ?)": wanted.before,
-    }
-    conditions = {condition: value for condition, value in given.items() if value}
-    rows = database.rows(
-        f"""SELECT id, at, actor, via, action, outcome, details FROM audit_event
-            WHERE {" AND ".join(conditions)} ORDER BY at DESC, id DESC LIMIT {PAGE_SIZE + 1}""",
-        *conditions.values(),
-    )
-    events = [Event._make((*head, json.loads(details))) for *head, details in rows]
+    found = AuditEvent.select().where(AuditEvent.project == project_id)
+    if wanted.actor:
+        found = found.where(AuditEvent.actor == wanted.actor)
+    if wanted.action:
+        found = found.where(AuditEvent.action == wanted.action)
+    if wanted.created_from:
+        found = found.where(AuditEvent.at >= clock.start_of(wanted.created_from, zone))
+    if wanted.created_to:
+        found = found.where(AuditEvent.at < clock.end_of(wanted.created_to, zone))
+    if wanted.before:
+        last_shown = AuditEvent.select(AuditEvent.at, AuditEvent.id).where(
+            AuditEvent.id == wanted.before
+        )
+        found = found.where(Tuple(AuditEvent.at, AuditEvent.id) < last_shown)
+    newest = found.order_by(AuditEvent.at.desc(), AuditEvent.id.desc()).limit(PAGE_SIZE + 1)
+    events = [
+        Event(e.id, e.at, e.actor, e.via, e.action, e.outcome, json.loads(e.details))
+        for e in newest.namedtuples()
+    ]
     return paging.page_of(events, PAGE_SIZE, newer=wanted.before)
 
 

@@ -67,7 +67,7 @@ def revoke_own(actor: Actor, credential_id: int) -> None:
 
 def devices(actor: Actor) -> list[Credential]:
     live = Credential.select().where(
-        Credential.project_id == actor.project_id, Credential.revoked_at.is_null()
+        Credential.project == actor.project_id, Credential.revoked_at.is_null()
     )
     return list(live.order_by(Credential.name))
 
@@ -76,7 +76,7 @@ def of_user(user_id: int, via: Via) -> list[Credential]:
     """A user's sessions or tokens that still work, newest first."""
     now = clock.now()
     live = Credential.select().where(
-        Credential.user_id == user_id,
+        Credential.user == user_id,
         Credential.kind == via,
         Credential.expires_at > now,
         Credential.revoked_at.is_null(),

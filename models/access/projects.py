@@ -27,6 +27,6 @@ def of_user(name: str) -> list[str]:
 
 
 def open_to(user: User) -> list[Project]:
-    bound = Project.select().join(RoleBinding, on=RoleBinding.project_id == Project.id)
-    with_role = bound.where(RoleBinding.user_id == user.id, RoleBinding.role.is_null(False))
+    bound = Project.select().join(RoleBinding)
+    with_role = bound.where(RoleBinding.user == user.id, RoleBinding.role.is_null(False))
     return list(with_role.order_by(Project.id))

@@ -1,8 +1,15 @@
 """The tables of access. Their constraints and indexes are in the migrations."""
 
-from peewee import BigIntegerField, BooleanField, IntegerField, TextField
+from peewee import (
+    BigIntegerField,
+    BooleanField,
+    CompositeKey,
+    ForeignKeyField,
+    IntegerField,
+    TextField,
+)
 
-from models.database import Numbered
+from models.database import Numbered, Table
 
 DEFAULT_PROJECT = "default"
 
@@ -29,8 +36,10 @@ class User(Numbered):
 class RoleBinding(Numbered):
     """Never deleted, so that its version outlives a removal. No role means no access."""
 
-    user_id = BigIntegerField()
-    project_id = BigIntegerField()
+    user = ForeignKeyField(User)
+    user_id: int
+    project = ForeignKeyField(Project)
+    project_id: int
     role = TextField(null=True)
     version = IntegerField(default=1)
 
@@ -41,8 +50,10 @@ class Credential(Numbered):
     kind = TextField()
     secret_hash = TextField()
     name = TextField()
-    user_id = BigIntegerField(null=True)
-    project_id = BigIntegerField(null=True)
+    user = ForeignKeyField(User, null=True)
+    user_id: int | None
+    project = ForeignKeyField(Project, null=True)
+    project_id: int | None
     version = IntegerField(default=1)
     created_at = BigIntegerField()
     expires_at = BigIntegerField(null=True)
@@ -56,3 +67,40 @@ class SignInAttempt(Numbered):
     source = TextField()
     username = TextField()
     at = BigIntegerField()
+
+
+class AuditEvent(Numbered):
+    """The database refuses any change to one. `details` is JSON."""
+
+    project = ForeignKeyField(Project)
+    at = BigIntegerField()
+    actor = TextField()
+    via = TextField()
+    action = TextField()
+    outcome = TextField()
+    details = TextField()
+
+
+class StoredReplay(Table):
+    """What the request with a key was, as a digest, and its result, as JSON."""
+
+    project = ForeignKeyField(Project)
+    operation = TextField()
+    key = TextField()
+    digest = TextField()
+    result = TextField()
+
+    class Meta:
+        table_name = "replay"
+        primary_key = CompositeKey("project", "operation", "key")
+
+
+class ReservedTaskId(Table):
+    """Keeps a purchase and a command from sharing an id."""
+
+    project = ForeignKeyField(Project)
+    task_id = TextField()
+    kind = TextField()
+
+    class Meta:
+        primary_key = CompositeKey("project", "task_id")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from models import database
+from models.access.tables import Project, ReservedTaskId
 from models.access.writing import Write
 from models.errors import Conflict, Invalid
 
@@ -19,12 +20,8 @@ def parse(typed: str) -> str:
 
 
 def kind_of(project_id: int, task_id: str) -> str | None:
-    kind: str | None = database.value(
-        "SELECT kind FROM reserved_task_id WHERE project_id = ? AND task_id = ?",
-        project_id,
-        task_id,
-    )
-    return kind
+    reserved = ReservedTaskId.get_or_none(project=project_id, task_id=task_id)
+    return reserved.kind if reserved else None
 
 
 def reserve(tx: Write, kind: str, task_ids: Sequence[str]) -> None:
@@ -38,21 +35,15 @@ def reserve(tx: Write, kind: str, task_ids: Sequence[str]) -> None:
 
 def generate(tx: Write, count: int) -> list[str]:
     """The project's next free ids, such as T000042."""
+    last = Project.get_by_id(tx.project_id).last_task_number
+    reserved = ReservedTaskId.select(ReservedTaskId.task_id).where(
+        ReservedTaskId.project == tx.project_id
+    )
     free: list[str] = []
     while wanted := min(count - len(free), 1000):
-        last = database.value(
-            """UPDATE project SET last_task_number = last_task_number + ?
-               WHERE id = ? RETURNING last_task_number""",
-            wanted,
-            tx.project_id,
-        )
-        candidates = [f"T{number:06}" for number in range(last - wanted + 1, last + 1)]
-        rows = database.rows(
-            f"""SELECT task_id FROM reserved_task_id
-                WHERE project_id = ? AND task_id IN ({database.marks(candidates)})""",
-            tx.project_id,
-            *candidates,
-        )
-        taken = {task_id for (task_id,) in rows}
+        candidates = [f"T{number:06}" for number in range(last + 1, last + wanted + 1)]
+        taken = set(reserved.where(ReservedTaskId.task_id.in_(candidates)).scalars())
         free += [task_id for task_id in candidates if task_id not in taken]
+        last += wanted
+    Project.update(last_task_number=last).where(Project.id == tx.project_id).execute()
     return free

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from werkzeug.security import generate_password_hash
 
-from models import database, installation, text
+from models import installation, text
 from models.access import credentials
 from models.access.actors import Actor, Role, Via, find_user, system
 from models.access.tables import Credential, RoleBinding, User
@@ -114,12 +114,13 @@ def member(project_id: int, name: str) -> Member:
 
 
 def members(project_id: int) -> list[Member]:
-    rows = database.rows(
-        """SELECT u.name, b.role, u.disabled, u.version + b.version FROM role_binding b
-           JOIN account u ON u.id = b.user_id WHERE b.project_id = ? ORDER BY u.name""",
-        project_id,
+    bindings = (
+        RoleBinding.select(RoleBinding, User).join(User).where(RoleBinding.project == project_id)
     )
-    return [Member._make(row) for row in rows]
+    return [
+        Member(each.user.name, each.role, each.user.disabled, each.user.version + each.version)
+        for each in bindings.order_by(User.name)
+    ]
 
 
 def _username(typed: str) -> str:
@@ -150,7 +151,7 @@ def _find(actor: Actor, name: str, version: int | None) -> User:
 
 
 def _bindings(user: User) -> dict[int, RoleBinding]:
-    return {b.project_id: b for b in RoleBinding.select().where(RoleBinding.user_id == user.id)}
+    return {b.project_id: b for b in RoleBinding.select().where(RoleBinding.user == user.id)}
 
 
 def _create(tx: Write, name: str, password_hash: str, role: Role) -> User:
@@ -162,7 +163,7 @@ def _create(tx: Write, name: str, password_hash: str, role: Role) -> User:
 
 def _change_account(tx: Write, user: User, **columns: object) -> None:
     User.update(version=User.version + 1, **columns).where(User.id == user.id).execute()
-    credentials.revoke_where(tx, Credential.user_id == user.id)
+    credentials.revoke_where(tx, Credential.user == user)
 
 
 def _require_another_owner(user: User, project_id: int) -> None:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from models import clock, database
 from models.access.actors import Actor, Role
+from models.access.tables import AuditEvent, StoredReplay
 from models.errors import Conflict, Malformed, Problem
 
 _KEY = re.compile(r"[A-Za-z0-9._:-]{1,200}")
@@ -28,17 +29,15 @@ class Write:
 
     def audit(self, action: str, outcome: str = "allowed", **details: Any) -> int:
         """Append to the audit log. Details must hold no secret and no address."""
-        event: int = database.value(
-            """INSERT INTO audit_event (project_id, at, actor, via, action, outcome, details)
-               VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id""",
-            self.project_id,
-            self.now,
-            self.actor.name,
-            self.actor.via,
-            action,
-            outcome,
-            to_json(details),
-        )
+        event: int = AuditEvent.insert(
+            project=self.project_id,
+            at=self.now,
+            actor=self.actor.name,
+            via=self.actor.via,
+            action=action,
+            outcome=outcome,
+            details=to_json(details),
+        ).execute()
         return event
 
 
@@ -71,16 +70,14 @@ class Replay:
 
     def earlier(self, actor: Actor) -> Done | None:
         """What the same request did, or None if the key is new."""
-        found = database.rows(
-            "SELECT digest, result FROM replay WHERE project_id = ? AND operation = ? AND key = ?",
-            *(actor.project_id, self.operation, self.key),
+        stored = StoredReplay.get_or_none(
+            project=actor.project_id, operation=self.operation, key=self.key
         )
-        if not found:
+        if stored is None:
             return None
-        [(earlier_digest, result)] = found
-        if earlier_digest != self.digest:
+        if stored.digest != self.digest:
             raise Conflict("key_reused")
-        return Done(json.loads(result), replayed=True)
+        return Done(json.loads(stored.result), replayed=True)
 
 
 def write_once(
@@ -92,8 +89,11 @@ def write_once(
         if earlier := replay.earlier(actor):
             return earlier
         result = to_json(change(tx))
-        database.execute(
-            "INSERT INTO replay VALUES (?, ?, ?, ?, ?)",
-            *(tx.project_id, replay.operation, replay.key, replay.digest, result),
+        StoredReplay.create(
+            project=tx.project_id,
+            operation=replay.operation,
+            key=replay.key,
+            digest=replay.digest,
+            result=result,
         )
     return Done(json.loads(result), replayed=False)

@@ -89,20 +89,32 @@ def definition_of(project_id: int, task_id: str) -> dict[str, Any]:
 
 
 def _summaries(project_id: int, ids: Sequence[str]) -> dict[str, Summary]:
-    commands = database.rows(
-        f"""SELECT t.task_id, t.revision, r.name, r.description, r.labels, r.enabled, t.created_at
-            FROM command_task t
-            JOIN command_revision r ON r.task_row = t.id AND r.revision = t.revision
-            WHERE t.project_id = ? AND t.task_id IN ({database.marks(ids)})""",
-        project_id,
-        *ids,
+    current = (
+        CommandRevision.select(CommandRevision, CommandTask)
+        .join(CommandTask)
+        .where(
+            CommandTask.project == project_id,
+            CommandTask.task_id.in_(ids),
+            CommandRevision.revision == CommandTask.revision,
+        )
     )
-    found = [
-        Summary(id_, COMMAND, revision, name, about, json.loads(labels), bool(enabled), None, at)
-        for id_, revision, name, about, labels, enabled, at in commands
-    ]
+    found = list(map(_of_command, current))
     found += map(_of_purchase, tasks.by_ids(project_id, ids))
     return {summary.task_id: summary for summary in found}
+
+
+def _of_command(stored: CommandRevision) -> Summary:
+    return Summary(
+        task_id=stored.task.task_id,
+        kind=COMMAND,
+        revision=stored.revision,
+        name=stored.name,
+        description=stored.description,
+        labels=json.loads(stored.labels),
+        enabled=stored.enabled,
+        status=None,
+        created_at=stored.task.created_at,
+    )
 
 
 def _of_purchase(task: tasks.Task) -> Summary:

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from models import clock, database, paging
+from peewee import ValueLiterals, fn
+
+from models import clock, paging
 from models.access.actors import Actor, Role, system
 from models.access.writing import write
 from models.console import logs
@@ -43,39 +45,36 @@ def get(project_id: int, run_id: str) -> Run:
 
 def page(project_id: int, task_id: str | None, before: int | None) -> Page[Run]:
     """The runs of a project, or of one of its command tasks, newest first."""
-    scope = Run.project_id == project_id
+    scope = Run.project == project_id
     if task_id:
-        scope = Run.task_row == CommandTask.get(project_id=project_id, task_id=task_id).id
+        scope = Run.task == CommandTask.get(project_id=project_id, task_id=task_id).id
     older = Run.select().where(scope, Run.id < (before or paging.LAST_ROW))
     found = list(older.order_by(Run.id.desc()).limit(PAGE_SIZE + 1))
     return paging.page_of(found, PAGE_SIZE, newer=before)
 
 
 def latest(project_id: int, task_ids: Sequence[str]) -> dict[str, Run]:
-    rows = database.rows(
-        f"""SELECT (SELECT max(id) FROM command_run WHERE task_row = t.id) FROM command_task t
-            WHERE project_id = ? AND task_id IN ({database.marks(task_ids)})""",
-        project_id,
-        *task_ids,
+    newest = Run.select(fn.max(Run.id)).where(Run.task == CommandTask.id)
+    of_each = CommandTask.select(newest).where(
+        CommandTask.project == project_id, CommandTask.task_id.in_(task_ids)
     )
-    return {run.task_id: run for run in Run.select().where(Run.id.in_([row for (row,) in rows]))}
+    return {run.task_id: run for run in Run.select().where(Run.id.in_(of_each))}
 
 
 def events(run: Run) -> list[RunEvent]:
     """A run has a handful at most."""
-    return list(
-        RunEvent.select().where(RunEvent.run_row == run.id).order_by(RunEvent.at, RunEvent.id)
-    )
+    return list(RunEvent.select().where(RunEvent.run == run.id).order_by(RunEvent.at, RunEvent.id))
 
 
 def running() -> dict[str, int]:
     """The id of each run under way, with the row of its task."""
     # A literal lets the planner use the index that holds only these.
-    return dict(database.rows("SELECT run_id, task_row FROM command_run WHERE status = 'RUNNING'"))
+    under_way = Run.select().where(Run.status == ValueLiterals(Status.RUNNING.value))
+    return {run.run_id: run.task_row for run in under_way}
 
 
 def is_cancel_requested(run: Run) -> bool:
-    return bool(database.value("SELECT cancel_requested FROM command_run WHERE id = ?", run.id))
+    return Run.get_by_id(run.id).cancel_requested
 
 
 def cancel(actor: Actor, run_id: str) -> Run:

@@ -1,14 +1,16 @@
 """The tables of the console. Their constraints and indexes are in the migrations."""
 
-from peewee import BigIntegerField, BooleanField, IntegerField, TextField
+from peewee import BigIntegerField, BooleanField, ForeignKeyField, IntegerField, TextField
 
+from models.access.tables import Project
 from models.database import Numbered
 
 
 class CommandTask(Numbered):
     """The head, which points to the current revision."""
 
-    project_id = BigIntegerField()
+    project = ForeignKeyField(Project)
+    project_id: int
     task_id = TextField()
     revision = IntegerField()
     created_at = BigIntegerField()
@@ -17,7 +19,8 @@ class CommandTask(Numbered):
 class CommandRevision(Numbered):
     """The database refuses any change to one. `labels` and `args` are JSON."""
 
-    task_row = BigIntegerField()
+    task = ForeignKeyField(CommandTask, column_name="task_row")
+    task_row: int
     revision = IntegerField()
     name = TextField()
     description = TextField()
@@ -34,9 +37,11 @@ class CommandRevision(Numbered):
 
 class Run(Numbered):
     run_id = TextField()  # Random, since it names a log and a restore hands out row ids again.
-    project_id = BigIntegerField()
+    project = ForeignKeyField(Project)
+    project_id: int
     task_id = TextField()
-    task_row = BigIntegerField()
+    task = ForeignKeyField(CommandTask, column_name="task_row")
+    task_row: int
     revision = IntegerField()
     status = TextField()
     cancel_requested = BooleanField(default=False)
@@ -51,7 +56,8 @@ class Run(Numbered):
 
 
 class RunEvent(Numbered):
-    run_row = BigIntegerField()
+    run = ForeignKeyField(Run, column_name="run_row")
+    run_row: int
     at = BigIntegerField()
     kind = TextField()
     detail = TextField(default="")

@@ -10,7 +10,7 @@ from models.access.tables import DEFAULT_PROJECT
 from models.access.writing import write
 from models.database import db
 from models.errors import Problem
-from models.maintenance import invariants, search_index, timestamps, walk
+from models.maintenance import invariants, search_index, timestamps
 from models.tasks import store
 
 _NAMED = 5
@@ -56,7 +56,7 @@ def _future_times() -> Iterator[Problem]:
 def _stale_search() -> Iterator[Problem]:
     stale: dict[str, list[tuple[int, str]]] = {"search_text_stale": [], "match_key_stale": []}
     expected = 0
-    for chunk in walk.tasks_where():
+    for chunk in search_index.every_task():
         expected += search_index.expected_checksum(chunk)
         for task in chunk:
             if task.search_text != store.search_text_of(task):

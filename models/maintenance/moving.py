@@ -14,9 +14,8 @@ from models.engines import bulk_copy
 from models.engines.postgres import Postgres
 from models.engines.sqlite import Sqlite
 from models.errors import CannotStart, Conflict, Invalid, NotFound
+from models.installation import InstallationRow
 from models.maintenance import search_index
-
-_MOVED_AT = "SELECT moved_at FROM installation"
 
 
 def to_postgres(folder: Path, environment: Mapping[str, str], url: str) -> None:
@@ -30,10 +29,10 @@ def to_postgres(folder: Path, environment: Mapping[str, str], url: str) -> None:
             raise Invalid("database_damaged", reason=damage[0])
         faults: tuple[type[Exception], ...] = (*source.faults, *target.faults)
         try:
-            if (moved_at := database.value(_MOVED_AT)) is None:
+            if (moved_at := InstallationRow.get().moved_at) is None:
                 moved_at = _copy(source, target)
                 database.use(source)
-                database.execute("UPDATE installation SET moved_at = ?", moved_at)
+                InstallationRow.update(moved_at=moved_at).execute()
             _release(target, moved_at)
         except faults as error:
             raise CannotStart("move_failed", reason=str(error).splitlines()[0]) from None
@@ -49,14 +48,15 @@ def _copy(source: Sqlite, target: Postgres) -> clock.Instant:
         bulk_copy.copy_tables(target, source, tables)
         search_index.rebuild()
         installation.record_key()
-        database.execute("ANALYZE")
-        database.execute("UPDATE installation SET moved_at = ?", moved_at := clock.now())
+        db.analyze(*tables, "task_search")
+        moved_at = clock.now()
+        InstallationRow.update(moved_at=moved_at).execute()
     return moved_at
 
 
 def _release(target: Postgres, moved_at: clock.Instant) -> None:
     """Only the copy that the source was marked for may serve."""
     database.use(target)
-    release = "UPDATE installation SET moved_at = NULL WHERE moved_at = ?"
-    if "installation" not in db.get_tables() or not database.execute(release, moved_at):
+    release = InstallationRow.update(moved_at=None).where(InstallationRow.moved_at == moved_at)
+    if "installation" not in db.get_tables() or not release.execute():
         raise Conflict("database_moved")

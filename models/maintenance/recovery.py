@@ -13,8 +13,7 @@ from models.access.tables import Project
 from models.access.writing import Write, write
 from models.buying import authorizations
 from models.buying.tables import AuthorizationStatus
-from models.maintenance import walk
-from models.tasks import store, tasks
+from models.tasks import listing, store, tasks
 from models.tasks.states import CLAIMED, DRAFT, PENDING, SUBMITTING, Status
 from models.tasks.tasks import Task
 
@@ -79,4 +78,4 @@ def _hold_drafts(tx: Write) -> int:
 
 
 def _having(tx: Write, status: Status) -> Iterator[list[Task]]:
-    return walk.tasks_where("project_id = ? AND status = ?", tx.project_id, status)
+    return listing.chunks(tx.project_id, listing.Filter(status=status))

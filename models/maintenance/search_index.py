@@ -4,17 +4,24 @@ The index is ordered by gram and the tasks by row, so neither is looked up in th
 side adds up a number for every (gram, row) that it has, and the two sums must agree.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from models import database
+from models.access import projects
 from models.database import db
-from models.maintenance import walk
-from models.tasks import search, store
+from models.tasks import listing, search, store
 from models.tasks.tasks import Task
 
 # Rows count by their squares, so that 1 and 4 cannot pass for 2 and 3.
 _PRIME = 2**31 - 1
 _WEIGHT = f"doc * doc - doc * doc / {_PRIME} * {_PRIME}"
+
+
+def every_task() -> Iterator[list[Task]]:
+    """A chunk at a time, each in the order of its rows, which FTS5 indexes fastest."""
+    for project in projects.every():
+        for chunk in listing.chunks(project.id, listing.Filter()):
+            yield chunk[::-1]
 
 
 def expected_checksum(chunk: Sequence[Task]) -> int:
@@ -32,7 +39,7 @@ def checksum() -> int:
 def rebuild() -> None:
     """Inside a write, from the tasks' own fields."""
     db.grams.clear()
-    for chunk in walk.tasks_where():
+    for chunk in every_task():
         texts = {task: store.search_text_of(task) for task in chunk}
         database.execute_many(
             "UPDATE task SET search_text = ? WHERE id = ?",
