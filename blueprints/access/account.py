@@ -16,7 +16,7 @@ bp = Blueprint("account", __name__, url_prefix="/account")
 
 
 @bp.get("")
-@allow(Role.VIEWER)
+@allow(None)
 def index(secret: str = "") -> ResponseReturnValue:
     return render_template(
         "access/account.html",
@@ -28,7 +28,7 @@ def index(secret: str = "") -> ResponseReturnValue:
 
 
 @bp.post("/password")
-@allow(Role.VIEWER)
+@allow(None)
 @else_show(index, Throttled)
 def change_password() -> ResponseReturnValue:
     password = new_password()
@@ -46,7 +46,7 @@ def create_token() -> ResponseReturnValue:
 
 
 @bp.post("/revoke")
-@allow(Role.VIEWER)
+@allow(None)
 def revoke() -> ResponseReturnValue:
     credentials.revoke_own(g.actor, forms.number("credential"))
     flash(_("It no longer works."))

@@ -7,7 +7,7 @@ import click
 
 from blueprints import cli
 from models.access import credentials, projects, users
-from models.access.actors import Role, command_line
+from models.access.actors import Actor, Role, command_line
 from models.errors import NotFound
 
 ROLES = click.Choice([role.value for role in Role], case_sensitive=False)
@@ -163,10 +163,24 @@ def add_device(name: str, project: str) -> None:
 def revoke_device(name: str, project: str) -> None:
     """Revoke a device."""
     actor = cli.deployer(project)
-    if not (named := [each for each in credentials.devices(actor) if each.name == name]):
-        raise NotFound("no_such_device", name=name)
-    credentials.revoke_device(actor, named[0].id)
+    credentials.revoke_device(actor, _device_id(actor, name))
     click.echo(f"Revoked {name}.")
+
+
+@device.command("replace-token")
+@click.argument("name")
+@cli.project_option
+def replace_device_token(name: str, project: str) -> None:
+    """Print a new token for a device, which keeps its tasks. The old token stops working."""
+    actor = cli.deployer(project)
+    click.echo(credentials.replace_device_token(actor, _key(), _device_id(actor, name)))
+
+
+def _device_id(actor: Actor, name: str) -> int:
+    for each in credentials.devices(actor):
+        if each.name == name:
+            return each.id
+    raise NotFound("no_such_device", name=name)
 
 
 @device.command("list")

@@ -9,7 +9,6 @@ from blueprints.web import forms
 from blueprints.web.gate import BrowserSession, allow, public
 from blueprints.web.rendering import else_show
 from models.access import credentials, signing_in, users
-from models.access.actors import Role
 from models.errors import Invalid, NotSignedIn, Problem, Throttled
 
 bp = Blueprint("sessions", __name__)
@@ -31,7 +30,7 @@ def create() -> ResponseReturnValue:
 
 
 @bp.post("/logout")
-@allow(Role.VIEWER)
+@allow(None)
 def end() -> ResponseReturnValue:
     credentials.revoke_own(g.actor, g.actor.credential_id)
     session.clear()
@@ -39,7 +38,7 @@ def end() -> ResponseReturnValue:
 
 
 @bp.get("/csrf-token")
-@allow(Role.VIEWER)
+@allow(None)
 def csrf_token() -> ResponseReturnValue:
     """For a page that has outlived its session, and still has a request to resend."""
     return {"csrf_token": generate_csrf()}

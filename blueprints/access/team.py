@@ -51,7 +51,7 @@ def set_role(name: str) -> ResponseReturnValue:
     role = None if "disable" in request.form else _role()
     users.set_role(g.actor, name, role, forms.number("version"))
     if name == g.actor.name and role is not Role.OWNER:
-        return redirect(url_for("table.index"))
+        return redirect(url_for("pages.home"))
     return _done(_("The access of %(name)s was changed.", name=name))
 
 
@@ -68,6 +68,13 @@ def reset_password(name: str) -> ResponseReturnValue:
 @else_show(index)
 def add_device() -> ResponseReturnValue:
     return index(credentials.add_device(g.actor, forms.key(), request.form.get("name", "")))
+
+
+@bp.post("/devices/replace-token")
+@allow(Role.OWNER)
+@else_show(index)
+def replace_device_token() -> ResponseReturnValue:
+    return index(credentials.replace_device_token(g.actor, forms.key(), forms.number("credential")))
 
 
 @bp.post("/devices/revoke")

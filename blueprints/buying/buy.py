@@ -19,7 +19,7 @@ _RECENT = 10
 
 
 @bp.get("")
-@allow(Role.CLERK)
+@allow(Role.BUYER)
 def index() -> ResponseReturnValue:
     recent = attempts.recent(g.actor, _RECENT)
     if recent and recent[0].outcome is None:
@@ -33,7 +33,7 @@ def index() -> ResponseReturnValue:
 
 
 @bp.post("")
-@allow(Role.CLERK)
+@allow(Role.BUYER)
 @else_show(index)
 def claim() -> ResponseReturnValue:
     if claimed := attempts.claim(g.actor, forms.key()):
@@ -42,7 +42,7 @@ def claim() -> ResponseReturnValue:
 
 
 @bp.get("/<attempt_id>")
-@allow(Role.CLERK)
+@allow(Role.BUYER)
 def show(attempt_id: str) -> ResponseReturnValue:
     claimed = attempts.find(g.actor, attempt_id)
     # The permission is shown once. Whoever comes back to this page may have used it already.
@@ -58,7 +58,7 @@ def show(attempt_id: str) -> ResponseReturnValue:
 
 
 @bp.post("/<attempt_id>/fence")
-@allow(Role.CLERK)
+@allow(Role.BUYER)
 @else_show(show)
 def ask_to_submit(attempt_id: str) -> ResponseReturnValue:
     attempts.pass_fence(g.actor, attempt_id, attempts.parse_checkout(request.form))
@@ -67,7 +67,7 @@ def ask_to_submit(attempt_id: str) -> ResponseReturnValue:
 
 
 @bp.post("/<attempt_id>/put-back")
-@allow(Role.CLERK)
+@allow(Role.BUYER)
 @else_show(show)
 def put_back(attempt_id: str) -> ResponseReturnValue:
     attempts.put_back(g.actor, attempt_id)
@@ -75,7 +75,7 @@ def put_back(attempt_id: str) -> ResponseReturnValue:
 
 
 @bp.post("/<attempt_id>/ordered")
-@allow(Role.CLERK)
+@allow(Role.BUYER)
 @else_show(show)
 def ordered(attempt_id: str) -> ResponseReturnValue:
     answer = results.report(g.actor, attempt_id, details.parse(request.form))
@@ -87,7 +87,7 @@ def ordered(attempt_id: str) -> ResponseReturnValue:
 
 
 @bp.post("/<attempt_id>/not-ordered")
-@allow(Role.CLERK)
+@allow(Role.BUYER)
 @else_show(show)
 def not_ordered(attempt_id: str) -> ResponseReturnValue:
     outcome = "unknown" if "unknown" in request.form else "failed"

@@ -41,7 +41,7 @@ def next_url() -> str:
     """Where `next` leads, if that is inside the app. Browsers read `/\\` and `/<tab>/` as `//`."""
     target = request.values.get("next", "")
     inside = re.fullmatch(r"/(?![/\\])[^\x00-\x20\x7f\\]{0,4000}", target)
-    return target if inside else url_for("table.index")
+    return target if inside else url_for("pages.home")
 
 
 def set_lasting_cookie(response: Response, name: str, value: str) -> None:

@@ -39,7 +39,7 @@ class BrowserSession(UserMixin):  # type: ignore[misc]
 
 
 def allow(role: Role | None, *, max_bytes: int = SMALL_BODY) -> Callable[[View], View]:
-    """Open a view to this role and those above it. Devices have no role."""
+    """Open a view to this role and those that include it, or with None to any credential."""
     return _marked(Access(role, max_bytes=max_bytes))
 
 

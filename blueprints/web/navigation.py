@@ -1,6 +1,6 @@
 """The main navigation, which depends only on who is reading, where, and in which language."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,28 +17,42 @@ class Link(NamedTuple):
     words: str
 
 
-_SECTIONS = (
-    ("table.index", ("table", "start", "task"), N_("Tasks")),
-    ("drafts.index", ("drafts",), N_("Drafts")),
+class Navigation(NamedTuple):
+    day: list[Link]  # The steps of a shop's day, in their order.
+    menu: list[Link]
+
+
+_Section = tuple[str, tuple[str, ...], str]
+
+_DAY = (
+    ("overview.index", ("overview",), N_("Today")),
     ("imports.index", ("imports",), N_("Import")),
-    ("batches.index", ("batches",), N_("Batches")),
+    ("products.index", ("products",), N_("Products")),
+    ("table.index", ("table", "start", "task"), N_("Tasks")),
     ("buy.index", ("buy",), N_("Buy")),
     ("orders.index", ("orders",), N_("Orders")),
-    ("overview.index", ("overview",), N_("Overview")),
+)
+_MENU = (
+    ("drafts.index", ("drafts",), N_("Drafts")),
+    ("batches.index", ("batches",), N_("Batches")),
     ("console.index", ("console", "console_editor"), N_("Console")),
     ("audit.index", ("audit",), N_("Audit")),
     ("team.index", ("team",), N_("Team")),
 )
 
 
-def for_app() -> Callable[[], list[Link]]:
+def for_app() -> Callable[[], Navigation]:
     @lru_cache(maxsize=256)
-    def links(*_depends_on: str | None) -> list[Link]:
-        views = current_app.view_functions
-        return [
-            Link(url_for(endpoint), blueprints, gettext(words))
-            for endpoint, blueprints, words in _SECTIONS
-            if endpoint in views and g.actor.may(gate.access_to(views[endpoint]).role)
-        ]
+    def navigation(*_depends_on: str | None) -> Navigation:
+        return Navigation(_open_to_reader(_DAY), _open_to_reader(_MENU))
 
-    return lambda: links(g.actor.role, g.get("project_in_links"), g.language)
+    return lambda: navigation(g.actor.role, g.get("project_in_links"), g.language)
+
+
+def _open_to_reader(sections: Iterable[_Section]) -> list[Link]:
+    views = current_app.view_functions
+    return [
+        Link(url_for(endpoint), blueprints, gettext(words))
+        for endpoint, blueprints, words in sections
+        if endpoint in views and g.actor.may(gate.access_to(views[endpoint]).role)
+    ]

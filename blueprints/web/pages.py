@@ -1,6 +1,6 @@
 """Routes that belong to no subject."""
 
-from flask import Blueprint, redirect, request, url_for
+from flask import Blueprint, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from blueprints.web import language
@@ -13,9 +13,9 @@ bp = Blueprint("pages", __name__)
 
 
 @bp.get("/")
-@allow(Role.VIEWER)
+@allow(None)
 def home() -> ResponseReturnValue:
-    return redirect(url_for("table.index"))
+    return redirect(url_for("overview.index" if g.actor.may(Role.VIEWER) else "buy.index"))
 
 
 @bp.get("/language")

@@ -38,6 +38,7 @@ MESSAGES = {
 }
 
 LABELS = {
+    "buyer": N_("Buyer"),
     "viewer": N_("Viewer"),
     "clerk": N_("Clerk"),
     "admin": N_("Admin"),
@@ -62,6 +63,7 @@ LABELS = {
     "token.created": N_("API token created"),
     "token.revoked": N_("API token revoked"),
     "device.added": N_("Device added"),
+    "device.token_replaced": N_("Device's token replaced"),
     "device.revoked": N_("Device revoked"),
     "user.added": N_("Person added"),
     "user.disabled": N_("Account disabled"),

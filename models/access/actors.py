@@ -9,15 +9,23 @@ from models.errors import Forbidden, NotFound, NotSignedIn
 
 
 class Role(StrEnum):
-    """Each role may do all that the ones before it may."""
+    """A buyer only buys and a viewer only reads. The others may do all that those before may."""
 
+    BUYER = "buyer"
     VIEWER = "viewer"
     CLERK = "clerk"
     ADMIN = "admin"
     OWNER = "owner"
 
 
-_RANK = {role: rank for rank, role in enumerate([None, *Role])}
+_INCLUDES: dict[Role | None, set[Role]] = {
+    None: set(),
+    Role.BUYER: {Role.BUYER},
+    Role.VIEWER: {Role.VIEWER},
+    Role.CLERK: {Role.BUYER, Role.VIEWER, Role.CLERK},
+    Role.ADMIN: {Role.BUYER, Role.VIEWER, Role.CLERK, Role.ADMIN},
+    Role.OWNER: set(Role),
+}
 
 
 class Via(StrEnum):
@@ -43,7 +51,7 @@ class Actor:
     credential_version: int | None = None
 
     def may(self, role: Role | None) -> bool:
-        return _RANK[self.role] >= _RANK[role]
+        return role is None or role in _INCLUDES[self.role]
 
     def require(self, role: Role | None) -> None:
         if not self.may(role):

@@ -45,6 +45,23 @@ def add_device(actor: Actor, key: str, name: str) -> str:
     return _issue_once(actor, Role.OWNER, Replay("credential.issue", key, name), change)
 
 
+def replace_device_token(actor: Actor, key: str, credential_id: int) -> str:
+    """The old token stops working. The device keeps its attempts, so it can still report."""
+
+    def change(tx: Write) -> str:
+        device = next((each for each in devices(actor) if each.id == credential_id), None)
+        if device is None:
+            raise NotFound("not_found")
+        secret = _new_secret(Via.DEVICE)
+        Credential.update(
+            secret_hash=secret_hash(Via.DEVICE, secret), version=Credential.version + 1
+        ).where(Credential.id == device.id).execute()
+        tx.audit("device.token_replaced", name=device.name)
+        return secret
+
+    return _issue_once(actor, Role.OWNER, Replay("device.replace", key, credential_id), change)
+
+
 def revoke_device(actor: Actor, credential_id: int) -> None:
     with write(actor, Role.OWNER) as tx:
         device = Credential.get_or_none(id=credential_id, project_id=actor.project_id)
@@ -91,7 +108,7 @@ def every_token() -> list[tuple[User, Credential]]:
 
 
 def issue(tx: Write, via: Via, name: str, expires_at: clock.Instant | None) -> str:
-    secret = _PREFIXES[via] + secrets.token_urlsafe(32)
+    secret = _new_secret(via)
     Credential.create(
         kind=via,
         secret_hash=secret_hash(via, secret),
@@ -109,6 +126,10 @@ def revoke_where(tx: Write, *conditions: Expression) -> int:
     """The new version also refuses any write that the credentials have under way."""
     revoke = Credential.update(revoked_at=tx.now, version=Credential.version + 1)
     return int(revoke.where(Credential.revoked_at.is_null(), *conditions).execute())
+
+
+def _new_secret(via: Via) -> str:
+    return _PREFIXES[via] + secrets.token_urlsafe(32)
 
 
 def _days(typed: str) -> int:

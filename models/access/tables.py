@@ -20,6 +20,7 @@ class Project(Numbered):
     paused = BooleanField(default=False)
     daily_budget = BigIntegerField(null=True)
     last_task_number = BigIntegerField(default=0)
+    minutes_to_pay = IntegerField(default=30)  # From an order to its deadline, unless told.
 
 
 class User(Numbered):

@@ -63,7 +63,7 @@ class _NothingWaiting(Exception):
 
 
 def role_to_buy(actor: Actor) -> Role | None:
-    return None if actor.via is Via.DEVICE else Role.CLERK
+    return None if actor.via is Via.DEVICE else Role.BUYER
 
 
 def find(actor: Actor, attempt_id: str) -> Claim:
@@ -179,7 +179,7 @@ def _oldest_free(tx: Write, not_put_back_by: str) -> int | None:
 
 
 def _buyer_key(actor: Actor) -> str:
-    """A person's attempts outlive a sign-in; a device's belong to its token."""
+    """A person's attempts outlive a sign-in; a device's outlive its token."""
     return f"device {actor.credential_id}" if actor.via is Via.DEVICE else f"user {actor.user_id}"
 
 

@@ -21,9 +21,19 @@ LEAST_ROLE = (
     (r"GET /api/", "viewer"),
     (r"\w+ /(console|audit|selection|pause|resume|orders/)", "admin"),
     (r"\w+ .*/(start-purchases|review|lift-hold)|POST /batches", "admin"),
-    (r"\w+ /(drafts|imports|buy)|POST /tasks|GET /tasks/(new|x/edit)", "clerk"),
-    (r"GET |POST /(account|logout)", "viewer"),
+    (r"\w+ /buy", "buyer"),
+    (r"GET /($|account|csrf-token)|POST /(account/(password|revoke)|logout)", "anyone"),
+    (r"\w+ /(drafts|imports)|POST /tasks|GET /tasks/(new|x/edit)", "clerk"),
+    (r"GET |POST /account", "viewer"),
 )
+HOLDERS = {
+    "anyone": "buyer viewer clerk admin owner",
+    "buyer": "buyer clerk admin owner",
+    "viewer": "viewer clerk admin owner",
+    "clerk": "clerk admin owner",
+    "admin": "admin owner",
+    "owner": "owner",
+}
 
 
 @pytest.fixture
@@ -71,10 +81,12 @@ def test_a_view_that_says_nothing_is_closed(shop):
 
 @pytest.mark.parametrize("role", [role.value for role in Role])
 def test_each_route_takes_its_own_credential_role_and_project(shop, role):
-    person, outsider = shop.person(role), shop.person(role, "outsider", "other")
+    person, outsider = shop.person("viewer", role), shop.person("owner", "outsider", "other")
+    token = shop.token(role)  # A buyer can make none, but may have one from an earlier role.
+    users.set_role(command_line(), role, Role(role))
     credentials = {
         "session": (person, None),
-        "token": (shop.visitor(), shop.token(role)),
+        "token": (shop.visitor(), token),
         "device": (shop.visitor(), shop.device().token),
     }
     foreign = {
@@ -98,8 +110,7 @@ def test_each_route_takes_its_own_credential_role_and_project(shop, role):
                 expected = None
             else:
                 least = next(r for start, r in LEAST_ROLE if re.match(start, f"{method} {path}"))
-                enough = list(Role).index(role) >= list(Role).index(least)
-                expected = None if enough else "role_too_low"
+                expected = None if role in HOLDERS[least].split() else "role_too_low"
             assert refusal(browser, method, path, token) == expected, (held, method, path)
 
 

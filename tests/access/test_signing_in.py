@@ -73,8 +73,8 @@ def test_guessing_across_names_or_in_parallel_gains_nothing(shop, admin):
     "target", ["//example.com", "https://example.com", "/\\example.com", "/\t/example.com", "x"]
 )
 def test_next_leads_only_inside_the_app(shop, admin, target):
-    assert shop.visitor().sign_in("admin", query_string={"next": target}).location == "/tasks"
-    assert admin.get("/language", {"to": "zh", "next": target}).location == "/tasks"
+    assert shop.visitor().sign_in("admin", query_string={"next": target}).location == "/"
+    assert admin.get("/language", {"to": "zh", "next": target}).location == "/"
 
 
 def test_next_leads_back_to_the_page_that_was_asked_for(shop, admin):

@@ -202,11 +202,12 @@ def test_signing_in_again_in_another_tab_allows_the_resend(shop, admin, open_pag
     tab.get_by_label("Username").fill("admin")
     tab.get_by_label("Password").fill(PASSWORD)
     tab.get_by_role("button", name="Sign in").click()
-    expect(rows(tab)).to_have_count(1)
+    expect(tab.get_by_role("heading", level=1)).not_to_have_text("Sign in")
     page.locator("#resend").click()
 
     expect(page.locator("#outcome")).to_contain_text("Authorized: 1")
     assert authorized() == [task.task_id]
+    page.locator("header summary").click()
     page.get_by_role("button", name="Sign out").click()
     expect(page).to_have_url(re.compile("/login$"))
 
