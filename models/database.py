@@ -5,19 +5,27 @@ SQL with `?` for parameters: building a query costs more than the database takes
 """
 
 import logging
+import threading
+import time
 from collections.abc import Iterator, Sequence, Sized
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import chain
 from typing import Any, cast
 
 import peewee
 
+from models import threads
 from models.engines import Engine
+from models.engines.sqlite import LOCK_WAIT_MS
 from models.errors import Unavailable
 
 log = logging.getLogger("buygate")
 
 _ROWS_TO_A_STATEMENT = 50
+_A_MOMENT = 0.01
+
+# This process's writers queue here, so that only one of them waits inside the database.
+_writing = threading.RLock()
 
 _proxy = peewee.DatabaseProxy()
 db = cast(Engine, _proxy)
@@ -85,10 +93,32 @@ def marks(values: Sized) -> str:
 def locked(*, wait: bool = True) -> Iterator[None]:
     """A transaction that holds the single write lock. Operations use `access.write` instead."""
     try:
-        with db.write_lock(wait=wait):
+        with _turn_to_write(LOCK_WAIT_MS if wait else 0) as left_ms, db.write_lock(left_ms):
             yield
     except db.faults as error:
         raise unavailable(error) from error
+
+
+def empty_log() -> bool:
+    """Leave no old page in SQLite's write-ahead log. False if a reader or writer was in the way."""
+    with suppress(Unavailable), _turn_to_write(LOCK_WAIT_MS) as left_ms:
+        return db.empty_log(left_ms)
+    return False
+
+
+@contextmanager
+def _turn_to_write(wait_ms: int) -> Iterator[int]:
+    """Yields how much of the wait is left."""
+    if not _writing.acquire(timeout=_A_MOMENT):
+        began = time.monotonic()
+        with threads.aside() if wait_ms else nullcontext():
+            if not _writing.acquire(timeout=wait_ms / 1000):
+                raise Unavailable("busy", retry_after=2)
+        wait_ms = max(0, wait_ms - round((time.monotonic() - began) * 1000))
+    try:
+        yield wait_ms
+    finally:
+        _writing.release()
 
 
 def unavailable(error: BaseException) -> Unavailable:

@@ -96,7 +96,7 @@ def _admit() -> None:
         _require_utf8_form()
         current_app.extensions["csrf"].protect()
     if not access.public:
-        deadlines.settle_due()
+        deadlines.settle_due(wait=writing)
 
 
 def _identify(via: Via, writing: bool) -> None:

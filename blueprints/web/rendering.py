@@ -7,6 +7,7 @@ from typing import Any
 from flask import Response, g, make_response, render_template, request
 from flask.typing import ResponseReturnValue
 
+from blueprints.web.downloads import Download
 from models.errors import Conflict, Invalid, Malformed, Refusal
 
 View = Callable[..., ResponseReturnValue]
@@ -38,7 +39,12 @@ def with_status(response: Response) -> Response:
 
 
 def attachment(content: bytes | Iterable[bytes], name: str, format_: str = "xlsx") -> Response:
-    response = Response(content, mimetype=_FILE_TYPES[format_])
+    """A file that grows with the data should come as a generator, which is run as long work."""
+    kind = _FILE_TYPES[format_]
+    if isinstance(content, bytes):
+        response = Response(content, mimetype=kind)
+    else:
+        response = Download(content, kind)
     response.headers.set("Content-Disposition", "attachment", filename=f"{name}.{format_}")
     return response
 

@@ -7,6 +7,9 @@ from urllib.parse import quote
 
 from flask import Flask, Response, g, request
 
+from blueprints.web import heavy
+from blueprints.web.downloads import Download
+
 log = logging.getLogger("buygate.requests")
 
 _HEADERS = {
@@ -22,6 +25,7 @@ _HEADERS = {
 def install(app: Flask) -> None:
     app.before_request(_begin)
     app.after_request(_finish)
+    app.teardown_request(heavy.give_memory_back)
 
 
 def _begin() -> None:
@@ -37,11 +41,14 @@ def _finish(response: Response) -> Response:
         headers.add("Strict-Transport-Security", "max-age=31536000")
     # The query string stays out: it can hold the set-up secret, or a customer's order number.
     path, began = quote(request.path[:200], errors="replace"), g.began
-    line = (g.request_id, request.method, path, response.status_code)
+    line, status = (g.request_id, request.method, path), response.status_code
 
-    @response.call_on_close  # Once it is sent, so that a download's time is all counted.
-    def write_line() -> None:
-        log.info("%s %s %s %d %.1f ms", *line, (time.perf_counter() - began) * 1000)
+    def write_line(whole: bool = True) -> None:
+        outcome = status if whole else "cut-short"
+        log.info("%s %s %s %s %.1f ms", *line, outcome, (time.perf_counter() - began) * 1000)
 
-    response.direct_passthrough = False  # Or a static file would never be closed that way.
+    if isinstance(response, Download):
+        response.when_over(write_line)
+    else:
+        write_line()
     return response

@@ -33,6 +33,14 @@ MESSAGES = {
         "The database could not be read or written; its disk may be full. "
         "Try again, and tell whoever runs this server if it goes on."
     ),
+    "line_full": N_(
+        "Too many imports or downloads are waiting. Nothing was changed; try again in a minute."
+    ),
+    "no_room_for_download": N_(
+        "The server has no room to make this file. Download less at a time, "
+        "and tell whoever runs this server."
+    ),
+    "client_left": "The connection was closed before the answer was ready.",
     "internal_error": N_(
         "Something went wrong on our side. The server's log has the details under %(request_id)s."
     ),
@@ -66,6 +74,10 @@ MESSAGES = {
     "database_not_ours": "The database is not buygate's. It was left untouched.",
     "database_newer": (
         "The database was written by a newer buygate. It was left untouched; upgrade to open it."
+    ),
+    "sqlite_too_old": (
+        "buygate needs SQLite %(needed)s or newer, and this Python has %(found)s. "
+        "Use a Python that brings its own SQLite, such as uv's or conda's."
     ),
     "postgres_driver_missing": "database_url needs buygate installed with its extra `postgres`.",
     "cannot_listen": "Cannot listen on %(address)s: %(reason)s.",

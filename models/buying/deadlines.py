@@ -3,11 +3,14 @@
 Buyers' operations check deadlines for themselves, so no rule depends on this having run.
 """
 
+from contextlib import suppress
+
 from models import clock, database
 from models.access.actors import system
 from models.access.writing import Write, write
 from models.buying import authorizations
 from models.buying.tables import AuthorizationStatus
+from models.errors import Unavailable
 from models.tasks import store, tasks
 from models.tasks.states import CLAIMED, SUBMITTING
 
@@ -18,12 +21,14 @@ _OVERDUE = "FROM attempt WHERE outcome IS NULL AND deadline <= ?"
 _PROBE = f"SELECT project_id {_EXPIRED} UNION ALL SELECT project_id {_OVERDUE} LIMIT 1"
 
 
-def settle_due() -> None:
+def settle_due(*, wait: bool = True) -> None:
+    """Left for the next request if it cannot be written, so that reading goes on."""
     now = clock.now()
-    while (project_id := database.value(_PROBE, now, now)) is not None:
-        with write(system(project_id), None) as tx:
-            _expire_authorizations(tx, now)
-            _end_overdue_attempts(tx, now)
+    with suppress(Unavailable):
+        while (project_id := database.value(_PROBE, now, now)) is not None:
+            with database.locked(wait=wait), write(system(project_id), None) as tx:
+                _expire_authorizations(tx, now)
+                _end_overdue_attempts(tx, now)
 
 
 def _due(tx: Write, source: str, now: clock.Instant) -> list[tasks.Task]:

@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 import peewee
 
 from models.engines.grams import GinIndex
-from models.engines.sqlite import LOCK_WAIT_MS
 from models.errors import CannotStart
 
 
@@ -56,17 +55,20 @@ class Postgres(peewee.PostgresqlDatabase):
         return sql.replace("?", "%s")
 
     @contextmanager
-    def write_lock(self, *, wait: bool) -> Iterator[None]:
+    def write_lock(self, wait_ms: int) -> Iterator[None]:
         with self.atomic():
             # Reads after the lock must see its last holder's work, whatever the server's default.
             self.execute_sql(
                 "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;"
-                f"SET LOCAL lock_timeout = {LOCK_WAIT_MS if wait else 1};"
+                f"SET LOCAL lock_timeout = {max(wait_ms, 1)};"
                 # A machine that dies here must not keep the lock from all the others.
                 "SET LOCAL idle_in_transaction_session_timeout = '30s';"
                 f"SELECT pg_advisory_xact_lock({self._WRITE_LOCK})"
             )
             yield
+
+    def empty_log(self, wait_ms: int) -> bool:
+        return True  # Its log is the server's to keep.
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import ClassVar
 
@@ -10,8 +10,10 @@ import peewee
 
 from models import files
 from models.engines.grams import Fts5Index
+from models.errors import CannotStart, Unavailable
 
 LOCK_WAIT_MS = 5000
+OLDEST = (3, 35)  # The first with RETURNING.
 
 
 class Sqlite(peewee.SqliteDatabase):
@@ -28,10 +30,14 @@ class Sqlite(peewee.SqliteDatabase):
     position = "instr"
 
     def __init__(self, path: Path, *, small: bool = False) -> None:
+        if sqlite3.sqlite_version_info < OLDEST:
+            needed = ".".join(map(str, OLDEST))
+            raise CannotStart("sqlite_too_old", needed=needed, found=sqlite3.sqlite_version)
         self.path, self.grams = path, Fts5Index(self)
         pragmas = {
             "foreign_keys": "on",
             "synchronous": "full",
+            "fullfsync": "on",  # On macOS a plain sync leaves the data in the drive's cache.
             "cache_size": -512 if small else -1024,
             "journal_size_limit": 2**26,
         }
@@ -43,15 +49,40 @@ class Sqlite(peewee.SqliteDatabase):
         return sql
 
     @contextmanager
-    def write_lock(self, *, wait: bool) -> Iterator[None]:
-        if not wait:
-            self.execute_sql("PRAGMA busy_timeout = 0")
+    def write_lock(self, wait_ms: int) -> Iterator[None]:
+        with self._only_writer(wait_ms), self._waiting(wait_ms), self.atomic():
+            yield
+
+    def empty_log(self, wait_ms: int) -> bool:
+        # Writers wait while this waits for readers, so it gives up soon.
+        with self._only_writer(wait_ms), self._waiting(250):
+            return not self.execute_sql("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
+    @contextmanager
+    def _only_writer(self, wait_ms: int) -> Iterator[None]:
+        """Keeps other writers out for longer than SQLite does: until after the checkpoint.
+
+        A commit lets go of SQLite's lock and may then checkpoint. Before SQLite 3.51.3, a write
+        beside that checkpoint can corrupt the database (the "WAL-reset bug").
+        """
+        with ExitStack() as held:
+            if not self.in_transaction():
+                path = self.path.with_name("write.lock")
+                try:
+                    held.enter_context(files.lock(path, wait_seconds=wait_ms / 1000))
+                except TimeoutError:
+                    raise Unavailable("busy", retry_after=2) from None
+                except OSError as error:
+                    raise peewee.OperationalError(error) from error
+            yield
+
+    @contextmanager
+    def _waiting(self, wait_ms: int) -> Iterator[None]:
+        self.connection().execute(f"PRAGMA busy_timeout = {wait_ms}")
         try:
-            with self.atomic():
-                yield
+            yield
         finally:
-            if not wait:
-                self.execute_sql(f"PRAGMA busy_timeout = {LOCK_WAIT_MS}")
+            self.connection().execute(f"PRAGMA busy_timeout = {LOCK_WAIT_MS}")
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -84,7 +115,7 @@ class Sqlite(peewee.SqliteDatabase):
         # SQLite alters a table by making it anew, so references are checked at the end.
         self.execute_sql("PRAGMA foreign_keys = off")
         try:
-            with self.atomic():
+            with self.write_lock(LOCK_WAIT_MS):
                 yield
                 if broken := self._broken_references():
                     raise peewee.IntegrityError(broken[0])

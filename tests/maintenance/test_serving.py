@@ -81,7 +81,7 @@ def test_a_stop_lets_a_running_write_finish(shop, clerk, stop):
     [("0.0.0.0", "", "public_url"), ("127.0.0.1", "https://buy.example.com", "trusted_proxy")],
 )
 def test_serving_others_says_which_setting_it_needs(shop, monkeypatch, host, public_url, needed):
-    monkeypatch.setattr("blueprints.serving.create_server", lambda *_, **__: pytest.fail("served"))
+    monkeypatch.setattr("blueprints.serving.Loop", lambda *_, **__: pytest.fail("served"))
     shop.settings["public_url"] = public_url
     result = shop.command("serve", "--host", host)
     assert result.exit_code == 1

@@ -6,8 +6,6 @@ from werkzeug.test import Client
 from werkzeug.wrappers import Request, Response
 
 from blueprints.web import one_at_a_time
-from blueprints.web.heavy import heavy_work
-from models.errors import Unavailable
 
 
 def together(view, *waits):
@@ -36,18 +34,3 @@ def test_quick_requests_run_one_at_a_time(monkeypatch):
 
     together(view, lambda: True, began.wait)
     assert steps == ["in", "out", "in", "out"]
-
-
-def test_heavy_work_leaves_threads_for_other_requests():
-    def work(_):
-        try:
-            with heavy_work():
-                refused.wait(10)
-                return "done"
-        except Unavailable:
-            refused.set()
-            return "busy"
-
-    refused = threading.Event()
-    with ThreadPoolExecutor(3) as pool:
-        assert sorted(pool.map(work, range(3))) == ["busy", "done", "done"]

@@ -1,7 +1,7 @@
 """Running the app on waitress."""
 
+import gc
 import logging
-import signal
 import sys
 from contextlib import suppress
 from ipaddress import ip_address
@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 from flask import Flask
-from waitress.server import create_server
 
+from blueprints.serving.loop import Loop
 from blueprints.web.one_at_a_time import OneAtATime
 from models import installation
 from models.access import users
@@ -28,19 +28,20 @@ def serve(app: Flask, host: str, port: int, greeting: str = "") -> None:
     # PostgreSQL is waited for over the network, which threads do better side by side.
     served = app if settings.database_url else OneAtATime(app)
     try:
-        server = create_server(served, host=host, port=port, **_options(settings))
+        loop = Loop(served, host=host, port=port, **_options(settings))
     except (OSError, ValueError) as error:
         raise CannotStart("cannot_listen", address=f"{host}:{port}", reason=error) from None
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    # waitress lets running requests finish when it is left this way.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    # Beside long work, a page waits this long for Python's lock after each row that it reads.
+    sys.setswitchinterval(0.0002)
+    gc.freeze()  # A collection stops every thread, so it should not walk the program itself.
 
     name = "localhost" if ":" in host else host  # The host check cannot match an IPv6 address.
     if _is_loopback(host):
         app.config["TRUSTED_HOSTS"].append(name)
-    address = settings.public_url or f"http://{name}:{getattr(server, 'effective_port', port)}"
+    address = settings.public_url or f"http://{name}:{loop.port}"
     click.echo(f"buygate is serving {installation.current().folder} at {address}")
     if secret := users.setup_secret():
         click.echo(
@@ -48,7 +49,7 @@ def serve(app: Flask, host: str, port: int, greeting: str = "") -> None:
         )
     if greeting:
         click.echo(greeting)
-    server.run()
+    loop.run()
 
 
 def _options(settings: Settings) -> dict[str, Any]:

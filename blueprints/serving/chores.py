@@ -1,0 +1,36 @@
+"""What a server does now and then without being asked. No thread waits in between."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+from models.database import db
+
+# Each is called about once a minute, and decides for itself whether it is due.
+CHORES: tuple[Callable[[], object], ...] = ()
+FIRST_AFTER_SECONDS, EVERY_SECONDS = 5, 60
+
+log = logging.getLogger("buygate")
+
+
+class Chores:
+    def __init__(self) -> None:
+        self.running = False
+        self._due = time.monotonic() + FIRST_AFTER_SECONDS
+
+    def start_if_due(self) -> None:
+        if not self.running and time.monotonic() >= self._due:
+            self.running = True
+            threading.Thread(target=self._do_all, name="chores", daemon=True).start()
+
+    def _do_all(self) -> None:
+        for chore in CHORES:
+            try:
+                with closing(db):
+                    chore()
+            except Exception:
+                log.exception("A chore failed, and will be tried again")
+        self._due = time.monotonic() + EVERY_SECONDS
+        self.running = False

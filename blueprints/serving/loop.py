@@ -1,0 +1,104 @@
+"""waitress's loop, with three things added: room for newcomers, chores, and a stop that waits."""
+
+import signal
+import sys
+import time
+from typing import Any
+from wsgiref.types import WSGIApplication
+
+from waitress import wasyncore
+from waitress.channel import HTTPChannel
+from waitress.server import create_server
+
+from blueprints.serving.chores import Chores
+from models import threads
+
+MOST_CONNECTIONS = 1200
+QUIET_SECONDS = 120
+STOP_SECONDS = 20
+
+
+class Loop:
+    def __init__(self, app: WSGIApplication, **options: Any) -> None:
+        self._sockets: dict[int, Any] = {}
+        self._most = _allow_connections()
+        self._server: Any = create_server(
+            app,
+            self._sockets,
+            connection_limit=self._most + 10,  # Its own sockets count too.
+            # Beyond this much unsent, a thread would wait for its reader.
+            outbuf_high_watermark=sys.maxsize,
+            # Keeps reading during a request, which is how a client is seen to leave.
+            channel_request_lookahead=1,
+            recv_bytes=2**16,
+            **options,
+        )
+        self._listeners: list[Any] = [each for each in self._sockets.values() if each.accepting]
+        self._chores = Chores()
+        self._stop_by: float | None = None
+
+    @property
+    def port(self) -> str:
+        return str(self._listeners[0].effective_port)
+
+    def run(self) -> None:
+        for stop in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(stop, self._stop)
+        pool, usual = self._server.task_dispatcher, self._server.adj.threads
+        threads.replace_with(lambda aside: pool.set_thread_count(usual + aside))
+        tidied = 0.0
+        while self._stop_by is None:
+            self._turn(1)
+            if len(self._sockets) > self._most or time.monotonic() > tidied + 1:
+                self._close_quiet_connections()
+                self._chores.start_if_due()
+                tidied = time.monotonic()
+        self._finish()
+        threads.replace_with(None)
+        pool.shutdown(timeout=1)
+
+    def _stop(self, *_: object) -> None:
+        """A second signal stops at once."""
+        self._stop_by = time.monotonic() + (STOP_SECONDS if self._stop_by is None else 0)
+        self._listeners[0].pull_trigger()
+
+    def _finish(self) -> None:
+        """Take nothing new, and see running requests and downloads to their end."""
+        for listener in self._listeners:
+            wasyncore.dispatcher.close(listener)  # Its own close() would also end its wake-ups.
+        while time.monotonic() < (self._stop_by or 0):
+            self._turn(0.05)
+            for each in self._connections():
+                if not (each.requests or each.request or each.total_outbufs_len):
+                    each.handle_close()
+            if not (self._connections() or self._chores.running):
+                return
+        for each in self._connections():
+            each.handle_close()
+
+    def _turn(self, seconds: float) -> None:
+        wasyncore.loop(seconds, use_poll=True, map=self._sockets, count=1)
+
+    def _connections(self) -> list[HTTPChannel]:
+        return [each for each in list(self._sockets.values()) if isinstance(each, HTTPChannel)]
+
+    def _close_quiet_connections(self) -> None:
+        """waitress would turn newcomers away instead, and keep a paused download for good."""
+        unoccupied = [each for each in self._connections() if not each.requests]
+        for each in sorted(unoccupied, key=lambda each: each.last_activity):
+            if len(self._sockets) > self._most or each.last_activity < time.time() - QUIET_SECONDS:
+                each.handle_close()
+
+
+def _allow_connections() -> int:
+    """How many this process can hold, once it has raised its limit on open files."""
+    if sys.platform == "win32":
+        return 480  # It can watch only 512 sockets.
+    import resource
+
+    # A connection can have a temporary file too, and a thread has the database's.
+    wanted = 2 * MOST_CONNECTIONS + 400
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    files = min(wanted, hard)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, files), hard))
+    return MOST_CONNECTIONS * files // wanted
