@@ -1,0 +1,16 @@
+"""What each marketplace's order numbers look like."""
+
+import re
+
+_LONG_DIGITS = "[0-9]{16,20}"
+_SHAPES = {"pinduoduo": "[0-9]{6}-[0-9]{15}", "1688": _LONG_DIGITS, "taobao": _LONG_DIGITS}
+
+
+def looks_right(marketplace: str, number: str) -> bool:
+    return bool(re.fullmatch(_SHAPES[marketplace], number))
+
+
+def pick(marketplace: str, pasted: str) -> str:
+    """The one order number in a text such as `订单编号：… 复制`, or else the text as it is."""
+    found = set(re.findall(rf"(?<![0-9-]){_SHAPES[marketplace]}(?![0-9-])", pasted))
+    return found.pop() if len(found) == 1 else pasted
