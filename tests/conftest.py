@@ -11,10 +11,13 @@ from werkzeug.security import generate_password_hash
 
 pytest.register_assert_rewrite("tests.support", "tests.imports.samples")
 
+from blueprints import wording  # noqa: E402
 from models import clock  # noqa: E402
 from models.access import signing_in, users  # noqa: E402
 from models.database import db  # noqa: E402
+from models.errors import Problem, Refusal  # noqa: E402
 from tests.imports.samples import Importer  # noqa: E402
+from tests.support.everything import Filler  # noqa: E402
 from tests.support.shop import Clock, Shop  # noqa: E402
 
 settings.register_profile(
@@ -40,6 +43,25 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"CI skips nothing: {report.longrepr}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def every_code_has_words():
+    """Whatever a test refuses can be put into words, however its code was arrived at."""
+    codes = set()
+
+    def noting(init):
+        def note(self, *arguments, **named):
+            init(self, *arguments, **named)
+            codes.add(self.code)
+
+        return note
+
+    with pytest.MonkeyPatch.context() as patch:
+        for kind in (Problem, Refusal):
+            patch.setattr(kind, "__init__", noting(kind.__init__))
+        yield
+    assert codes - wording.MESSAGES.keys() == set()
 
 
 @pytest.fixture(scope="session")
@@ -114,6 +136,14 @@ def time_machine(monkeypatch):
     stopped = Clock(int(time.time()) * 1000)
     monkeypatch.setattr(clock, "now", lambda: stopped.now)
     return stopped
+
+
+@pytest.fixture
+def full_shop(new_shop, postgres_url, time_machine):
+    """A shop with one of everything that can be stored. Its owner is `demo`."""
+    shop = new_shop() if postgres_url else new_shop(profile="standalone-application-api")
+    Filler(shop, time_machine).fill()
+    return shop
 
 
 @pytest.fixture

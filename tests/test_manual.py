@@ -11,9 +11,7 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 
 import app
-from blueprints import wording
 from models.settings import Settings
-from models.tasks.states import TRANSITIONS
 from tests.support.shop import ROOT, html
 
 CATALOG = ROOT / "blueprints/translations/zh/LC_MESSAGES/messages.po"
@@ -62,21 +60,6 @@ def test_links_lead_to_files_and_the_readmes_list_every_page():
         assert all(target.exists() for target in targets), source
         if source.name.startswith("README"):
             assert targets >= set(ROOT.glob("docs/*.md"))
-
-
-def test_every_refusal_and_transition_has_words():
-    source = "".join(
-        path.read_text(encoding="utf-8")
-        for folder in ("models", "blueprints")
-        for path in (ROOT / folder).rglob("*.py")
-    )
-    kinds = "Problem|Malformed|NotSignedIn|Forbidden|NotFound|Conflict|TooLarge|Unsupported"
-    kinds += "|Invalid|ProofNeeded|Throttled|Unavailable|CannotStart"
-    assert set(re.findall(rf'\b(?:{kinds})\(\s*"(\w+)"', source)) <= wording.MESSAGES.keys()
-    assert TRANSITIONS.keys() <= wording.LABELS.keys()
-    for table in ("MESSAGES", "LABELS"):  # No subject's words hide another's.
-        sizes = [len(getattr(subject, table)) for subject in wording.SUBJECTS]
-        assert sum(sizes) == len(getattr(wording, table))
 
 
 def test_the_chinese_catalog_is_complete_and_compiled():

@@ -1,6 +1,7 @@
 """Every route, against every role, kind of credential and project."""
 
 import re
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -8,6 +9,7 @@ from blueprints.web import gate
 from models import installation
 from models.access import projects, users
 from models.access.actors import Role, command_line
+from tests.support.crawling import crawl, links
 from tests.support.shop import COMPLETE, html, key, listed
 
 PUBLIC = {"/login", "/setup", "/language", "/healthz", "/static/x"}
@@ -141,15 +143,23 @@ def test_someone_in_one_project_never_meets_the_word(admin):
     assert "project" not in admin.get("/tasks").text.lower()
 
 
-def test_someone_in_two_projects_keeps_each_tab_in_its_own(shop, admin):
-    users.set_role(command_line("other"), "admin", Role.ADMIN)
-    shop.draft("other")
-    for path in ("/tasks", "/tasks/new", "/drafts", "/tasks/T000001", "/buy"):
-        page = html(admin.get(path, {"project": "other"}))
-        for form in page.select("form[method=post]"):
-            assert "project=other" in form["action"]
-        assert all("project=other" in link["href"] for link in page.select("main a[href^='/']"))
-    assert listed(admin.get("/tasks")) == []
+def test_someone_in_two_projects_keeps_each_tab_in_its_own(full_shop):
+    users.set_role(command_line("other"), "demo", Role.OWNER)
+    owner = full_shop.person("owner", "demo")
+    pages = crawl(owner, "project=default", most_alike=3)
+    attempt = owner.post("/buy").location
+    pages[attempt] = owner.get(attempt)
+    assert {"/tasks/new?project=default", "/buy?project=default"} <= pages.keys()
+    for url, answer in pages.items():
+        if answer.mimetype == "text/html" and urlsplit(url).path not in PUBLIC:
+            page = html(answer)
+            # A browser drops the query from the action of a GET form, and sends its fields.
+            for form in page.select("form:not([method=post])"):
+                assert form.select("[name=project][value=default]"), url
+                form.attrs.clear()
+            assert len(links(page)) > 5, url
+            assert [link for link in links(page) if "project=" not in link] == [], url
+    assert listed(owner.get("/tasks", {"project": "other"})) == ["T000001"]
 
 
 def test_a_form_from_a_project_that_was_left_does_not_land_in_another(shop, admin):

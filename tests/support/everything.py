@@ -1,0 +1,195 @@
+"""A shop that has one of everything which can be stored, made as people and devices would."""
+
+import io
+from unittest.mock import patch
+
+from models import database
+from models.access import users
+from models.access.actors import command_line
+from tests.console import scripts
+from tests.support.shop import COMPLETE, PASSWORD, html, key
+
+ADDRESS = "王小明 13800138000\n浙江省杭州市西湖区文三路 90 号"
+OLD_NOTE, NOTE = "改寄 13900139000", "放门卫 13700137000"
+HEADINGS = "订单号,商品名称,商品ID,颜色,尺码,数量,总价上限,收货地址,备注\n"
+IMPORTED = HEADINGS + "SO-毯-1,毛毯,724851306417,灰色,无,1,39.00,李雷 13600136000 北京市,周末送\n"
+LEFT_OUT = "SO-毯-2,枕头,724851306418,白色,无,很多,9.00,韩梅梅 13500135000 上海市,\n"
+ABANDONED = "商品名称,数量,身份证号\n台灯,1,110101199003077774\n"
+START_KEY = "8d0f7c1e-52b3-4c7a-9e61-0a4d3b2f6c58"
+DEVICE_TOKEN = "bgd_of-a-test"
+
+
+class Filler:
+    def __init__(self, shop, clock):
+        self.shop, self.clock = shop, clock
+
+    def fill(self):
+        self.restored()
+        self.people()
+        self.orders()
+        self.failures()
+        self.drafts()
+        self.imports()
+        if self.shop.settings.get("profile") == scripts.PROFILE:
+            self.commands()
+        self.other_project()
+        self.under_way()
+
+    def run(self, *arguments, **options):
+        result = self.shop.command(*arguments, **options)
+        assert result.exit_code == 0, result.output
+
+    def post(self, url, form=None):
+        answer = self.owner.post(url, form)
+        assert answer.status_code == 302, (url, html(answer).select("[role=alert], .error"))
+        return answer.location
+
+    def restored(self):
+        self.shop.draft(reference="SO-RESTORED")
+        self.shop.person("admin").authorized(reference="SO-IN-DOUBT")
+        self.run("restore", "--in-place")
+        self.shop.restart()
+
+    def people(self):
+        self.owner = self.shop.person("owner", "demo")
+        for role in ("viewer", "clerk", "admin"):
+            self.shop.person(role)
+        self.shop.person("clerk", "离职").post("/logout")
+        self.run("user", "disable", "离职")
+        self.shop.person("clerk", "moved")
+        users.set_role(command_line(), "moved", None)
+        self.shop.token("viewer")
+        self.shop.device("lost")
+        self.run("device", "revoke", "lost")
+        with patch("secrets.token_urlsafe", lambda _: DEVICE_TOKEN.removeprefix("bgd_")):
+            self.device = self.shop.device()
+        self.post("/budget", {"daily_budget": "5000"})
+
+    def authorized(self, reference):
+        return self.owner.authorized(reference=reference, ship_to=ADDRESS, note=NOTE)[0]
+
+    def mark(self, number, payment):
+        sql = "SELECT id, version FROM purchase_order WHERE order_number = ?"
+        [(order, version)] = database.rows(sql, number)
+        self.post("/orders/mark", {"order": f"{order}:{version}", "payment": payment})
+
+    def settle(self, task, **form):
+        version = self.shop.reread(task).version
+        self.post(f"/tasks/{task.task_id}/review", {"version": version, **form})
+
+    def orders(self):
+        device = self.device
+        task = self.shop.draft(reference="SO-PAID", ship_to="旧地址 13400134000", note=OLD_NOTE)
+        edited = {"reference": "SO-PAID", "ship_to": ADDRESS, "note": NOTE, "version": 1}
+        self.post(f"/tasks/{task.task_id}/edit", COMPLETE | edited)
+        assert self.owner.start([self.shop.reread(task)], START_KEY).status_code == 200
+        device.ordered(device.fenced(), "260804-1")
+        self.mark("260804-1", "PAID")
+
+        self.authorized("SO-UNPAID")
+        device.ordered(device.fenced(), "260804-2", "25.00", pay_by="2040-01-01T00:00:00Z")
+
+        self.authorized("SO-LAPSED")
+        device.ordered(device.fenced(), "260804-3")
+        self.mark("260804-3", "LAPSED")
+
+        task, work = self.authorized("SO-MERGED"), device.fenced()
+        device.ordered(work, "260804-4", "18.00")
+        device.ordered(work, "260804-4", "1800")
+        self.settle(task, order_number="260804-4", total_price="18")
+
+        self.authorized("SO-BY-HAND")
+        url = self.post("/buy")
+        self.post(f"{url}/fence", COMPLETE | {"goods_id": COMPLETE["goods"], "total_price": "18"})
+        self.post(f"{url}/ordered", {"order_number": "260804-5", "total_price": "18"})
+
+    def given_up(self, reference):
+        """An attempt that had permission and fell silent, of which an admin found no order."""
+        task, work = self.authorized(reference), self.device.fenced()
+        self.clock.advance(120)
+        self.owner.get("/orders")
+        self.settle(task, not_ordered="")
+        return work
+
+    def revoke_newest_batch(self):
+        self.post(f"/batches/{database.value('SELECT max(id) FROM batch')}/revoke")
+
+    def failures(self):
+        device = self.device
+        self.given_up("SO-FAILED")
+
+        work = self.given_up("SO-HELD")
+        self.shop.draft(reference="SO-HELD")
+        device.ordered(work, "260804-6")
+
+        work = self.given_up("SO-TWICE")
+        self.authorized("SO-TWICE")
+        device.ordered(device.fenced(), "260804-7")
+        device.ordered(work, "260804-8")
+
+        self.authorized("SO-UNKNOWN")
+        device.report(device.fenced(), "unknown", reason="提交后页面卡住")
+
+        self.authorized("SO-DEARER")
+        device.report(device.claim().json, "failed", reason="涨价了", total_price="129.00")
+
+        self.authorized("SO-REVOKED")
+        self.post(f"{self.post('/buy')}/put-back")
+        device.claim()
+        self.clock.advance(120)  # The lease lapses.
+        device.claim()
+        self.revoke_newest_batch()
+
+        self.authorized("SO-EXPIRED")
+        self.clock.now = database.value("SELECT max(expires_at) FROM batch")
+        self.owner = self.shop.person("owner", "demo")
+        self.owner.get("/tasks")
+
+    def drafts(self):
+        self.shop.draft(title="短链", goods="https://p.pinduoduo.com/Ab3dE6gH", size="")
+        self.shop.draft(title="只有名字", goods="", color="", quantity="", total_price_cap="")
+        self.shop.draft(title='tab\\t "quoted" \\N 100% <b>', note="two\nlines")
+        canceled = self.shop.draft(reference="SO-CANCELED", ship_to=ADDRESS)
+        self.post(f"/tasks/{canceled.task_id}/cancel", {"version": 1})
+
+    def upload(self, text):
+        return self.post("/imports", {"file": (io.BytesIO(text.encode()), "今天.csv")})
+
+    def imports(self):
+        self.run("import", "-", "--as", "demo", input=IMPORTED)
+        self.run("import", "-", "--as", "demo", input="商品名称,数量\n纸箱,5\n纸箱,5\n")
+        # On the page: one row is known, one is new and one is left out.
+        url = self.upload(IMPORTED + LEFT_OUT + "SO-毯-3,被套,724851306419,蓝色,无,1,59.00,,\n")
+        form = html(self.owner.get(url)).select_one("form:has([name=seen])")
+        values = {each["name"]: each.get("value", "on") for each in form.select("input")}
+        for select in form.select("select"):
+            values[select["name"]] = (select.select_one("[selected]") or select.option)["value"]
+        self.post(f"{url}/confirm", values | {"again": None})
+        self.upload(ABANDONED)
+
+    def commands(self):
+        script = scripts.Script(self.shop, "demo")
+        for revision, file in ((None, "/bin/true"), (1, "/bin/false")):
+            spec = {"file": file, "args": []}
+            document = scripts.command(spec=spec, expectedRevision=revision, labels={"组": "夜间"})
+            assert script.define(document, "sample").status_code < 300
+            script.ended(script.start("sample").json["runId"])
+        waiting = scripts.command(spec={"file": "/bin/sleep", "args": ["60"]}, description="等一下")
+        script.cancel(run_id := script.started(waiting, "waiting"))
+        script.ended(run_id)
+        spec = {"reference": "SO-API", "ship_to": ADDRESS}
+        assert script.define(scripts.purchase(spec, description=NOTE), "by-api").status_code == 201
+
+    def other_project(self):
+        self.run("project", "add", "other")
+        outsider = self.shop.person("owner", "outsider", "other")
+        task = self.shop.draft("other", reference="SO-PAID", ship_to="别家 13300133000")
+        assert outsider.start([task]).status_code == 200
+        assert outsider.post("/pause?project=other", {"key": key()}).status_code == 302
+
+    def under_way(self):
+        for reference in ("SO-SUBMITTING", "SO-CLAIMED", "SO-PENDING"):
+            self.authorized(reference)
+        self.device.fenced()
+        self.device.claim()
+        self.shop.visitor().sign_in("demo", f"not {PASSWORD}")
