@@ -155,7 +155,7 @@ def test_someone_in_two_projects_keeps_each_tab_in_its_own(full_shop):
             page = html(answer)
             # A browser drops the query from the action of a GET form, and sends its fields.
             for form in page.select("form:not([method=post])"):
-                assert form.select("[name=project][value=default]"), url
+                assert f"project={form.select_one('[name=project]')['value']}" in url
                 form.attrs.clear()
             assert len(links(page)) > 5, url
             assert [link for link in links(page) if "project=" not in link] == [], url

@@ -35,5 +35,5 @@ def crawl(browser, query="", also=(), most_alike=40):
             seen[url] = browser.get(url)
             assert seen[url].status_code < 500, url
             if seen[url].mimetype == "text/html":
-                waiting += links(html(seen[url]), ("href", "hx-get"))
+                waiting += links(html(seen[url]), ["href"])
     return {url: answer for url, answer in seen.items() if answer.status_code == 200}
