@@ -1,9 +1,9 @@
 """The JSON that scripts and devices send and receive. Amounts are strings such as "19.90"."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field, RootModel
+from pydantic import Field, RootModel, field_validator
 
 from blueprints.web.strict_json import Strict
 from models import clock, money
@@ -130,8 +130,18 @@ class ResultRequest(RootModel[Annotated[Ordered | NotOrdered, Field(discriminato
     pass
 
 
+Flag = Literal["over_cap", "repeated_number", "unexpected", "another_order"]
+
+
 class ResultAnswer(Strict):
     attempt_id: str
     task_id: str
     status: str
-    flags: list[Literal["over_cap", "repeated_number", "unexpected", "another_order"]]
+    flags: list[Flag]
+
+    @field_validator("flags", mode="before")
+    @classmethod
+    def _known_to_devices(cls, flags: list[str]) -> list[str]:
+        """The other flags are for people. To a device, a late order is an unexpected one."""
+        renamed = ["unexpected" if flag == "late" else flag for flag in flags]
+        return [flag for flag in renamed if flag in get_args(Flag)]

@@ -12,7 +12,7 @@ from models import clock, money, paging
 from models.access.actors import Role
 from models.buying import attempts
 from models.errors import Malformed
-from models.orders import details, flags, orders, payments, review
+from models.orders import details, flags, orders, payments, review, totals
 from models.orders.tables import OrderStatus
 from models.tasks import listing, tasks
 from models.tasks.states import NEEDS_REVIEW
@@ -33,7 +33,7 @@ def index() -> ResponseReturnValue:
         page=page,
         tasks=tasks.keyed([order.task_row for order in page.items]),
         flags=flags.of(page.items),
-        unpaid=orders.unpaid_total(project_id),
+        unpaid=totals.unpaid(project_id),
     )
 
 
@@ -86,7 +86,7 @@ def show_review(task_id: str) -> ResponseReturnValue:
         task=task,
         attempt=attempt,
         wait_until=review.may_submit_until(attempt, clock.now()),
-        order=review.last_standing(its_orders),
+        order=review.last_reported(its_orders),
         orders=its_orders,
         flags=flags.of(its_orders),
     )

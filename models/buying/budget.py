@@ -22,7 +22,8 @@ def used(project_id: int, now: clock.Instant) -> Fen:
         """SELECT (SELECT sum(total_price_cap) FROM task_authorization
                    WHERE project_id = ? AND status IN ('ACTIVE', 'FENCED')),
                   (SELECT sum(total_price) FROM purchase_order
-                   WHERE project_id = ? AND created_at >= ? AND created_at < ?)""",
+                   WHERE project_id = ? AND created_at >= ? AND created_at < ?
+                   AND merged_into_id IS NULL)""",
         project_id,
         project_id,
         clock.start_of(today, zone),

@@ -79,7 +79,7 @@ def _fault(code: str, offenders: Iterable[tuple[int, str]], count: int) -> Probl
 
 
 def _recount() -> None:
-    totals = {"status_count": invariants.STATUS_COUNTS, "unpaid_total": invariants.UNPAID_TOTALS}
+    totals = {"status_count": invariants.STATUS_COUNTS, "order_total": invariants.ORDER_TOTALS}
     for table, query in totals.items():
         database.execute(f"DELETE FROM {table}")
         database.execute(f"INSERT INTO {table} {query}")
@@ -88,7 +88,7 @@ def _recount() -> None:
 _REPAIRS = {
     "times_in_future": timestamps.repair,
     "status_counts_wrong": _recount,
-    "unpaid_total_wrong": _recount,
+    "order_totals_wrong": _recount,
     "search_text_stale": search_index.rebuild,
     "search_index_wrong": search_index.rebuild,
 }

@@ -24,11 +24,15 @@ def _has(table: str, condition: str = "TRUE") -> str:
 _FENCED = _has("task_authorization", "it.status = 'FENCED'")
 _SUBMITTING = _has("attempt", "it.outcome IS NULL AND it.fenced_at IS NOT NULL")
 _UNPAID = _has("purchase_order", "it.status = 'UNPAID'")
-_PAID = _has("purchase_order", "it.status = 'PAID'")
+_PAID = _has("purchase_order", "it.status = 'PAID' AND it.refunded < it.total_price")
 
 STATUS_COUNTS = "SELECT project_id, status, count(*) AS tasks FROM task GROUP BY project_id, status"
-UNPAID_TOTALS = """SELECT project_id, count(*) AS orders, sum(total_price) AS total_price
-    FROM purchase_order WHERE status = 'UNPAID' GROUP BY project_id"""
+ORDER_TOTALS = """SELECT project_id, buyer, count(*) AS orders,
+        sum(CASE WHEN status = 'UNPAID' THEN 1 ELSE 0 END) AS unpaid,
+        sum(CASE WHEN status = 'UNPAID' THEN total_price ELSE 0 END) AS unpaid_price,
+        sum(CASE WHEN to_ship THEN 1 ELSE 0 END) AS to_ship
+    FROM purchase_order WHERE merged_into_id IS NULL GROUP BY project_id, buyer"""
+_ORDERS = "SELECT o.project_id, o.order_number FROM purchase_order o"
 
 
 def queries() -> dict[str, str]:
@@ -38,10 +42,11 @@ def queries() -> dict[str, str]:
             SELECT project_id, status FROM (
                 {STATUS_COUNTS} UNION ALL SELECT project_id, status, -tasks FROM status_count
             ) AS both_ways GROUP BY project_id, status HAVING sum(tasks) <> 0""",
-        "unpaid_total_wrong": f"""
-            SELECT project_id, 'UNPAID' FROM (
-                {UNPAID_TOTALS} UNION ALL SELECT project_id, -orders, -total_price FROM unpaid_total
-            ) AS both_ways GROUP BY project_id HAVING sum(orders) <> 0 OR sum(total_price) <> 0""",
+        "order_totals_wrong": f"""
+            SELECT project_id, buyer FROM ({ORDER_TOTALS} UNION ALL
+                SELECT project_id, buyer, -orders, -unpaid, -unpaid_price, -to_ship FROM order_total
+            ) AS both_ways GROUP BY project_id, buyer HAVING sum(orders) <> 0
+                OR sum(unpaid) <> 0 OR sum(unpaid_price) <> 0 OR sum(to_ship) <> 0""",
         "history_incomplete": f"""{_TASKS} WHERE NOT EXISTS (
             SELECT 1 FROM task_change c WHERE c.task_row = task.id
             GROUP BY c.task_row HAVING count(*) = task.version AND max(c.version) = task.version
@@ -78,7 +83,14 @@ def queries() -> dict[str, str]:
             WHEN 'FAILED' THEN {_UNPAID} OR {_PAID}
             ELSE {_has("purchase_order")} END""",
         "order_number_missing": f"""{_TASKS} JOIN purchase_order o ON o.task_row = task.id
-            WHERE {db.position}(task.order_numbers, o.order_number) = 0""",
+            WHERE {db.position}(task.order_numbers, o.order_number) = 0
+            AND o.merged_into_id IS NULL""",
+        "refunds_disagree": f"""{_ORDERS} WHERE (refunded > 0 AND status <> 'PAID')
+            OR refunded <> (SELECT coalesce(sum(amount), 0) FROM refund WHERE order_id = o.id)""",
+        "parcels_disagree": f"""{_ORDERS} WHERE
+            (shipping = 'TRACKED') <> EXISTS (SELECT 1 FROM parcel WHERE order_id = o.id)
+            OR to_ship <> (status = 'PAID' AND refunded < total_price
+                AND shipping IN ('AWAITED', 'UNTRACKED'))""",
         "revisions_incomplete": """SELECT project_id, task_id FROM command_task head
             WHERE NOT EXISTS (
             SELECT 1 FROM command_revision r WHERE r.task_row = head.id GROUP BY r.task_row

@@ -1,46 +1,51 @@
 """What a person should know about an order before paying it."""
 
-from collections import Counter
 from collections.abc import Sequence
 
-from models import database
-from models.orders.tables import Order
+from peewee import JOIN, Table, fn
+
+from models.buying.tables import Attempt
+from models.orders import orders
+from models.orders.tables import STANDS, Order
 
 
-def of(orders: Sequence[Order]) -> dict[int, list[str]]:
-    """What a person should know about each order before paying it."""
-    if not orders:
+def of(some: Sequence[Order]) -> dict[int, list[str]]:
+    if not some:
         return {}
-    wanted = {order.order_number for order in orders}
-    times = Counter(
-        database.rows(
-            f"""SELECT order_number FROM purchase_order
-                WHERE project_id = ? AND order_number IN ({database.marks(wanted)})""",
-            orders[0].project_id,
-            *wanted,
-        )
-    )
-    repeated = _beside_another([order.id for order in orders])
+    same_number = orders.numbered(some[0].project_id, [order.order_number for order in some])
+    repeated = _beside_another([order.id for order in some])
+    permitted = _permitted([order.task_row for order in some if order.unexpected])
     return {
         order.id: [
             *["over_cap"] * (order.total_price > order.total_price_cap),
-            *["repeated_number"] * (times[order.order_number,] > 1),
-            *["unexpected"] * order.unexpected,
+            *["repeated_number"] * (len(same_number.get(order.order_number, ())) > 1),
+            *["late" if (order.task_row, order.buyer) in permitted else "unexpected"]
+            * order.unexpected,
             *["another_order"] * (order.id in repeated),
+            *["other_total"] * bool(order.other_total),
+            *[order.doubt] * bool(order.doubt),
         ]
-        for order in orders
+        for order in some
     }
 
 
+def _permitted(task_rows: Sequence[int]) -> set[tuple[int, str]]:
+    """Who had permission to submit each of the tasks."""
+    if not task_rows:
+        return set()
+    fenced = Attempt.select().where(Attempt.task_row.in_(task_rows), ~Attempt.fenced_at.is_null())
+    return {(attempt.task_row, attempt.buyer) for attempt in fenced}
+
+
 def _beside_another(ids: Sequence[int]) -> set[int]:
-    """Those of the orders whose task, or a twin of it, has another that has not lapsed."""
-    found = database.rows(
-        f"""SELECT o.id FROM purchase_order o JOIN task ON task.id = o.task_row
-            LEFT JOIN task twin
-                ON twin.project_id = task.project_id AND twin.match_key = task.match_key
-            JOIN purchase_order other ON other.task_row = coalesce(twin.id, task.id)
-            WHERE o.id IN ({database.marks(ids)})
-                AND other.id <> o.id AND other.status <> 'LAPSED'""",
-        *ids,
+    """Those of the orders whose task, or a twin of it, has another that stands."""
+    own, task, twin = Order.alias(), Table("task"), Table("task").alias("twin")
+    same_sale = (twin.c.project_id == task.c.project_id) & (twin.c.match_key == task.c.match_key)
+    found = (
+        own.select(own.id)
+        .join(task, on=task.c.id == own.task_row)
+        .join(twin, JOIN.LEFT_OUTER, on=same_sale)
+        .join(Order, on=Order.task_row == fn.coalesce(twin.c.id, task.c.id))
+        .where(own.id.in_(ids), Order.id != own.id, STANDS)
     )
-    return {id_ for (id_,) in found}
+    return {order.id for order in found}

@@ -1,22 +1,87 @@
-"""Reading and writing orders. Every write comes here, which keeps the sum to pay in step."""
+"""Reading and writing orders. Every write comes here, which keeps what rests on them in step."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from models import database, money
+from peewee import chunked
+
+from models import money, paging
 from models.access.writing import Write
-from models.errors import NotFound
+from models.errors import Conflict, Invalid, NotFound, Problem
+from models.orders import totals
 from models.orders.details import OrderDetails
-from models.orders.tables import Order, OrderStatus
+from models.orders.tables import (
+    NOT_MERGED,
+    Order,
+    OrderStatus,
+    Parcel,
+    Refund,
+    Shipping,
+    UnknownOrder,
+    UnknownState,
+)
+from models.tasks import tasks
 from models.tasks.store import Changes
 from models.tasks.tasks import Task
+
+NO_DOUBT: dict[str, Any] = {"other_total": None, "doubt": ""}
+
+_LACKS_A_PARCEL = (Shipping.AWAITED, Shipping.UNTRACKED)
+
+
+def get(project_id: int, order_id: int) -> Order:
+    """A merged order's id leads to the order that was kept."""
+    if not (order := Order.get_or_none(id=order_id, project=project_id)):
+        raise NotFound("not_found")
+    return get(project_id, order.merged_into_id) if order.merged_into_id else order
+
+
+def of_task(task_row: int) -> list[Order]:
+    return of_tasks([task_row]).get(task_row, [])
+
+
+def of_tasks(task_rows: Sequence[int]) -> dict[int, list[Order]]:
+    found: dict[int, list[Order]] = {}
+    for some in chunked(task_rows, 1000):
+        for order in Order.select().where(Order.task_row.in_(some), NOT_MERGED).order_by(Order.id):
+            found.setdefault(order.task_row, []).append(order)
+    return found
+
+
+def numbered(project_id: int, order_numbers: Collection[str]) -> dict[str, list[Order]]:
+    """The orders that have these numbers. Several tasks may have been given the same one."""
+    found: dict[str, list[Order]] = {}
+    of_project = Order.select().where(Order.project == project_id, NOT_MERGED)
+    for some in chunked(set(order_numbers), 1000):
+        for order in sorted(of_project.where(Order.order_number.in_(some)), key=Order.get_id):
+            found.setdefault(order.order_number, []).append(order)
+    return found
+
+
+def as_seen(project_id: int, selected: Mapping[str, int]) -> list[Order]:
+    """The orders given as id → version, unless any has changed since."""
+    versions = {paging.row_id(id_): version for id_, version in selected.items()}
+    found = [
+        o for o in Order.select().where(Order.id.in_([*versions])) if o.project_id == project_id
+    ]
+    if len(found) < len(versions):
+        raise NotFound("not_found")
+    if stale := tasks.by_rows([o.task_row for o in found if o.version != versions[o.id]]):
+        problems = [Problem("order_changed", task_id=task.task_id) for task in stale]
+        raise Conflict("orders_changed", problems)
+    return found
+
+
+def numbers(its_orders: Sequence[Order]) -> str:
+    """What a task keeps of its orders, to be found by."""
+    return " ".join(dict.fromkeys(order.order_number for order in its_orders))
 
 
 def add(
     tx: Write, task: Task, stated: OrderDetails, cap: money.Fen, buyer: str, unexpected: bool
 ) -> Order:
     order = Order.create(
-        project_id=tx.project_id,
+        project=tx.project_id,
         task_row=task.id,
         status=OrderStatus.UNPAID,
         total_price_cap=cap,
@@ -26,77 +91,76 @@ def add(
         due_at=stated.pay_by or tx.now,
         **stated._asdict(),
     )
-    _count_if_unpaid(order, +1)
+    totals.follow(order, totals.NO_SHARE)
+    _no_longer_unknown(order)
     return order
 
 
 def revise(tx: Write, order: Order, **values: Any) -> Changes:
     """Change an order that was read in this write, and return what changed."""
+    if (status := values.get("status", order.status)) != order.status:
+        # Whoever says what became of the order has seen whether it exists.
+        values |= NO_DOUBT if status == OrderStatus.LAPSED else {"doubt": ""}
     old = {
         name: getattr(order, name) for name, new in values.items() if getattr(order, name) != new
     }
     if not old:
         return {}
-    _count_if_unpaid(order, -1)
+    share, stood = totals.share(order), order.stands
     for name in old:
         setattr(order, name, values[name])
+    _require_refunds_fit(order)
+    paid = order.status == OrderStatus.PAID
     order.version += 1
     order.due_at = order.pay_by or order.created_at
-    order.paid_at = (order.paid_at or tx.now) if order.status == OrderStatus.PAID else None
-    order.save()
-    _count_if_unpaid(order, +1)
+    order.paid_at = (order.paid_at or tx.now) if paid else None
+    order.to_ship = paid and order.stands and order.shipping in _LACKS_A_PARCEL
+    order.save(only=order.dirty_fields)
+
+    totals.follow(order, share)
+    if "refunded" in old:
+        amount = order.refunded - old["refunded"]
+        Refund.create(project=tx.project_id, order=order, amount=amount, created_at=tx.now)
+    if "order_number" in old:
+        _no_longer_unknown(order)
+    if order.stands != stood and order.shipping == Shipping.TRACKED:
+        unfiled = (Parcel.order == order) & Parcel.file.is_null()
+        Parcel.update(to_file=is_for_platform(order)).where(unfiled).execute()
     return {"payment" if name == "status" else name: (old[name], values[name]) for name in old}
 
 
-def merge(reports: Sequence[Order]) -> Order:
-    """Make one row of an order that was reported at several amounts. The history keeps them."""
-    kept, *repeats = sorted(reports, key=lambda order: order.status != OrderStatus.PAID)
+def merge(tx: Write, records: Sequence[Order]) -> Order:
+    """Keep one of several records of an order: the one that has got furthest."""
+    kept, *repeats = sorted(
+        records, key=lambda order: (order.status != OrderStatus.PAID, not order.refunded, order.id)
+    )
     for repeat in repeats:
-        _count_if_unpaid(repeat, -1)
-        repeat.delete_instance()
-    # It takes the highest id, which SQLite would otherwise give to the next order.
-    newest = max(order.id for order in reports)
-    if newest != kept.id:
-        version = max(order.version for order in reports) + 1
-        Order.update(id=newest, version=version).where(Order.id == kept.id).execute()
-    return Order.get_by_id(newest)
+        own = Parcel.select(Parcel.tracking_number).where(Parcel.order == kept)
+        Parcel.delete().where(Parcel.order == repeat, Parcel.tracking_number.in_(own)).execute()
+        if Parcel.update(order=kept).where(Parcel.order == repeat).execute():
+            revise(tx, kept, shipping=Shipping.TRACKED)
+        nothing = {"status": OrderStatus.LAPSED, "shipping": Shipping.AWAITED, **NO_DOUBT}
+        nothing |= {"refund_asked": 0, "refunded": 0}
+        revise(tx, repeat, merged_into_id=kept.id, **nothing)
+    return kept
 
 
-def of_task(task_row: int) -> list[Order]:
-    return of_tasks([task_row]).get(task_row, [])
+def is_for_platform(order: Order) -> bool:
+    """Whether the sales platform is to be told of this order's parcels."""
+    return order.stands and bool(tasks.at_row(order.task_row).reference)
 
 
-def of_tasks(task_rows: Sequence[int]) -> dict[int, list[Order]]:
-    found: dict[int, list[Order]] = {}
-    for order in Order.select().where(Order.task_row.in_(task_rows)).order_by(Order.id):
-        found.setdefault(order.task_row, []).append(order)
-    return found
+def _require_refunds_fit(order: Order) -> None:
+    most = max(order.refund_asked, order.refunded)
+    if most and order.status != OrderStatus.PAID:
+        raise Invalid("invalid_fields", [Problem("refund_needs_payment", field="payment")])
+    if most > order.total_price:
+        field = "refunded" if order.refunded == most else "refund_asked"
+        facts = {"total": money.show(order.total_price)}
+        raise Invalid("invalid_fields", [Problem("refund_above_total", facts, field)])
 
 
-def numbers(task_row: int) -> str:
-    return " ".join(dict.fromkeys(order.order_number for order in of_task(task_row)))
-
-
-def unpaid_total(project_id: int) -> tuple[int, money.Fen]:
-    """How many orders are unpaid, and their sum."""
-    sql = "SELECT orders, total_price FROM unpaid_total WHERE project_id = ?"
-    orders, total = (database.rows(sql, project_id) or [(0, 0)])[0]
-    return orders, total
-
-
-def _count_if_unpaid(order: Order, sign: int) -> None:
-    if order.status == OrderStatus.UNPAID:
-        database.execute(
-            """INSERT INTO unpaid_total VALUES (?, ?, ?) ON CONFLICT (project_id) DO UPDATE
-               SET orders = unpaid_total.orders + excluded.orders,
-                   total_price = unpaid_total.total_price + excluded.total_price""",
-            order.project_id,
-            sign,
-            sign * order.total_price,
-        )
-
-
-def get(project_id: int, order_id: int) -> Order:
-    if order := Order.get_or_none(id=order_id, project_id=project_id):
-        return order
-    raise NotFound("not_found")
+def _no_longer_unknown(order: Order) -> None:
+    UnknownOrder.update(state=UnknownState.ASSIGNED, version=UnknownOrder.version + 1).where(
+        UnknownOrder.project == order.project_id, UnknownOrder.order_number == order.order_number
+    ).execute()

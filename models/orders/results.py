@@ -7,15 +7,17 @@ from typing import Any, NamedTuple
 from models import money, text
 from models.access.actors import Actor
 from models.access.writing import Replay, Write, digest, write_once
-from models.buying import attempts, authorizations, holds
+from models.buying import attempts, authorizations
 from models.buying.attempts import Claim
 from models.buying.tables import AuthorizationStatus
 from models.errors import Conflict
-from models.orders import details, flags, orders
+from models.orders import details, flags, following, orders, review
 from models.orders.details import OrderDetails
+from models.orders.tables import Order, OrderStatus
 from models.rules import parse_fields, required
 from models.tasks import store, tasks, twins
-from models.tasks.states import CLAIMED, NEEDS_REVIEW, PENDING, SUBMITTING
+from models.tasks.states import CLAIMED, NEEDS_REVIEW, SUBMITTING
+from models.tasks.store import Changes
 
 _IN_DOUBT = ("silent", "failed", "unknown")
 
@@ -56,45 +58,43 @@ def report(actor: Actor, attempt_id: str, result: OrderDetails | NoOrder) -> dic
 
 def _ordered(tx: Write, claimed: Claim, stated: OrderDetails) -> list[str]:
     attempt, authorization, task = claimed.attempt, claimed.authorization, claimed.task
-    permitted = attempt.fenced_at is not None and authorization.status == AuthorizationStatus.FENCED
+    expected = attempt.fenced_at is not None and authorization.status == AuthorizationStatus.FENCED
     attempt.outcome = "ordered"
     attempt.save()
 
-    # An admin may have entered this very order while its report was on the way.
+    # One number is one order: an admin may have entered it while its report was on the way.
     earlier = orders.of_task(task.id)
-    known = [o for o in earlier if (o.order_number, o.total_price) == stated[:2]]
-    if known and not permitted:
-        if changes := orders.revise(tx, known[0], pay_by=known[0].pay_by or stated.pay_by):
-            store.update(tx, "task.order_changed", [store.Edit(task, {}, changes)])
-        return flags.of(known)[known[0].id]
+    known = next((each for each in earlier if each.order_number == stated.order_number), None)
     cap = authorization.total_price_cap
-    order = known[0] if known else orders.add(tx, task, stated, cap, attempt.buyer, not permitted)
-    columns: dict[str, Any] = {"order_numbers": orders.numbers(task.id)}
-    recorded = {} if known else details.as_changes(stated)
+    order = known or orders.add(tx, task, stated, cap, attempt.buyer, not expected)
+    recorded = _reported_again(tx, known, stated) if known else details.as_changes(stated)
+    columns: dict[str, Any] = {"order_numbers": orders.numbers([*earlier, order])}
 
-    if not permitted:
-        _stop_buying(tx, claimed)
-        columns |= tasks.because("unexpected_order") | twins.revival(task)
-        action = "task.unexpected_order"
-    else:
+    if expected:
         authorizations.advance([task.id], AuthorizationStatus.CONSUMED)
         # Beside another order, this one settles nothing: a person must look at both.
-        alone = len(earlier) == len(known)
-        action = "task.ordered" if alone else "task.order_changed"
+        alone = order.stands and earlier in ([], [order])
         columns |= tasks.NO_REASON if alone else {}
-    store.update(tx, action, [store.Edit(task, columns, recorded)])
+        action = "task.ordered" if alone else "task.order_changed"
+        store.update(tx, action, [store.Edit(task, columns, recorded)])
+    elif known and known.status != OrderStatus.LAPSED:
+        following.follow(tx, {task.id: recorded})
+    else:
+        review.stop_buying(tx, task, claimed.as_authorized.draft)
+        late = "late_order" if attempt.fenced_at else "unexpected_order"
+        columns |= tasks.because("lapsed_order" if known else late) | twins.revival(task)
+        store.update(tx, "task.unexpected_order", [store.Edit(task, columns, recorded)])
     return flags.of([order])[order.id]
 
 
-def _stop_buying(tx: Write, claimed: Claim) -> None:
-    """These goods have been ordered, so nobody may buy them under this task or a twin of it."""
-    task = claimed.task
-    if task.status in (PENDING, CLAIMED):
-        authorizations.advance([task.id], AuthorizationStatus.REVOKED)
-        authorizations.end_attempts([task.id], "withdrawn")
-    # The task may have been edited since the buyer saw it.
-    for ordered in {task.draft, claimed.as_authorized.draft}:
-        holds.hold_twins(tx, task, ordered)
+def _reported_again(tx: Write, order: Order, stated: OrderDetails) -> Changes:
+    """What is recorded stays. Where the report differs, it is a note for the admin."""
+    notes: dict[str, Any] = {"pay_by": order.pay_by or stated.pay_by}
+    if stated.total_price != order.total_price:
+        notes["other_total"] = stated.total_price
+    if order.status == OrderStatus.LAPSED:
+        notes["doubt"] = "reported_again"
+    return orders.revise(tx, order, **notes)
 
 
 def _not_ordered(tx: Write, claimed: Claim, result: NoOrder) -> None:
@@ -114,5 +114,24 @@ def _not_ordered(tx: Write, claimed: Claim, result: NoOrder) -> None:
     elif attempt.fenced_at and task.status == NEEDS_REVIEW and task.reason in _IN_DOUBT:
         store.move(tx, "task.reported_late", [task], **because(result.outcome))
     else:
-        # The task has moved on, perhaps to another buyer, and must not be disturbed.
-        tx.audit("attempt.reported_late", tasks=[task.task_id], count=1, reason=result.reason)
+        _note_late_word(tx, claimed, result)
+
+
+def _note_late_word(tx: Write, claimed: Claim, result: NoOrder) -> None:
+    """The task has moved on, perhaps to another buyer, and keeps its status."""
+    attempt, task = claimed.attempt, claimed.task
+    denies = result.outcome == "failed" and attempt.fenced_at is not None
+    noted: dict[str, Any] = {}
+    for order in orders.of_task(task.id):
+        if denies and order.stands and order.buyer == attempt.buyer:
+            noted |= orders.revise(tx, order, doubt="denied")
+    if task.reason == "not_ordered" and not task.reason_text:
+        columns = tasks.because(task.reason, result.reason, result.total_price)
+    elif not task.reason and ("doubt" in noted or not task.order_numbers):
+        columns = tasks.because("late_report", result.reason, result.total_price)
+    else:
+        # The task goes on saying why it is where it is, and its history has the words.
+        columns = {}
+        said = {"reason_text": result.reason, "price_seen": result.total_price}
+        noted |= {name: (None, value) for name, value in said.items() if value}
+    store.update(tx, "task.reported_late", [store.Edit(task, columns, noted)])

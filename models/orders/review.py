@@ -9,11 +9,12 @@ from models.access.writing import Replay, Write, write_once
 from models.buying import authorizations, holds
 from models.buying.tables import Attempt, AuthorizationStatus
 from models.errors import Conflict
-from models.orders import details, orders, payments
+from models.orders import details, following, orders
 from models.orders.details import OrderDetails
 from models.orders.tables import Order, OrderStatus
 from models.tasks import store, tasks, twins
-from models.tasks.states import NEEDS_REVIEW
+from models.tasks.fields import Draft
+from models.tasks.states import CLAIMED, NEEDS_REVIEW, PENDING
 from models.tasks.tasks import Task
 
 
@@ -39,15 +40,27 @@ def settle(
         if authorizations.open_for(task.id):
             authorizations.advance([task.id], AuthorizationStatus.CONSUMED)
         authorizations.end_attempts([task.id], "withdrawn")
+        # A buyer who never reported is no longer asked to.
+        silent = (Attempt.task_row == task.id) & (Attempt.outcome == "silent")
+        Attempt.update(outcome="withdrawn").where(silent).execute()
 
     replay = Replay("task.settle", key, (task_id, version, stated, another))
     write_once(actor, Role.ADMIN, replay, change)
 
 
-def last_standing(its_orders: Sequence[Order]) -> Order | None:
-    return next(
-        (order for order in reversed(its_orders) if order.status != OrderStatus.LAPSED), None
-    )
+def stop_buying(tx: Write, task: Task, ordered: Draft) -> None:
+    """These goods have been ordered, so nobody may buy them under this task or a twin of it."""
+    if task.status in (PENDING, CLAIMED):
+        authorizations.advance([task.id], AuthorizationStatus.REVOKED)
+        authorizations.end_attempts([task.id], "withdrawn")
+    # The task may have been edited since the buyer saw it.
+    for draft in {task.draft, ordered}:
+        holds.hold_twins(tx, task, draft)
+
+
+def last_reported(its_orders: Sequence[Order]) -> Order | None:
+    """The order that settling is about, if there is one."""
+    return next((o for o in reversed(its_orders) if o.stands or o.doubt), None)
 
 
 def may_submit_until(attempt: Attempt | None, now: clock.Instant) -> clock.Instant | None:
@@ -64,20 +77,22 @@ def last_fenced(task_row: int) -> Attempt | None:
 def _settle_as_ordered(tx: Write, task: Task, stated: OrderDetails, another: bool) -> None:
     its_orders = orders.of_task(task.id)
     same = [each for each in its_orders if each.order_number == stated.order_number]
-    mistyped = None if another else last_standing(its_orders)
-    if order := orders.merge(same) if same else mistyped:
+    mistyped = None if another else last_reported(its_orders)
+    if order := orders.merge(tx, same) if same else mistyped:
         payment = OrderStatus.PAID if order.status == OrderStatus.PAID else OrderStatus.UNPAID
         stated = stated._replace(pay_by=stated.pay_by or order.pay_by)
-        changes = orders.revise(tx, order, status=payment, **stated._asdict())
+        changes = orders.revise(tx, order, status=payment, **orders.NO_DOUBT, **stated._asdict())
     else:
         attempt = last_fenced(task.id)
         buyer = attempt.buyer if attempt else tx.actor.name
         orders.add(tx, task, stated, task.total_price_cap or 0, buyer, unexpected=False)
         changes = details.as_changes(stated)
-    columns = {"order_numbers": orders.numbers(task.id), "held": False, **tasks.NO_REASON}
+    its_orders = orders.of_task(task.id)
+    columns = {"order_numbers": orders.numbers(its_orders), "held": False, **tasks.NO_REASON}
     [task] = store.update(tx, "task.ordered", [store.Edit(task, columns, changes)])
-    if payments.implied(task)[0] != task.status:
-        payments.follow_orders(tx, task, {})
+    status, action, reason = following.implied(its_orders)
+    if status != task.status:
+        store.move(tx, action, [task], **tasks.because(reason))
 
 
 def _settle_as_not_ordered(tx: Write, task: Task) -> None:
@@ -85,9 +100,11 @@ def _settle_as_not_ordered(tx: Write, task: Task) -> None:
         zone = installation.current().settings.timezone
         raise Conflict("may_still_submit", until=clock.local(until, zone))
     its_orders = orders.of_task(task.id)
-    if any(order.status == OrderStatus.PAID for order in its_orders):
+    if any(order.status == OrderStatus.PAID and order.stands for order in its_orders):
         raise Conflict("has_paid_order")
     changes: dict[str, Any] = {}
     for order in its_orders:
-        changes |= orders.revise(tx, order, status=OrderStatus.LAPSED)
-    store.update(tx, "task.not_ordered", [store.Edit(task, tasks.because("not_ordered"), changes)])
+        status = order.status if order.refunded else OrderStatus.LAPSED
+        changes |= orders.revise(tx, order, status=status, **orders.NO_DOUBT)
+    # What the buyer said, and the price that they saw, stay.
+    store.update(tx, "task.not_ordered", [store.Edit(task, {"reason": "not_ordered"}, changes)])

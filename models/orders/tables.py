@@ -2,21 +2,40 @@
 
 from enum import StrEnum
 
-from peewee import BigIntegerField, BooleanField, IntegerField, TextField
+from peewee import (
+    BigIntegerField,
+    BooleanField,
+    CompositeKey,
+    ForeignKeyField,
+    IntegerField,
+    TextField,
+)
 
-from models.database import Numbered
+from models.access.tables import Project
+from models.database import Numbered, Table
+from models.money import Fen
 
 
 class OrderStatus(StrEnum):
-    """The states of an order."""
+    """Whether an order was paid. One that was refunded stays PAID."""
 
     UNPAID = "UNPAID"
     PAID = "PAID"
     LAPSED = "LAPSED"
 
 
+class Shipping(StrEnum):
+    AWAITED = "AWAITED"
+    UNTRACKED = "UNTRACKED"  # The marketplace says that it was sent, but not under what number.
+    TRACKED = "TRACKED"
+    NOT_NEEDED = "NOT_NEEDED"
+
+
 class Order(Numbered):
-    project_id = BigIntegerField()
+    """The supplier's order. None is ever deleted, and its id never changes."""
+
+    project_id: int
+    project = ForeignKeyField(Project)
     task_row = BigIntegerField()
     status = TextField()
     version = IntegerField(default=1)
@@ -29,6 +48,105 @@ class Order(Numbered):
     pay_by = BigIntegerField(null=True)
     due_at = BigIntegerField()  # Sorts the list: `pay_by`, or when recorded if that is unknown.
     paid_at = BigIntegerField(null=True)
+    # Set on a second record of an order, which is then lapsed and counts nowhere.
+    merged_into_id: int | None
+    merged_into = ForeignKeyField("self", null=True)
+    other_total = BigIntegerField(null=True)  # A later report's amount, until an admin chooses.
+    doubt = TextField(default="")  # The flag for a later report that contradicts this order.
+    shipping = TextField(default=Shipping.AWAITED)
+    to_ship = BooleanField(default=False)  # It is paid, stands, and still lacks a parcel.
+    refund_asked = BigIntegerField(default=0)
+    refunded = BigIntegerField(default=0)
 
     class Meta:
         table_name = "purchase_order"
+
+    @property
+    def stands(self) -> bool:
+        """It has neither lapsed nor been refunded in whole, so its goods will come."""
+        return self.status != OrderStatus.LAPSED and self.refunded < self.total_price
+
+    @property
+    def owed(self) -> Fen:
+        return max(self.refund_asked - self.refunded, 0)
+
+
+# The conditions that queries of orders share.
+NOT_MERGED = Order.merged_into.is_null()
+STANDS = (Order.status != OrderStatus.LAPSED) & (Order.refunded < Order.total_price)
+
+
+class OrderTotal(Table):
+    """One buyer's counts, kept in step so that no page has to count orders."""
+
+    project_id: int
+    project = ForeignKeyField(Project)
+    buyer = TextField()
+    orders = BigIntegerField()
+    unpaid = BigIntegerField()
+    unpaid_price = BigIntegerField()
+    to_ship = BigIntegerField()
+
+    class Meta:
+        primary_key = CompositeKey("project", "buyer")
+
+
+class Refund(Numbered):
+    """Money that came back, or if negative, a correction. An order's add up to its `refunded`."""
+
+    project = ForeignKeyField(Project)
+    order_id: int
+    order = ForeignKeyField(Order)
+    amount = BigIntegerField()
+    created_at = BigIntegerField()
+
+
+class ShipmentsFile(Numbered):
+    """A file of tracking numbers that was made for the sales platform."""
+
+    project = ForeignKeyField(Project)
+    created_by = TextField()
+    created_at = BigIntegerField()
+    parcels = IntegerField()
+
+
+class Parcel(Numbered):
+    project = ForeignKeyField(Project)
+    order_id: int
+    order = ForeignKeyField(Order)
+    carrier = TextField()
+    tracking_number = TextField()
+    created_at = BigIntegerField()
+    to_file = BooleanField()  # It belongs in the next shipments file.
+    file_id: int | None
+    file = ForeignKeyField(ShipmentsFile, null=True)
+
+
+class ShipmentsTemplate(Table):
+    """How the sales platform wants its shipments file."""
+
+    project = ForeignKeyField(Project, primary_key=True)
+    version = IntegerField()
+    name = TextField()
+    layout = TextField()
+
+
+class UnknownState(StrEnum):
+    OPEN = "OPEN"
+    DISMISSED = "DISMISSED"
+    ASSIGNED = "ASSIGNED"
+
+
+class UnknownOrder(Numbered):
+    """An order in the marketplace's list that no task has, with what the list said of it."""
+
+    project_id: int
+    project = ForeignKeyField(Project)
+    order_number = TextField()
+    state = TextField(default=UnknownState.OPEN)
+    version = IntegerField(default=1)
+    created_at = BigIntegerField()
+    progress = TextField()
+    total_price = BigIntegerField(null=True)
+    refunded = BigIntegerField(null=True)
+    parcels = TextField()  # As JSON: the carrier of each tracking number.

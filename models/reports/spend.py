@@ -28,7 +28,8 @@ def _day(project_id: int, day: date) -> Day:
         """SELECT (SELECT sum(total_price_cap) FROM batch
                    WHERE project_id = ? AND created_at >= ? AND created_at < ?),
                   (SELECT sum(total_price) FROM purchase_order
-                   WHERE project_id = ? AND created_at >= ? AND created_at < ?),
+                   WHERE project_id = ? AND created_at >= ? AND created_at < ?
+                   AND merged_into_id IS NULL),
                   (SELECT sum(total_price) FROM purchase_order
                    WHERE project_id = ? AND paid_at >= ? AND paid_at < ?)""",
         *(project_id, clock.start_of(day, zone), clock.end_of(day, zone)) * 3,

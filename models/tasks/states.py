@@ -41,11 +41,12 @@ TRANSITIONS = {
     "task.not_bought": Transition((CLAIMED,), DRAFT),
     "task.fenced": Transition((CLAIMED,), SUBMITTING),
     "task.outcome_unknown": Transition((SUBMITTING,), NEEDS_REVIEW),
-    "task.reported_late": Transition((NEEDS_REVIEW,), None),
+    "task.reported_late": Transition(tuple(Status), None),
     "task.ordered": Transition((SUBMITTING, NEEDS_REVIEW), ORDERED),
     "task.not_ordered": Transition((NEEDS_REVIEW,), FAILED),
     "task.paid": Transition((ORDERED, FAILED), PAID),
     "task.order_lapsed": Transition((ORDERED, PAID), FAILED),
+    "task.refunded": Transition((ORDERED, PAID), FAILED),
     "task.order_reopened": Transition((PAID, FAILED), ORDERED),
     "task.order_changed": Transition((NEEDS_REVIEW, ORDERED, PAID, FAILED), None),
     # An order may exist that nobody expected.

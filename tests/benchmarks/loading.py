@@ -99,10 +99,12 @@ def _order(tx, fenced):
         [(task.id,) for task in store.update(tx, "task.ordered", edits)],
     )
     database.execute(
-        """INSERT INTO unpaid_total VALUES (?, ?, ?) ON CONFLICT DO UPDATE
-           SET orders = orders + excluded.orders,
-               total_price = total_price + excluded.total_price""",
+        """INSERT INTO order_total VALUES (?, 'phone', ?, ?, ?, 0) ON CONFLICT (project_id, buyer)
+           DO UPDATE SET orders = order_total.orders + excluded.orders,
+               unpaid = order_total.unpaid + excluded.unpaid,
+               unpaid_price = order_total.unpaid_price + excluded.unpaid_price""",
         tx.project_id,
+        len(fenced),
         len(fenced),
         sum(task.total_price_cap for task in fenced),
     )

@@ -19,7 +19,7 @@ from models.buying import attempts, authorizing, batches, budget, deadlines, pau
 from models.buying.tables import Attempt, Authorization, Batch
 from models.errors import Conflict, Invalid
 from models.maintenance import checking
-from models.orders import orders, payments, results, review
+from models.orders import orders, payments, results, review, totals
 from models.orders.details import OrderDetails
 from models.orders.tables import Order, OrderStatus
 from models.tasks import drafts, history, tasks
@@ -164,7 +164,7 @@ class Day(RuleBasedStateMachine):
             assert [*moves, "DRAFT"][0] == task.status
         assert +Counter(tasks.status_counts(1)) == Counter(task.status for task in every)
         unpaid = database.rows("SELECT total_price FROM purchase_order WHERE status = 'UNPAID'")
-        assert orders.unpaid_total(1) == (len(unpaid), sum(price for (price,) in unpaid))
+        assert totals.unpaid(1) == (len(unpaid), sum(price for (price,) in unpaid))
 
 
 def test_no_sequence_of_events_breaks_a_promise(new_shop, time_machine):

@@ -38,8 +38,8 @@ def test_an_unexpected_order_is_no_fault(shop, admin, device):
 BREAKAGES = [
     ("status_counts_wrong", "UPDATE status_count SET tasks = tasks + 1 WHERE status = 'PAID'"),
     ("status_counts_wrong", "DELETE FROM status_count WHERE status = 'PAID'"),
-    ("unpaid_total_wrong", "UPDATE unpaid_total SET total_price = total_price - 1"),
-    ("unpaid_total_wrong", "DELETE FROM unpaid_total"),
+    ("order_totals_wrong", "UPDATE order_total SET unpaid_price = unpaid_price - 1"),
+    ("order_totals_wrong", "DELETE FROM order_total"),
     ("history_incomplete", "UPDATE task SET version = version + 1 WHERE id = 3"),
     ("history_incomplete", "UPDATE task SET version = version - 1 WHERE id = 3"),
     ("history_disagrees", f"UPDATE task SET status = 'DRAFT' WHERE id = {first('CANCELED')}"),
@@ -62,6 +62,9 @@ BREAKAGES = [
     ("orders_disagree", "UPDATE purchase_order SET status = 'UNPAID' WHERE status = 'LAPSED'"),
     ("orders_disagree", f"UPDATE task SET status = 'DRAFT' WHERE id = {first('FAILED')}"),
     ("order_number_missing", "UPDATE purchase_order SET order_number = 'other'"),
+    ("refunds_disagree", "UPDATE purchase_order SET refunded = 1 WHERE status = 'PAID'"),
+    ("parcels_disagree", "UPDATE purchase_order SET shipping = 'TRACKED' WHERE status = 'UNPAID'"),
+    ("parcels_disagree", "UPDATE purchase_order SET to_ship = TRUE WHERE status = 'UNPAID'"),
     ("id_not_reserved", "DELETE FROM reserved_task_id WHERE task_id = 'T000003'"),
     ("task_missing", "INSERT INTO reserved_task_id VALUES (1, 'gone', 'purchase')"),
     ("task_missing", "INSERT INTO reserved_task_id VALUES (1, 'gone', 'command')"),
@@ -137,10 +140,10 @@ def test_a_wrong_search_index_is_found_and_rebuilt(shop, clerk, spoil):
 def test_wrong_counts_are_worked_out_again(busy_shop):
     before = busy_shop.contents()
     database.execute("UPDATE status_count SET tasks = 7")
-    database.execute("DELETE FROM unpaid_total")
+    database.execute("DELETE FROM order_total")
     result = busy_shop.command("check", "--repair")
     assert result.exit_code == 0
-    for table in ("status_count", "unpaid_total"):
+    for table in ("status_count", "order_total"):
         assert busy_shop.contents()[table] == before[table]
     assert busy_shop.audit()[-1] == ("database.repaired", "", "cli")
     assert len(list(busy_shop.folder.glob("before-repair-*.zip"))) == (0 if db.shared else 1)

@@ -22,7 +22,7 @@ BACKUPS = sorted(FOLDER.glob("*.zip"))
 # Migrations are recorded, the key is the folder's, and the index is verified by `check`.
 NOT_DATA = (migrations.HISTORY, "installation", "task_search")
 # What a migration changes or drops on purpose, as table.column. Each has a test of its own.
-REWRITTEN = ()
+REWRITTEN = ("unpaid_total",)
 
 
 def each(paths):

@@ -1,8 +1,7 @@
 import pytest
 
 from models.buying.tables import Authorization
-from models.orders import orders
-from models.tasks import history
+from models.orders import orders, totals
 from tests.support.shop import html, key, listed, words
 
 
@@ -56,7 +55,7 @@ def test_orders_are_marked_together_or_not_at_all(shop, admin, device):
         assert admin.post("/orders/mark", {"order": [c, b], "payment": "LAPSED"}).status_code == 409
     admin.post("/orders/mark", {"order": c, "payment": "LAPSED"})
     assert [shop.reread(task).status for task in made] == ["PAID", "PAID", "FAILED"]
-    assert orders.unpaid_total(1) == (0, 0)
+    assert totals.unpaid(1) == (0, 0)
 
 
 def test_corrections_reach_the_history_the_search_and_the_sum(shop, admin, device):
@@ -78,7 +77,7 @@ def test_corrections_reach_the_history_the_search_and_the_sum(shop, admin, devic
         0,
         1,
     ]
-    assert orders.unpaid_total(1) == (1, 1800)
+    assert totals.unpaid(1) == (1, 1800)
 
 
 def test_settling_as_ordered_agrees_with_the_buyers_late_report(shop, admin, device, in_doubt):
@@ -102,18 +101,6 @@ def test_not_ordered_must_wait_until_the_buyer_can_no_longer_submit(
     settle(admin, task, not_ordered="")
     assert (shop.reread(task).status, Authorization.get().status) == ("FAILED", "CONSUMED")
     assert device.ordered(work).json["status"] == "NEEDS_REVIEW"
-
-
-def test_one_order_reported_at_two_amounts_is_paid_once(shop, admin, device):
-    [task] = admin.authorized()
-    work = device.fenced()
-    device.ordered(work, "1", "18.00"), device.ordered(work, "1", "19.00")
-    assert ticks(admin) == []
-    with shop.unchanged():
-        assert admin.post("/orders/mark", {"order": "1:1", "payment": "PAID"}).status_code == 409
-    settle(admin, task, order_number="1", total_price="19")
-    assert orders.unpaid_total(1) == (1, 1900)
-    assert history.changes(task)[0].values["total_price"] == [1800, 1900]
 
 
 def test_the_overview_sums_each_day_and_shows_when_devices_were_seen(shop, time_machine, device):

@@ -3,8 +3,11 @@
 import pytest
 
 from models import clock
+from models.access.writing import write
 from models.buying import budget
-from models.orders import orders
+from models.orders import orders, totals
+from models.orders.details import OrderDetails
+from models.orders.tables import Order
 from models.tasks import tasks
 from tests.support.shop import COMPLETE, codes, html, key, tick, words
 
@@ -108,15 +111,32 @@ def test_a_new_number_corrects_the_reported_one_unless_it_is_another_order(
     assert standing(task) == [(number, 1800, "UNPAID") for number in numbers]
 
 
-def test_one_order_reported_at_two_amounts_counts_once_and_stays_paid(admin, task, device):
-    work = device.fenced()
-    device.ordered(work, "1", "18.00")
-    admin.post("/orders/mark", {"order": "1:1", "payment": "PAID"})
-    device.ordered(work, "1", "1800")
+def test_another_amount_for_a_settled_and_paid_order_is_a_note(shop, admin, task, silent, device):
     settle(admin, task, order_number="1", total_price="18")
+    admin.post("/orders/mark", {"order": "1:1", "payment": "PAID"})
+    assert device.ordered(silent, "1", "19.00").json["status"] == "PAID"
     assert standing(task) == [("1", 1800, "PAID")]
-    assert budget.used(1, clock.now()) == 1800
-    assert [order.id for order in orders.of_task(task.id)] == [2]
+    page = words(html(admin.get(f"/tasks/{task.task_id}")))
+    assert "Reported at another amount" in page
+    assert "Other amount reported ¥19.00" in page
+
+
+def test_merging_keeps_both_rows_and_counts_one(shop, admin, task, silent):
+    # The first release recorded a second order for a second amount.
+    with write(admin.actor(), None) as tx:
+        for price in (1800, 180_000):
+            orders.add(tx, task, OrderDetails("1", price), 1990, "phone", unexpected=False)
+    settle(admin, task, order_number="1", total_price="18")
+    assert [(order.id, order.merged_into_id) for order in Order.select().order_by(Order.id)] == [
+        (1, None),
+        (2, 1),
+    ]
+    assert standing(task) == [("1", 1800, "UNPAID")]
+    assert (budget.used(1, clock.now()), totals.unpaid(1)) == (1800, (1, 1800))
+    assert "1,818" not in (overview := admin.get("/overview").text)
+    assert "1818" not in overview
+    assert "1800.00" not in admin.get("/exports").text
+    assert orders.get(1, 2).id == 1
 
 
 @pytest.mark.parametrize(

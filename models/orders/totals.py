@@ -1,0 +1,41 @@
+"""Counts of orders for each buyer, which every write of an order keeps in step."""
+
+from peewee import EXCLUDED
+
+from models.money import Fen
+from models.orders.tables import Order, OrderStatus, OrderTotal
+
+Share = tuple[int, int, Fen, int]
+
+NO_SHARE: Share = (0, 0, 0, 0)
+_COLUMNS = (OrderTotal.orders, OrderTotal.unpaid, OrderTotal.unpaid_price, OrderTotal.to_ship)
+
+
+def of_buyers(project_id: int) -> list[OrderTotal]:
+    of_project = OrderTotal.select().where(OrderTotal.project == project_id)
+    return list(of_project.order_by(OrderTotal.buyer))
+
+
+def unpaid(project_id: int) -> tuple[int, Fen]:
+    """How many orders are unpaid, and their sum."""
+    buyers = of_buyers(project_id)
+    return sum(each.unpaid for each in buyers), sum(each.unpaid_price for each in buyers)
+
+
+def share(order: Order) -> Share:
+    """What an order adds to each count."""
+    is_unpaid = int(order.status == OrderStatus.UNPAID)
+    counted = int(order.merged_into_id is None)
+    return counted, is_unpaid, is_unpaid * order.total_price, int(order.to_ship)
+
+
+def follow(order: Order, former: Share) -> None:
+    steps = {
+        column.name: new - old
+        for column, old, new in zip(_COLUMNS, former, share(order), strict=True)
+    }
+    if any(steps.values()):
+        OrderTotal.insert(project=order.project_id, buyer=order.buyer, **steps).on_conflict(
+            conflict_target=(OrderTotal.project, OrderTotal.buyer),
+            update={column: column + getattr(EXCLUDED, column.name) for column in _COLUMNS},
+        ).execute()
