@@ -134,7 +134,7 @@ def _progress(numbers: Collection[int]) -> Iterator[int]:
 
 def _describe(plan: Plan) -> None:
     sheet, layout = plan.sheet, plan.layout
-    source = f"Sheet {sheet.name}" if sheet.name else f"Text in {sheet.encoding}"
+    source = f"Sheet {sheet.name}" if sheet.name else f"Text in {plan.book.encoding}"
     header = f"headings in row {layout.header}" if layout.header else "no headings"
     _say(f"{source}, {header}{', columns as last time' * layout.remembered}:", err=True)
     for column in layout.columns:

@@ -71,7 +71,7 @@ def show_preview(token: str) -> ResponseReturnValue:
         page=preview.page(plan, outcome, forms.cursor("from") or 0),
         unready=preview.count_unready(outcome),
         meanings=[(name, _meaning(name)) for name in FILLS],
-        sheets=[(name, name) for name in plan.sheet.names],
+        sheets=[(sheet.name, sheet.name) for sheet in plan.book.sheets],
         given_fields=GIVEN_FIELDS,
         listed=planning.listed,
     )

@@ -6,12 +6,22 @@ of a field, state, role or action. The words are English; pages pass in their tr
 
 from collections.abc import Callable
 
-from blueprints.wording import access, buying, common, console, imports, maintenance, orders, tasks
+from blueprints.wording import (
+    access,
+    buying,
+    common,
+    console,
+    imports,
+    maintenance,
+    orders,
+    sheets,
+    tasks,
+)
 from models.errors import Problem, Refusal
 
 Translate = Callable[[str], str]
 
-SUBJECTS = (common, access, tasks, buying, orders, imports, console, maintenance)
+SUBJECTS = (common, access, tasks, buying, orders, sheets, imports, console, maintenance)
 MESSAGES = {code: words for subject in SUBJECTS for code, words in subject.MESSAGES.items()}
 LABELS = {name: words for subject in SUBJECTS for name, words in subject.LABELS.items()}
 _AT_FIELD = common.N_("%(field)s: %(problem)s")

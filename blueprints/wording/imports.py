@@ -6,33 +6,8 @@ MESSAGES = {
     # Files
     "no_file": N_("Choose a file, or paste some cells."),
     "no_rows": N_("There is no row to import. Put one purchase on each row, under the headings."),
-    "old_excel_file": N_(
-        "This is an old .xls file, or a web page saved as one. Open it in Excel or WPS, "
-        "choose Save As, and save it as .xlsx."
-    ),
-    "password_protected": N_(
-        "This file is protected by a password. Open it in Excel or WPS, remove the password, "
-        "and save it as .xlsx."
-    ),
-    "not_a_spreadsheet": N_(
-        "This file is damaged, or is not .xlsx, CSV or TSV. Open it in Excel or WPS, "
-        "choose Save As, and save it as .xlsx."
-    ),
-    "unknown_encoding": N_(
-        "This is not text in the UTF-8, GBK or UTF-16 encoding. Save it as .xlsx or as CSV UTF-8."
-    ),
-    "broken_quotes": N_(
-        "Row %(row)s has a quotation mark that is not closed where its cell ends. "
-        "Mend it, or save the file as .xlsx."
-    ),
     "second_header": N_(
         "Row %(row)s starts another table with different columns. Import each table by itself."
-    ),
-    "file_too_large": N_("The file is larger than %(limit)s MiB. Split it, or remove pictures."),
-    "too_many_rows": N_("The file has more than %(limit)s rows. Split it."),
-    "too_many_columns": N_("Row %(row)s has a cell beyond column %(limit)s. Delete that cell."),
-    "too_much_content": N_(
-        "The file holds too much to import at once. Split it, or delete unused columns and sheets."
     ),
     "too_much_to_index": N_(
         "The titles, goods IDs and references come to %(length)s characters, "
@@ -46,7 +21,6 @@ MESSAGES = {
         "This file is no longer kept: it was imported, discarded or left too long. "
         "Look at the recent imports, or choose it again."
     ),
-    "too_many_for_xlsx": N_("An Excel sheet holds %(limit)s rows. Filter further, or export CSV."),
     "no_such_sheet": N_("There is no visible sheet “%(name)s”. The sheets are: %(sheets)s."),
     "no_such_column": N_("There is no column “%(name)s”. The columns are: %(columns)s."),
     "no_such_meaning": N_("“%(name)s” is not one of: %(meanings)s."),
@@ -74,14 +48,6 @@ MESSAGES = {
     ),
     "has_a_column": N_("A column already gives this. Ignore the column, or drop the value."),
     # Rows
-    "error_cell": N_("The cell shows the spreadsheet error %(value)s. Enter its value."),
-    "date_cell": N_(
-        "The spreadsheet holds this as the date %(value)s. "
-        "Format the column as text and enter it again."
-    ),
-    "formula_not_calculated": N_(
-        "This formula has no saved result. Open the file in Excel or WPS and save it again."
-    ),
     "merged_amount": N_("%(value)s is merged over several rows. Give each row its own value."),
     "cannot_split": N_(
         "“%(value)s” is not clearly one colour and one size. "

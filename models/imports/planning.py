@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 from models.access.writing import digest
 from models.errors import Invalid, Problem, TooLarge
-from models.imports import columns, duplicates, files
+from models.imports import columns, duplicates, headings
 from models.imports.choices import GIVEN_FIELDS, Choices
 from models.imports.columns import Layout
 from models.imports.rows import Reader, Row
-from models.sheets import limits
-from models.sheets.sheet import EXACT_DIGITS, Flawed, Sheet, cell_at
+from models.sheets import files, limits
+from models.sheets.sheet import EXACT_DIGITS, Book, Flawed, Sheet, cell_at
 from models.tasks import fields, store
 
 Progress = Callable[[Collection[int]], Iterable[int]]
@@ -24,6 +24,7 @@ _SPLIT_AMOUNT = re.compile(r"(?m)^[¥￥]?[0-9]{1,3}\n[0-9]{3}(?:\.[0-9]{1,2})?�
 
 @dataclass
 class Plan:
+    book: Book
     sheet: Sheet
     layout: Layout
     choices: Choices
@@ -49,8 +50,11 @@ class Plan:
 
 
 def plan(project_id: int, content: bytes, choices: Choices, progress: Progress = iter) -> Plan:
-    sheet, candidates = files.read(content, choices.sheet, choices.columns)
-    made = Plan(sheet, columns.find(project_id, sheet, choices.columns), choices)
+    book = files.read(content)
+    sheet, *others = _candidates(book, choices)
+    sheet.require_whole()
+    candidates = [each.name for each in (sheet, *others)]
+    made = Plan(book, sheet, columns.find(project_id, sheet, choices.columns), choices)
     if len(candidates) > 1:
         made.questions.append(Problem("which_sheet", {"sheets": ", ".join(candidates)}))
 
@@ -78,6 +82,22 @@ def plan(project_id: int, content: bytes, choices: Choices, progress: Progress =
     _require_within_limits(made.rows)
     _refuse_twins(made.rows)
     return made
+
+
+def _candidates(book: Book, choices: Choices) -> list[Sheet]:
+    def fitness(sheet: Sheet) -> int:
+        rows = list(sheet.rows.values())[: limits.TOP_ROWS]
+        # A header with nothing under it does not count.
+        best = max((headings.score(row, choices.columns) for row in rows[:-1]), default=0)
+        return min(best, 2) + bool(rows)
+
+    if not (choices.sheet and book.sheets[0].name):
+        highest = max(map(fitness, book.sheets))
+        return [sheet for sheet in book.sheets if fitness(sheet) == highest]
+    if named := [sheet for sheet in book.sheets if sheet.name == choices.sheet]:
+        return named
+    names = ", ".join(sheet.name for sheet in book.sheets)
+    raise Invalid("no_such_sheet", name=choices.sheet, sheets=names)
 
 
 def listed(numbers: list[int]) -> str:
@@ -109,7 +129,7 @@ def _purchases(made: Plan, reader: Reader) -> dict[int, list[str]]:
         if not reader.is_purchase(cells):
             made.passed_over.append(number)
             continue
-        if number in made.sheet.hidden:
+        if number in made.sheet.hidden_rows:
             made.hidden.append(number)
             if made.choices.hidden_rows == "skip":
                 continue
@@ -145,7 +165,7 @@ def _require_within_limits(rows: list[Row]) -> None:
 
 def _overflowing(made: Plan) -> dict[int, Problem]:
     """In a text file, an unquoted 1,299.00 pushes every later cell into the wrong column."""
-    if not (made.sheet.encoding and made.layout.header):
+    if not (made.book.encoding and made.layout.header):
         return {}
     headed = len(made.sheet.rows[made.layout.header])
     # Some programs end every row but the header with a delimiter.

@@ -10,7 +10,7 @@ from models import clock, installation, money
 from models.errors import TooLarge
 from models.orders import orders
 from models.orders.tables import Order, OrderStatus
-from models.sheets import output
+from models.sheets import limits, output
 from models.sheets.output import Cell
 from models.tasks import listing, tasks
 from models.tasks.tasks import Task
@@ -29,7 +29,7 @@ def export(project_id: int, wanted: listing.Filter, format_: str) -> Iterator[by
     """Newest first. Any refusal comes before the first byte."""
     if format_ == "csv":
         return output.as_csv(COLUMNS, _rows(project_id, wanted))
-    most = output.XLSX_ROWS - 1
+    most = limits.XLSX_ROWS - 1
     might_overflow = sum(tasks.status_counts(project_id).values()) > most
     if might_overflow and sum(map(len, listing.chunks(project_id, wanted))) > most:
         raise TooLarge("too_many_for_xlsx", limit=most)

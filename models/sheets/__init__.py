@@ -1,1 +1,1 @@
-"""From bytes to rows, and from rows to bytes. Nothing here knows of tasks."""
+"""From bytes to rows (`files`), and from rows to bytes (`output`). Nothing here knows of tasks."""

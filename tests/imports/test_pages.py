@@ -198,7 +198,8 @@ def test_a_files_text_stays_text(clerk):
 def test_the_template_can_be_filled_in_and_keeps_ids_as_text(clerk, language):
     download = clerk.get("/imports/template", headers={"Accept-Language": language})
     book = load_workbook(io.BytesIO(download.data))
-    assert book.active.column_dimensions["B"].number_format == "@"
+    columns = book.active.column_dimensions["A"]
+    assert (columns.max, columns.number_format) == (book.active.max_column, "@")
     book.active.append([*ROWS[0][:7], "某路1号", ROWS[0][7]])
     book.save(filled := io.BytesIO())
     Preview.of(clerk, filled.getvalue()).confirm()
@@ -211,4 +212,4 @@ def test_a_server_loads_no_spreadsheet_library_until_it_needs_one(shop):
         [sys.executable, "-c", script], cwd=ROOT, env=shop.environment, text=True
     )
     assert "flask" in loaded.split()
-    assert {"openpyxl", "charset_normalizer"}.isdisjoint(loaded.split())
+    assert {"chardet", "python_calamine", "xlrd", "xlsxwriter"}.isdisjoint(loaded.split())

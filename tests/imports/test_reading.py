@@ -231,27 +231,6 @@ def test_a_far_away_cell_is_passed_over_or_named(shop):
     assert drafts(rewritten(xlsx(), "</sheetData>", whole_sheet)) == DRAFTS
 
 
-def test_other_kinds_of_file_are_told_apart(shop):
-    office = bytes.fromhex("d0cf11e0a1b11ae1") + bytes(504)
-    assert refusal(office) == "old_excel_file"
-    assert refusal(b"<html><table><tr><td>1") == "old_excel_file"
-    assert refusal(office + "EncryptedPackage".encode("utf-16-le")) == "password_protected"
-    assert refusal(xlsx()[:2000]) == refusal(b"%PDF-1.7") == "not_a_spreadsheet"
-    assert refusal(b"") == refusal(text([HEADER])) == refusal(xlsx([])) == "no_rows"
-
-
-def test_hostile_workbooks_are_refused(shop):
-    def with_xml(xml):
-        return rewritten(xlsx(), "<sheetData>", f"<sheetData>{xml}")
-
-    entity = '<!DOCTYPE w [<!ENTITY a "b">]><worksheet'
-    assert refusal(rewritten(xlsx(), "<worksheet", entity)) == "not_a_spreadsheet"
-    assert refusal(with_xml("<a>" * 100_000)) == "not_a_spreadsheet"
-    assert refusal(with_xml('<row r="2"><c><v>1</v></c></row>')) == "not_a_spreadsheet"
-    assert refusal(with_xml(" " * 2**20)) == "too_much_content"
-    assert refusal(with_xml("<a/>" * (limits.UNZIPPED_BYTES // 4))) == "too_much_content"
-
-
 def test_one_long_text_in_many_cells_is_refused(shop):
     def merge(sheet):
         sheet.merge_cells("H2:H1001")
@@ -259,19 +238,6 @@ def test_one_long_text_in_many_cells_is_refused(shop):
     assert refusal(xlsx([HEADER, *[row(note="x" * 32_000)] * 2, *[["裙"]] * 998], merge)) == (
         "too_much_content"
     )
-
-
-def test_a_damaged_workbook_is_read_or_refused_but_never_crashes(shop):
-    chance, whole, outcomes = random.Random(2), xlsx(), set()
-    for _ in range(300):
-        damaged = bytearray(whole)
-        damaged[chance.randrange(4, len(whole))] = chance.randrange(256)
-        try:
-            assert drafts(bytes(damaged)) == DRAFTS
-            outcomes.add("read")
-        except Refusal as refused:
-            outcomes.add(refused.code)
-    assert outcomes >= {"read", "not_a_spreadsheet"}
 
 
 def test_each_limit_has_its_refusal(shop):

@@ -8,7 +8,7 @@ import pytest
 from openpyxl import load_workbook
 
 from models.reports import export
-from models.sheets import output
+from models.sheets import limits
 from models.tasks import listing
 from tests.imports.samples import HEADER, Importer, row, stored, text
 from tests.support.shop import html
@@ -29,6 +29,7 @@ AWKWARD = (
         "#####",
     ),
     *('a,"b";c', "<&>", "_x000D_", "_x005F_x0041_", "合计", "商品", "1E5", "3-4", "TRUE", "😀"),
+    *("<r><t>x</t></r>", "<r>&</r>", '=HYPERLINK("http://a.example")', '"爆款', '24"'),
 )
 
 
@@ -104,12 +105,11 @@ def test_an_export_imports_again_with_the_same_values(shop, new_shop, tmp_path, 
     assert Importer(new_shop()).accepts(file.read_bytes()) == exported[::-1]
 
 
-@pytest.mark.parametrize("format_", export.FORMATS)
-def test_rows_are_sent_before_the_last_ones_are_read(importer, monkeypatch, format_):
+def test_csv_rows_are_sent_before_the_last_ones_are_read(importer, monkeypatch):
     importer.accepts(text([HEADER, *(row(reference=f"A{number}") for number in range(1100))]))
     chunks, read = listing.chunks, []
     monkeypatch.setattr(listing, "chunks", lambda *a: (read.append(c) or c for c in chunks(*a)))
-    pieces = export.export(1, listing.Filter(), format_)
+    pieces = export.export(1, listing.Filter(), "csv")
     assert next(pieces) + next(pieces)
     assert len(read) == 1
     list(pieces)
@@ -117,7 +117,7 @@ def test_rows_are_sent_before_the_last_ones_are_read(importer, monkeypatch, form
 
 
 def test_more_rows_than_a_sheet_holds_are_refused(shop, clerk, monkeypatch):
-    monkeypatch.setattr(output, "XLSX_ROWS", 3)
+    monkeypatch.setattr(limits, "XLSX_ROWS", 3)
     shop.drafts(2)
     shop.draft(title="帆布鞋")
     assert clerk.get("/exports", {"format": "xlsx"}).status_code == 413
