@@ -3,9 +3,10 @@
 from blueprints.access import account, audit, sessions, team
 from blueprints.buying import batches, buy, device, start
 from blueprints.imports import pages as import_pages
+from blueprints.maintenance import pages as maintenance_pages
 from blueprints.orders import pages as order_pages
 from blueprints.reports import export, overview
-from blueprints.tasks import drafts, table, task
+from blueprints.tasks import customers, drafts, table, task
 from blueprints.web import pages as web_pages
 
 BLUEPRINTS = (
@@ -14,6 +15,7 @@ BLUEPRINTS = (
     account.bp,
     team.bp,
     audit.bp,
+    customers.bp,
     table.bp,
     start.bp,
     task.bp,
@@ -25,4 +27,5 @@ BLUEPRINTS = (
     device.bp,
     order_pages.bp,
     overview.bp,
+    maintenance_pages.bp,
 )

@@ -26,6 +26,7 @@ def write(target: Path, database: Path, beside: Sequence[Path]) -> None:
             with closing(Sqlite(copy)) as copied:
                 if damage := copied.damage():
                     raise Invalid("database_damaged", reason=damage[0])
+                _drop_uploads(copied)
                 _mark_as_backup(copied, True)
             with zipfile.ZipFile(
                 draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
@@ -60,6 +61,12 @@ def copy_to(db: Sqlite, path: Path) -> None:
 
 def is_backup(db: Sqlite) -> bool:
     return bool(db.execute_sql("PRAGMA user_version").fetchone()[0] == _BACKUP_MARK)
+
+
+def _drop_uploads(db: Sqlite) -> None:
+    """They may have columns that were never imported, and a backup would outlive them."""
+    db.execute_sql("PRAGMA foreign_keys = off")  # Then whole pages are wiped, not row by row.
+    db.execute_sql("DELETE FROM import_upload")
 
 
 def _mark_as_backup(db: Sqlite, marked: bool) -> None:

@@ -106,6 +106,15 @@ def empty_log() -> bool:
     return False
 
 
+def compact() -> None:
+    """Rewrite the database's files without what was deleted. It takes longer as they grow."""
+    try:
+        with _turn_to_write(LOCK_WAIT_MS) as left_ms:
+            db.compact(left_ms)
+    except db.faults as error:
+        raise unavailable(error) from error
+
+
 @contextmanager
 def _turn_to_write(wait_ms: int) -> Iterator[int]:
     """Yields how much of the wait is left."""

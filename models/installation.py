@@ -32,6 +32,7 @@ class InstallationRow(Table):
     id = IntegerField(primary_key=True)
     key_id = TextField()
     moved_at = BigIntegerField(null=True)
+    erasures_to_compact = IntegerField()  # While there are any, free pages may hold their text.
 
     class Meta:
         table_name = "installation"

@@ -48,6 +48,7 @@ _AMOUNT = Kind('an amount in quotes, such as "5000.00"', required(money.parse))
 _ZONE = Kind('a time zone, such as "Asia/Shanghai"', ZoneInfo)
 _PROFILE = _matching("|".join(PROFILES), "one of " + ", ".join(PROFILES))
 _ADDRESS = Kind("empty, or an IP address", lambda value: value and str(ip_address(value)))
+_FOLDER = _matching(r"[^\x00-\x1f]*", "empty, or a folder, best on another disk")
 _DATABASE = _matching("(postgres(ql)?://.+)?", "empty, or a postgresql:// address")
 _PUBLIC_URL = _matching(
     r"(https?://[A-Za-z0-9.-]+(:[0-9]{1,5})?/?)?",
@@ -99,6 +100,11 @@ class Settings:
     public_url: str = _setting(_PUBLIC_URL, "", "Where other machines reach this server")
     trusted_proxy: str = _setting(_ADDRESS, "", "The proxy whose X-Forwarded headers count")
     database_url: str = _setting(_DATABASE, "", "A PostgreSQL database to use in place of SQLite")
+    backup_folder: str = _setting(_FOLDER, "", "Where the daily backups go in place of backups/")
+    backup_keep: int = _setting(_whole(1, 1000), 7, "How many daily backups are kept")
+    erase_after_days: int = _setting(
+        _whole(0, 36_500), 0, "The age at which finished tasks lose address and note; 0 is never"
+    )
 
     @property
     def console(self) -> bool:

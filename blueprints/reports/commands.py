@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from blueprints import cli
+from models.access import audit
 from models.reports import export
 from models.tasks import listing
 
@@ -25,12 +26,15 @@ from models.tasks import listing
 @cli.project_option
 def export_(file: Path, format_: str | None, project: str, **filters: str) -> None:
     """Export tasks to FILE (.csv or .xlsx), or as CSV to standard output."""
-    project_id, wanted = cli.deployer(project).project_id, listing.parse_filter(filters)
+    actor, wanted = cli.deployer(project), listing.parse_filter(filters)
+    project_id = actor.project_id
     if str(file) == "-":
+        audit.record_export(actor, "tasks")
         sys.stdout.buffer.writelines(export.export(project_id, wanted, format_ or "csv"))
         sys.stdout.buffer.flush()
         return
     endings = [format_] if format_ else export.FORMATS
     if (ending := file.suffix.lower().lstrip(".")) not in endings:
         raise click.BadParameter(f"it must end in .{' or .'.join(endings)}", param_hint="FILE")
+    audit.record_export(actor, file.name)
     cli.save(file, export.as_file(project_id, wanted, ending))

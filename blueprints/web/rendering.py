@@ -8,6 +8,7 @@ from flask import Response, g, make_response, render_template, request
 from flask.typing import ResponseReturnValue
 
 from blueprints.web.downloads import Download
+from models.access import audit
 from models.errors import Conflict, Invalid, Malformed, Refusal
 
 View = Callable[..., ResponseReturnValue]
@@ -45,6 +46,11 @@ def attachment(content: bytes | Iterable[bytes], name: str, format_: str = "xlsx
         response = Response(content, mimetype=kind)
     else:
         response = Download(content, kind)
+    try:
+        audit.record_export(g.actor, f"{name}.{format_}", response.content_length)
+    except Refusal:
+        response.close()
+        raise
     response.headers.set("Content-Disposition", "attachment", filename=f"{name}.{format_}")
     return response
 

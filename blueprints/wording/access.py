@@ -52,6 +52,10 @@ LABELS = {
     "days": N_("Days until it expires"),
     "actor": N_("Person or device"),
     "action": N_("Action"),
+    "exported": N_("File"),
+    "bytes": N_("Size in bytes"),
+    "unlisted_until": N_("More of these are not listed until"),
+    "refused": N_("Refused"),
     # How an event was made.
     "via.token": N_("API token"),
     "via.device": N_("device"),
@@ -59,6 +63,9 @@ LABELS = {
     "via.system": N_("system"),
     # Audit actions
     "session.started": N_("Signed in"),
+    "session.failed": N_("Sign-in failed"),
+    "session.blocked": N_("Sign-in blocked after too many tries"),
+    "file.exported": N_("File exported"),
     "session.ended": N_("Session ended"),
     "token.created": N_("API token created"),
     "token.revoked": N_("API token revoked"),

@@ -16,7 +16,9 @@ MESSAGES = {
     "backup_failed": "The backup %(file)s could not be made: %(reason)s.",
     "backup_unusable": "%(file)s is not a whole buygate backup: %(reason)s. Nothing was changed.",
     "restore_failed": "The restore stopped: %(reason)s. Mend that and run it again.",
-    "database_damaged": "The database is damaged, so it was not copied: %(reason)s.",
+    "database_damaged": N_("The database is damaged, so it was not copied: %(reason)s."),
+    "backup_folder_unusable": N_("The folder for backups cannot be written: %(reason)s."),
+    "no_room_for_backup": N_("Its disk is too full. A backup needs %(megabytes)s MB to be free."),
     "use_pg_dump": (
         "This installation is on PostgreSQL. Back it up with pg_dump. To restore, stop every "
         "server, run pg_restore, and then run `buygate restore --in-place`."
@@ -68,5 +70,6 @@ MESSAGES = {
 LABELS = {
     "project.restored": N_("Restored from a backup"),
     "database.repaired": N_("Database repaired"),
+    "task.erased": N_("Address and note erased"),
     "faults": N_("Faults"),
 }

@@ -1,4 +1,4 @@
-"""Reading the audit log."""
+"""Reading the audit log, and recording what changes nothing else."""
 
 import json
 from collections.abc import Mapping
@@ -10,11 +10,14 @@ from typing import Any, Literal, NamedTuple
 from peewee import Tuple
 
 from models import clock, database, installation, paging, text
+from models.access.actors import Actor
 from models.access.tables import AuditEvent
+from models.access.writing import write
 from models.paging import Page
 from models.rules import Rule
 
 PAGE_SIZE = 50
+MOST_IN_AN_HOUR = 20
 
 
 class Event(NamedTuple):
@@ -79,3 +82,29 @@ def distinct(project_id: int, column: Literal["actor", "action"]) -> list[str]:
         project_id,
     )
     return [name for (name,) in rows]
+
+
+def record(actor: Actor, action: str, outcome: str = "allowed", **details: Any) -> None:
+    """For what anyone can repeat at will. The log says when it stops listing one actor's."""
+    now = clock.now()
+    hour = now - now % clock.HOUR
+    listed = AuditEvent.select().where(
+        AuditEvent.project == actor.project_id,
+        AuditEvent.actor == actor.name,
+        AuditEvent.action == action,
+        AuditEvent.at.between(hour, hour + clock.HOUR - 1),
+    )
+    if listed.count() >= MOST_IN_AN_HOUR:  # A flood then takes no lock.
+        return
+    with write(actor, None) as tx:
+        left = MOST_IN_AN_HOUR - listed.count()
+        if left == 1:
+            zone = installation.current().settings.timezone
+            details["unlisted_until"] = clock.local(hour + clock.HOUR, zone)
+        if left > 0:
+            tx.audit(action, outcome, **details)
+
+
+def record_export(actor: Actor, name: str, size: int | None = None) -> None:
+    """Before the file leaves. Its filter is left out, since a search may be a phone number."""
+    record(actor, "file.exported", exported=name, bytes=size)

@@ -2,15 +2,16 @@
 
 import hmac
 import secrets
+from contextlib import suppress
 
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from models import clock, database, installation, text
-from models.access import credentials, projects, users
-from models.access.actors import Actor, Via, actor_in
-from models.access.tables import SignInAttempt, User
+from models.access import audit, credentials, projects, users
+from models.access.actors import Actor, Via, actor_in, find_project
+from models.access.tables import Project, RoleBinding, SignInAttempt, User
 from models.access.writing import write
-from models.errors import Invalid, NotSignedIn, Problem, Throttled
+from models.errors import Invalid, NotSignedIn, Problem, Refusal, Throttled
 
 WINDOW = 15 * clock.MINUTE
 TRIES_FOR_ONE_NAME = 5
@@ -24,14 +25,20 @@ def sign_in(username: str, password: str, *, address: str, mark: str, browser: s
     # A browser that has signed in before is counted apart from others at the same address.
     source = sign("sign-in source", mark if _is_mark_of(name, mark) else address)
     tried = sign("sign-in name", name)
-    _count_try(source, tried)
+    try:
+        _count_try(source, tried)
+    except Throttled:
+        _audit_refused("session.blocked", name)
+        raise
 
     user = User.get_or_none(name=name, disabled=False)
     if user is None:
         generate_password_hash(password)  # As slow as a real check, so time reveals no names.
     if user is None or not check_password_hash(user.password_hash, password):
+        _audit_refused("session.failed", name)
         raise NotSignedIn("wrong_password")
     if not (theirs := projects.open_to(user)):
+        _audit_refused("session.failed", name)
         raise NotSignedIn("no_access")
 
     lifetime = installation.current().settings.session_lifetime_seconds * clock.SECOND
@@ -76,6 +83,16 @@ def _folded(username: str) -> str:
         return text.fold(text.line(username, 64))
     except Invalid:
         return ""
+
+
+def _audit_refused(action: str, name: str) -> None:
+    """In each project that the account has been in. An unknown name may be a mistyped password."""
+    user = User.get_or_none(name=name)
+    theirs = Project.select().join(RoleBinding).where(RoleBinding.user == user) if user else ()
+    for project in theirs or [find_project()]:
+        # The refusal stands even if the log cannot be written.
+        with suppress(Refusal):
+            audit.record(actor_in(project, Via.SESSION, user), action, "refused")
 
 
 def _count_try(source: str, tried: str) -> None:

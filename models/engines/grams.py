@@ -36,6 +36,10 @@ class Fts5Index:
     def clear(self) -> None:
         self.db.execute_sql("INSERT INTO task_search (task_search) VALUES ('delete-all')")
 
+    def merge(self) -> None:
+        """Until then, a removed entry is only covered by a note of its removal."""
+        self.db.execute_sql("INSERT INTO task_search (task_search) VALUES ('optimize')")
+
     def sum_by_gram(self, of_row: str) -> Iterator[tuple[str, int]]:
         """Each indexed gram, with an expression in `doc` summed over the rows that have it."""
         self.db.execute_sql(

@@ -70,6 +70,18 @@ class Postgres(peewee.PostgresqlDatabase):
     def empty_log(self, wait_ms: int) -> bool:
         return True  # Its log is the server's to keep.
 
+    def size(self) -> int:
+        return int(self.execute_sql("SELECT pg_database_size(current_database())").fetchone()[0])
+
+    def compact(self, wait_ms: int) -> None:
+        """Write anew the tables that held customers' data. Each is closed to all meanwhile."""
+        self.execute_sql(f"SET lock_timeout = {wait_ms or 1}")
+        try:
+            # The statistics hold sample values too.
+            self.execute_sql("VACUUM (FULL, ANALYZE) task, task_change, task_search, import_upload")
+        finally:
+            self.execute_sql("RESET lock_timeout")
+
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         with self.atomic():

@@ -38,6 +38,7 @@ class Sqlite(peewee.SqliteDatabase):
             "foreign_keys": "on",
             "synchronous": "full",
             "fullfsync": "on",  # On macOS a plain sync leaves the data in the drive's cache.
+            "secure_delete": "on",  # What is deleted may be an address or an uploaded file.
             "cache_size": -512 if small else -1024,
             "journal_size_limit": 2**26,
         }
@@ -57,6 +58,17 @@ class Sqlite(peewee.SqliteDatabase):
         # Writers wait while this waits for readers, so it gives up soon.
         with self._only_writer(wait_ms), self._waiting(250):
             return not self.execute_sql("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
+    def size(self) -> int:
+        """In bytes, as a copy would have them at most."""
+        sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        return int(self.execute_sql(sql).fetchone()[0])
+
+    def compact(self, wait_ms: int) -> None:
+        """Write the database anew, with nothing of what was deleted. Writers wait meanwhile."""
+        with self._only_writer(wait_ms):
+            self.grams.merge()
+            self.execute_sql("VACUUM")
 
     @contextmanager
     def _only_writer(self, wait_ms: int) -> Iterator[None]:

@@ -13,7 +13,7 @@ class Change(NamedTuple):
     actor: str
     via: str
     action: str
-    values: dict[str, list[Any]]  # Name → [old, new], or [] for an address.
+    values: dict[str, list[Any]]  # Name → [old, new], or [] for an address or a note.
 
 
 def changes(task: Task, after_version: int = 0) -> list[Change]:

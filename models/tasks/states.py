@@ -19,6 +19,7 @@ class Status(StrEnum):
 DRAFT, PENDING, CLAIMED, SUBMITTING, NEEDS_REVIEW, ORDERED, PAID, FAILED, CANCELED = Status
 
 ABANDONED = (CANCELED, FAILED)
+FINISHED = (PAID, FAILED, CANCELED)
 
 
 class Transition(NamedTuple):
@@ -49,6 +50,7 @@ TRANSITIONS = {
     "task.refunded": Transition((ORDERED, PAID), FAILED),
     "task.order_reopened": Transition((PAID, FAILED), ORDERED),
     "task.order_changed": Transition((NEEDS_REVIEW, ORDERED, PAID, FAILED), None),
+    "task.erased": Transition(FINISHED, None),
     # An order may exist that nobody expected.
     "task.unexpected_order": Transition(tuple(Status), NEEDS_REVIEW),
     "task.restored": Transition((PENDING, CLAIMED, SUBMITTING), NEEDS_REVIEW),

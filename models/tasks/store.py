@@ -14,7 +14,7 @@ from models.access import task_ids
 from models.access.writing import Write, to_json
 from models.database import db
 from models.errors import Conflict
-from models.tasks import search
+from models.tasks import customers, search
 from models.tasks.fields import Draft
 from models.tasks.states import DRAFT, TRANSITIONS
 from models.tasks.tasks import Task
@@ -142,10 +142,10 @@ def _derived(task: Task) -> dict[str, Any]:
 
 
 def _history(changes: Changes) -> str:
-    # The log outlives every edit, so it says that an address changed but not what it was.
+    # The log outlives every edit, so it says that an address or note changed but not what it was.
     return to_json(
         {
-            name: () if name == "ship_to" else change
+            name: () if name in customers.FIELDS else change
             for name, change in changes.items()
             if name not in _NOT_IN_HISTORY
         }

@@ -8,7 +8,7 @@ from peewee import chunked
 from models import clock, database, installation, money
 from models.access import task_ids
 from models.errors import NotFound, Problem
-from models.tasks import goods
+from models.tasks import customers, goods
 from models.tasks.fields import LOCKED, Draft
 from models.tasks.states import Status
 
@@ -85,7 +85,8 @@ NO_REASON = because("")
 
 def select(clauses: str, *params: Any) -> list[Task]:
     """The tasks that `SELECT … FROM <clauses>` finds."""
-    return list(map(Task._make, database.rows(f"SELECT {COLUMNS} FROM {clauses}", *params)))
+    found = list(map(Task._make, database.rows(f"SELECT {COLUMNS} FROM {clauses}", *params)))
+    return customers.screened(found)
 
 
 def get(project_id: int, task_id: str) -> Task:

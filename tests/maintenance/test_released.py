@@ -1,12 +1,14 @@
 """Every format that was released still opens, whole. formats/make.py says how to add one."""
 
 import gzip
+import json
 import re
 import sqlite3
 import zipfile
 from contextlib import closing
 
 import pytest
+from peewee import IntegrityError
 
 from models import database, migrations
 from models.database import db
@@ -14,7 +16,7 @@ from models.tasks import tasks
 from models.tasks.states import Status
 from tests.maintenance.formats.make import FOLDER, MADE_AT
 from tests.support.crawling import crawl
-from tests.support.everything import DEVICE_TOKEN, IMPORTED, START_KEY
+from tests.support.everything import DEVICE_TOKEN, IMPORTED, NOTE, OLD_NOTE, START_KEY
 from tests.support.shop import Device, Shop, listed
 
 DATABASES = sorted(FOLDER.glob("*.sqlite3.gz"))
@@ -22,7 +24,10 @@ BACKUPS = sorted(FOLDER.glob("*.zip"))
 # Migrations are recorded, the key is the folder's, and the index is verified by `check`.
 NOT_DATA = (migrations.HISTORY, "installation", "task_search")
 # What a migration changes or drops on purpose, as table.column. Each has a test of its own.
-REWRITTEN = ("unpaid_total",)
+REWRITTEN = (
+    "task_change.changes",
+    "unpaid_total",
+)
 
 
 def each(paths):
@@ -150,6 +155,7 @@ def test_a_released_postgres_database_opens(
     db.connection().execute(gzip.decompress(kept.with_suffix(".sql.gz").read_bytes()))
     shop = Shop(tmp_path / "data", {"database_url": empty_postgres}, compiled_templates)
     assert_whole(before)
+    assert not any(OLD_NOTE in text for (text,) in database.rows("SELECT changes FROM task_change"))
     assert_nothing_is_forgotten(shop)
     assert_at_work(shop, set(Status) - {Status.SUBMITTING})
 
@@ -176,3 +182,17 @@ def test_a_released_backup_moves_to_postgres(empty_postgres, kept, before, tmp_p
     assert shop.command("check").exit_code == 0
     [query] = [query for query in before if query.endswith(" FROM purchase_order")]
     assert_whole({query: before[query]})
+
+
+@pytest.mark.sqlite_only
+@each(BACKUPS[:1])
+def test_history_loses_the_text_of_its_notes_and_nothing_else(kept, before, tmp_path):
+    sql = "SELECT changes FROM task_change ORDER BY id"
+    with closing(sqlite3.connect(tmp_path / "data/buygate.sqlite3")) as raw:
+        released = [json.loads(changes) for (changes,) in raw.execute(sql)]
+    assert [OLD_NOTE, NOTE] in [changes.get("note") for changes in released]
+    Shop(tmp_path / "data", {}, None)
+    expected = [changes | ({"note": []} if "note" in changes else {}) for changes in released]
+    assert [json.loads(changes) for (changes,) in database.rows(sql)][: len(expected)] == expected
+    with pytest.raises(IntegrityError):
+        database.execute("UPDATE task_change SET changes = '{}'")

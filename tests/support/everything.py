@@ -41,7 +41,7 @@ class Filler:
 
     def post(self, url, form=None):
         answer = self.owner.post(url, form)
-        assert answer.status_code == 302, (url, html(answer).select("[role=alert], .error"))
+        assert answer.status_code == 302, (url, html(answer).select("#refusal"))
         return answer.location
 
     def restored(self):
@@ -93,10 +93,10 @@ class Filler:
         device.ordered(device.fenced(), "260804-3")
         self.mark("260804-3", "LAPSED")
 
-        task, work = self.authorized("SO-MERGED"), device.fenced()
+        self.authorized("SO-TWO-AMOUNTS")
+        work = device.fenced()
         device.ordered(work, "260804-4", "18.00")
         device.ordered(work, "260804-4", "1800")
-        self.settle(task, order_number="260804-4", total_price="18")
 
         self.authorized("SO-BY-HAND")
         url = self.post("/buy")

@@ -96,7 +96,7 @@ def test_the_history_has_who_changed_what(shop, clerk):
     assert history(clerk, task)[0] == [
         "clerk",
         "Draft edited",
-        "Size M → L Price cap ¥19.90 → ¥25.00 Ship to set; addresses are not kept in the history",
+        "Size M → L Price cap ¥19.90 → ¥25.00 Ship to set; the history does not keep the text",
     ]
     with shop.unchanged():
         assert history(clerk, task)[1][:2] == ["command line", "Draft created"]

@@ -1,0 +1,156 @@
+"""A server on SQLite backs itself up, and tells the owner how that stands."""
+
+import shutil
+import sqlite3
+import tempfile
+import zipfile
+from contextlib import closing
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from models import database
+from models.maintenance.daily_backups import ROOM_FOR_THE_DATABASE, make_if_due
+from tests.support.server import serving
+from tests.support.shop import html, race, words
+
+DAY = 86_400
+
+
+def kept(shop, folder=None):
+    return sorted((folder or shop.folder / "backups").glob("*"))
+
+
+def told(shop):
+    return words(html(shop.person("owner").get("/overview")).select_one("#backups"))
+
+
+def days_pass(time_machine, days):
+    for _ in range(days):
+        time_machine.advance(DAY + 1)
+        make_if_due()
+
+
+def leave_free(monkeypatch, free):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _path: SimpleNamespace(free=free))
+
+
+@pytest.mark.postgres_only
+def test_on_postgres_backups_are_said_to_be_the_databases_job(shop):
+    make_if_due()
+    assert kept(shop) == []
+    assert "the database's job" in told(shop)
+
+
+@pytest.mark.sqlite_only
+class TestOnSqlite:
+    def test_a_server_soon_makes_one_that_restores(self, shop, new_shop):
+        draft = shop.draft()
+        assert "no backup yet" in told(shop)
+        with serving(shop.environment) as server:
+            server.wait_for("Backed up to")
+        [backup] = kept(shop)
+        assert backup.stat().st_mode & 0o777 == 0o600
+        elsewhere = new_shop()
+        assert elsewhere.command("restore", backup).exit_code == 0
+        elsewhere.restart()
+        assert elsewhere.reread(draft).title == draft.title
+
+    def test_one_is_made_when_the_newest_is_over_a_day_old(self, shop, time_machine):
+        time_machine.set("2026-08-04T09:30:00+08:00")
+        race(make_if_due, make_if_due)
+        time_machine.advance(DAY)
+        make_if_due()
+        assert len(kept(shop)) == 1
+        assert "Last backup: 2026-08-04 09:30" in told(shop)
+        time_machine.advance(3600)
+        assert "more than a day old" in told(shop)
+        make_if_due()
+        assert len(kept(shop)) == 2
+        assert "Last backup: 2026-08-05 10:30" in told(shop)
+        assert "same disk" in told(shop)
+
+    @pytest.mark.parametrize(("settings", "count"), [({}, 7), ({"backup_keep": 2}, 2)])
+    def test_the_newest_are_kept(self, new_shop, time_machine, settings, count):
+        shop = new_shop(**settings)
+        time_machine.set("2026-08-10T12:00:00Z")
+        days_pass(time_machine, 9)
+        assert [path.name[14:16] for path in kept(shop)] == [str(d) for d in range(20 - count, 20)]
+
+    def test_only_owners_are_told(self, admin):
+        assert not html(admin.get("/overview")).select("#backups")
+
+    def test_a_clock_that_ran_ahead_does_not_stop_them(self, new_shop, time_machine):
+        shop = new_shop(backup_keep=1)
+        time_machine.set("2036-08-04T12:00:00Z")
+        make_if_due()
+        time_machine.set("2026-08-04T12:00:00Z")
+        make_if_due()
+        assert [path.name[6:10] for path in kept(shop)] == ["2026"]
+
+    def test_a_shared_folder_loses_no_file_of_anothers(self, new_shop, time_machine, tmp_path):
+        (tmp_path / "daily-by-hand.zip").touch()
+        for _ in range(2):
+            shop = new_shop(backup_folder=tmp_path, backup_keep=1)
+            days_pass(time_machine, 2)
+        assert len(kept(shop, tmp_path)) == 3
+        assert kept(shop) == []
+
+    @pytest.mark.skipif(not Path("/dev/shm").is_dir(), reason="needs a second file system")
+    def test_on_another_disk_there_is_no_warning(self, new_shop):
+        with tempfile.TemporaryDirectory(dir="/dev/shm") as other_disk:
+            shop = new_shop(backup_folder=other_disk)
+            make_if_due()
+            assert "Last backup" in told(shop)
+            assert "same disk" not in told(shop)
+
+    def test_an_unplugged_drive_is_reported_and_tried_again(self, new_shop, time_machine, tmp_path):
+        shop = new_shop(backup_folder=tmp_path / "drive/backups")
+        make_if_due()
+        assert "cannot be written: No such file" in told(shop)
+        assert str(tmp_path) not in told(shop)
+        (tmp_path / "drive").mkdir()
+        make_if_due()
+        assert "failed" in told(shop)
+        time_machine.advance(15 * 60)
+        make_if_due()
+        assert "failed" not in told(shop)
+        assert len(kept(shop, tmp_path / "drive/backups")) == 1
+
+    def test_a_damaged_database_displaces_no_good_backup(self, new_shop, time_machine):
+        shop = new_shop(backup_keep=1)
+        shop.draft()
+        make_if_due()
+        good = kept(shop)
+        with closing(sqlite3.connect(shop.folder / "buygate.sqlite3")) as raw, raw:
+            raw.execute("UPDATE task SET project_id = 9")
+        days_pass(time_machine, 1)
+        assert kept(shop) == good
+        assert "The database is damaged" in told(shop)
+
+    def test_none_is_made_in_the_room_that_the_database_needs(self, shop, monkeypatch):
+        leave_free(monkeypatch, ROOM_FOR_THE_DATABASE + database.db.size())
+        make_if_due()
+        assert kept(shop) == []
+        assert "too full" in told(shop)
+
+    def test_the_oldest_make_way_for_the_database(self, shop, time_machine, monkeypatch):
+        days_pass(time_machine, 3)
+        three = kept(shop)
+        leave_free(monkeypatch, 0)  # Deleting them would not be enough.
+        make_if_due()
+        assert kept(shop) == three
+        leave_free(monkeypatch, ROOM_FOR_THE_DATABASE - 1)
+        make_if_due()
+        assert kept(shop) == three[1:]
+
+    def test_what_a_stopped_server_left_half_made_is_swept_up(self, shop, monkeypatch):
+        with monkeypatch.context() as killed:
+            killed.setattr("shutil.rmtree", lambda *_, **__: None)
+            killed.setattr(zipfile.ZipFile, "write", lambda *_: 1 / 0)
+            with pytest.raises(ZeroDivisionError):
+                make_if_due()
+        assert [path.name[:11] for path in kept(shop)] == [".unfinished"]
+        make_if_due()
+        assert [path.name[:6] for path in kept(shop)] == ["daily-"]
