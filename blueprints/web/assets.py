@@ -5,7 +5,7 @@ import mimetypes
 from functools import cache
 from pathlib import Path
 
-from flask import Flask, Response, request, url_for
+from flask import Flask, Response, request, send_from_directory, url_for
 
 from blueprints.web import gate
 
@@ -25,7 +25,9 @@ def install(app: Flask) -> None:
 
     @gate.public
     def static(filename: str) -> Response:
-        response = app.send_static_file(filename)
+        response = send_from_directory(folder, filename, conditional=False)
+        response.make_sequence()  # Only what is in memory is compressed.
+        response.make_conditional(request)
         if "v" in request.args and request.full_path == asset(filename):
             response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
         return response

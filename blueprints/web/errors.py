@@ -7,7 +7,6 @@ from typing import Any
 from flask import Flask, Response, g, jsonify, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
-from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, SecurityError
 
 from blueprints import wording
@@ -15,7 +14,7 @@ from blueprints.web import gate
 from blueprints.web.rendering import page_or_fragment, wants_fragment, with_status
 from models import database
 from models.access.actors import Via
-from models.errors import Forbidden, Malformed, NotFound, NotSignedIn, Problem, Refusal, TooLarge
+from models.errors import Malformed, NotFound, NotSignedIn, Problem, Refusal, TooLarge
 
 log = logging.getLogger("buygate")
 
@@ -78,8 +77,6 @@ def _answer(error: Exception) -> ResponseReturnValue:
 def _as_refusal(error: Exception) -> Refusal:
     if isinstance(error, Refusal):
         return error
-    if isinstance(error, CSRFError):
-        return Forbidden("bad_csrf_token")
     if isinstance(error, database.faults()):
         return database.unavailable(error)
     match error.code if isinstance(error, HTTPException) else None:

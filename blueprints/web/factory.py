@@ -6,14 +6,25 @@ from urllib.parse import urlsplit
 from flask import Flask, Request, request
 from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 
-from blueprints.web import assets, errors, fragments, gate, language, responses, templating
+from blueprints.web import (
+    assets,
+    compression,
+    errors,
+    fragments,
+    gate,
+    language,
+    responses,
+    templating,
+)
 from models.access.actors import Via
 from models.installation import Installation
 
 
 class _Cookies(SecureCookieSessionInterface):
     def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
-        """Routes for tokens neither read a cookie nor set one."""
+        """Static files and routes for tokens neither read a cookie, set one nor vary by one."""
+        if request.path.startswith(f"{app.static_url_path}/"):
+            return None
         by_browser = gate.credential_for(request.path) is Via.SESSION
         return super().open_session(app, request) if by_browser else None
 
@@ -34,6 +45,6 @@ def flask_app(root: Path, home: Installation) -> Flask:
         PROVIDE_AUTOMATIC_OPTIONS=False,
     )
     app.session_interface = _Cookies()
-    for part in (responses, language, gate, errors, assets, templating, fragments):
+    for part in (compression, responses, language, gate, errors, assets, templating, fragments):
         part.install(app)
     return app

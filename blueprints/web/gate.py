@@ -10,8 +10,8 @@ from urllib.parse import unquote_to_bytes
 
 from flask import Flask, current_app, g, request
 from flask_login import LoginManager, UserMixin, current_user
-from flask_wtf import CSRFProtect
 
+from blueprints.web import csrf
 from models.access.actors import Role, Via
 from models.access.authentication import Identity, authenticate
 from models.access.tables import DEFAULT_PROJECT
@@ -59,9 +59,7 @@ def credential_for(path: str) -> Via:
 
 
 def install(app: Flask) -> None:
-    # Tokens must outlast a page left open, and 401 must come before 403.
-    app.config.update(WTF_CSRF_TIME_LIMIT=None, WTF_CSRF_CHECK_DEFAULT=False)
-    CSRFProtect(app)
+    app.config["WTF_CSRF_TIME_LIMIT"] = None  # Tokens must outlast a page left open.
     logins = LoginManager(app, add_context_processor=False)
     logins.session_protection = None  # It would write a cookie on a refused request.
     logins.user_loader(_load_session)
@@ -94,7 +92,7 @@ def _admit() -> None:
         g.actor.require(access.role)
     if writing and via is Via.SESSION:
         _require_utf8_form()
-        current_app.extensions["csrf"].protect()
+        csrf.require_token()
     if not access.public:
         deadlines.settle_due(wait=writing)
 

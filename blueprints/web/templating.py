@@ -6,7 +6,7 @@ from functools import cache, partial
 from flask import Flask, g, request
 
 from blueprints import wording
-from blueprints.web import language, links, navigation
+from blueprints.web import csrf, language, links, navigation
 from blueprints.wording.common import N_
 from models import clock, installation, money
 from models.access import users
@@ -32,6 +32,7 @@ def install(app: Flask) -> None:
     app.jinja_env.globals.update(
         settings=settings,
         _=language.in_template,
+        csrf_token=csrf.masked_token,
         navigation=navigation.for_app(),
         ngettext=language.plural_in_template,
         new_key=uuid.uuid4,
