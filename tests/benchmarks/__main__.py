@@ -1,35 +1,62 @@
 """`make bench`: buygate beside Django admin and Flask-Admin, then each of its own features."""
 
 import argparse
-import subprocess
-import sys
+import shutil
 import tempfile
 from pathlib import Path
 
+from tests.benchmarks import compare, dataset, features, importing, released
+from tests.benchmarks.buygate import Buygate
+from tests.benchmarks.client import Times
+from tests.benchmarks.targets import PEERS
+
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--peers", type=Path, default="../shared/peers", help="the peers' folder")
+parser.add_argument(
+    "--peers",
+    type=Path,
+    default=Path(__file__).parent / "peers",
+    help="the folder with the peers' code",
+)
 parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 100_000, 1_000_000])
 parser.add_argument("--seed", type=int, default=1)
 parser.add_argument("--rounds", type=int, default=20)
 parser.add_argument("--only", choices=["peers", "features"])
-parser.add_argument("--keep", type=Path, help="keep the databases here, for the next run")
+parser.add_argument("--keep", type=Path, help="keep the data sets here, for the next run")
 options = parser.parse_args()
 
-if not (options.peers / "measure.py").exists():
-    sys.exit(f"The peers and their harness are not in {options.peers}; name them with --peers.")
-sys.path.append(str(options.peers.resolve()))
 
-from tests.benchmarks import features, peers  # noqa: E402
+def made_once(path, write):
+    if not path.exists():
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            write(unfinished := Path(scratch, path.name))
+            unfinished.rename(path)
+    return path
 
-with tempfile.TemporaryDirectory() as scratch:
-    folder = options.keep or Path(scratch)
-    folder.mkdir(exist_ok=True)
+
+def measure(size, kept, scratch):
+    source = made_once(
+        kept / f"tasks-{size}-seed-{options.seed}.csv",
+        lambda path: dataset.write(path, size, options.seed),
+    )
+    old = made_once(source.with_suffix(".released"), lambda path: released.write(source, path))
+    ours, times = Buygate(shutil.copytree(old, scratch / "data"), size), Times()
+    with times.of("upgrade from the first release, with its backup"):
+        ours.command("user", "list")
+    ours.add_admin()
+    if options.only != "features":
+        peers = [kind(source, options.peers) for kind in PEERS]
+        compare.beside_peers(ours, peers, source, options.seed, options.rounds)
+    if options.only != "peers":
+        print(f"{size:,} tasks, median ms")
+        features.time_each(ours, times, options.seed, options.rounds)
+
+
+with tempfile.TemporaryDirectory() as unkept:
+    kept = options.keep or Path(unkept)
+    kept.mkdir(exist_ok=True)
     for size in options.sizes:
-        source = folder / f"tasks-{size}-seed-{options.seed}.csv"
-        if not source.exists():
-            generate = [options.peers / "dataset.py", str(size), source, f"--seed={options.seed}"]
-            subprocess.run([sys.executable, *generate], check=True, stdout=subprocess.DEVNULL)
-        if options.only != "features":
-            peers.compare(source, options.seed, options.rounds)
-        if options.only != "peers":
-            features.time_each(source, options.seed, options.rounds)
+        with tempfile.TemporaryDirectory(dir=kept) as scratch:
+            measure(size, kept, Path(scratch))
+    if options.only != "features":
+        with tempfile.TemporaryDirectory(dir=kept) as scratch:
+            importing.beside_peer(Path(scratch), options.peers, options.seed)

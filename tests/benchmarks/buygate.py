@@ -1,73 +1,67 @@
-"""buygate as a target of the peers' harness: the real server, signed in, in Chinese."""
+"""buygate as a target: the real server and the real command, signed in, in Chinese."""
 
-import os
 import sqlite3
+import subprocess
 import sys
 import uuid
 from collections import Counter
 from contextlib import closing, contextmanager
 from pathlib import Path
-from urllib.parse import urlencode
 
-import measure
+from blueprints.web.fragments import MOST_KEPT
+from models.installation import DATABASE_FILE
+from tests.benchmarks.client import FRAGMENT, require
+from tests.benchmarks.targets import PAGE_SIZE, Target, with_query
 
-from models import installation
-from models.access import users
-from models.access.actors import Role, command_line
-from models.access.tables import User
-from models.database import db
-from tests.benchmarks import loading
-
-ROOT = Path(__file__).parents[2]
+APP = Path(__file__).parents[2] / "app.py"
 # The data set's prices are above a small shop's, and its authorizations must outlast the run.
 SETTINGS = {"BUYGATE_MAX_BATCH_TOTAL": "500000.00", "BUYGATE_AUTHORIZATION_TTL_SECONDS": "604800"}
 
 
-def loaded(source):
-    """The data folder for a CSV, which is made if it is not there yet."""
-    folder = source.with_suffix(".buygate")
-    if not folder.exists():
-        unfinished = source.with_suffix(f".loading-{os.getpid()}")
-        loading.load(source, unfinished, SETTINGS)
-        unfinished.rename(folder)
-    return folder
-
-
-class Buygate(measure.Target):
+class Buygate(Target):
     name = "buygate"
-    login_url = "/login"
-    csrf_field = "csrf_token"
     row_pattern = r'<tr data-task-id="T([\d_]+)"'
 
-    def __init__(self, source, folder=None, profile="standalone"):
-        super().__init__(source)
-        self.folder, self.profile = folder or loaded(source), profile
-        self.database = self.folder / installation.DATABASE_FILE
+    def __init__(self, folder, size):
+        super().__init__(folder.with_suffix(".log"))
+        self.folder, self.size, self.database = folder, size, folder / DATABASE_FILE
+        self.environment |= SETTINGS | {"BUYGATE_DATA": str(folder)}
         self.client.cookies["buygate_language"] = "zh"
-        with closing(sqlite3.connect(self.database)) as connection:
-            [(self.last_row,)] = connection.execute("SELECT max(id) FROM task")
 
-    def command(self):
-        settings = [f"{name}={value}" for name, value in SETTINGS.items()]
-        serve = [sys.executable, ROOT / "app.py", "serve", "--port", str(self.port)]
-        return ["env", f"BUYGATE_DATA={self.folder}", *settings, *serve, "--profile", self.profile]
+    def serve(self):
+        return [sys.executable, APP, "serve", "--port", str(self.port)]
 
-    def log_in(self, password):
-        installation.open_folder(self.folder, SETTINGS)
-        if User.get_or_none(name="admin"):
-            users.reset_password(command_line(), "admin", password)
-        else:
-            users.add(command_line(), str(uuid.uuid4()), "admin", password, Role.OWNER)
-        db.close()
-        super().log_in(password)
+    def command(self, *arguments, input=None):
+        run = [sys.executable, APP, *arguments]
+        done = subprocess.run(
+            run, env=self.environment, input=input, capture_output=True, text=True
+        )
+        require(done.returncode == 0, f"{arguments}: {done.stdout[-1000:]}{done.stderr[-2000:]}")
+        self.client.close()  # The server may have timed it out meanwhile.
+        return done.stdout.strip()
+
+    def add_admin(self):
+        self.command(
+            "user", "add", "admin", "--role", "owner", "--password-stdin", input=self.password
+        )
 
     def list_url(self, query):
         params = {"keyword": query.keyword, "status": query.status}
         if query.days:
             params["created_from"], params["created_to"] = query.days
         if query.page > 1:  # The cursor that so many "Older" links lead to.
-            params["before"] = self.last_row - (query.page - 1) * measure.PAGE_SIZE + 1
-        return "/tasks?" + urlencode({name: value for name, value in params.items() if value})
+            params["before"] = self.size - (query.page - 1) * PAGE_SIZE + 1
+        return with_query("/tasks", params)
+
+    def show(self, query):
+        return self.client.send(self.list_url(query), headers=FRAGMENT if query.fragment else ())
+
+    def forget(self):
+        """Push every kept fragment out, by reading more rows than are kept, in English."""
+        for hundreds in range(1, MOST_KEPT // 100 + 2):
+            url = f"/tasks?per_page=100&before={hundreds * 100 + 1}"
+            cookies = self.client.cookies | {"buygate_language": "en"}
+            self.client.send(url, headers={"Cookie": "; ".join(map("=".join, cookies.items()))})
 
     def authorize(self, ids, token):
         form = {"csrf_token": token, "start_key": uuid.uuid4(), "task": self.ticks}
@@ -75,7 +69,7 @@ class Buygate(measure.Target):
 
     @contextmanager
     def drafts(self, ids):
-        """As the harness's own, but history is append-only, so versions go on rising."""
+        """As a peer's, but history is append-only, so versions go on rising."""
         chosen = f"({','.join(map(str, ids))})"
         are_active = f"task_row IN {chosen} AND status = 'ACTIVE'"
         active = f"task_authorization WHERE {are_active}"
@@ -110,7 +104,7 @@ class Buygate(measure.Target):
                 yield
                 locked = f"SELECT task_id || ':' || (task_version - 1) FROM {active}"
                 found = {tick for (tick,) in connection.execute(locked)}
-                measure.require(found == set(self.ticks), "buygate: wrong authorizations")
+                require(found == set(self.ticks), "buygate: wrong authorizations")
             finally:
                 after = arrange(before, were_active)
-            measure.require(set(after.values()) == {"PENDING"}, "buygate: tasks did not move")
+            require(set(after.values()) == {"PENDING"}, "buygate: tasks did not move")

@@ -1,0 +1,70 @@
+"""A lean HTTP client, and a stopwatch."""
+
+import re
+import statistics
+import time
+from collections import defaultdict
+from contextlib import contextmanager
+from http.client import HTTPConnection
+from urllib.parse import urlencode
+
+FRAGMENT = {"HX-Request": "true", "HX-Request-Type": "partial"}
+
+
+def require(condition, message):
+    if not condition:
+        raise RuntimeError(message)
+
+
+def field(page, name):
+    """The value of a form's field."""
+    found = re.search(rf'name="{name}"[^>]*value="([^"]*)"', page)
+    require(found, f"no field {name} in {page[-2000:]}")
+    return found[1]
+
+
+class Client:
+    """One keep-alive connection with cookies, on http.client to add as little time as possible."""
+
+    def __init__(self, port, cookies=()):
+        self.connection = HTTPConnection("127.0.0.1", port, timeout=120)
+        self.cookies = dict(cookies)
+
+    def twin(self):
+        return Client(self.connection.port, self.cookies)
+
+    def close(self):
+        """It opens again when it is next used."""
+        self.connection.close()
+
+    def send(self, url, form=None, expect=200, *, headers=(), method="GET", body=None):
+        """The answer's text, or where it redirects to."""
+        headers = {"Cookie": "; ".join(map("=".join, self.cookies.items())), **dict(headers)}
+        if form is not None:
+            method, body = "POST", urlencode(form, doseq=True).encode()
+            headers["Content-Type"] = "application/x-www-form-urlencoded"
+        self.connection.request(method, url, body, headers)
+        answer = self.connection.getresponse()
+        text = answer.read().decode(errors="replace")
+        if answer.status != expect:
+            raise RuntimeError(f"{url}: {answer.status} {text.split('<main')[-1][:1500]}")
+        for cookie in answer.headers.get_all("Set-Cookie", []):
+            name, _, value = cookie.partition(";")[0].partition("=")
+            self.cookies[name] = value
+        return answer.getheader("Location") if expect == 302 else text
+
+
+class Times(defaultdict):
+    """Milliseconds by label."""
+
+    def __init__(self):
+        super().__init__(list)
+
+    @contextmanager
+    def of(self, label):
+        samples, start = self[label], time.perf_counter()
+        yield
+        samples.append((time.perf_counter() - start) * 1000)
+
+    def median(self, label):
+        return statistics.median(self[label])

@@ -1,0 +1,37 @@
+"""The worst wait of a page and of a device, while the largest import and an export are running."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+READERS = 3
+PAGES = ("/tasks", "/overview", "/orders", "/tasks?keyword=%E6%A3%89")
+PAUSE_SECONDS = 0.05
+
+
+def worst_waits(day):
+    export = f"/exports?format=xlsx&keyword={day.prefix}"  # The last 10,000 imported.
+    rows = day.purchases(20_000)
+
+    def until_done(act):
+        other = day.twin()
+        with closing(other.client):
+            while not importing.done():
+                act(other)
+                time.sleep(PAUSE_SECONDS)
+        return [wait for waits in other.times.values() for wait in waits]
+
+    def read(other):
+        for url in PAGES:
+            other.get(url, url)
+            time.sleep(PAUSE_SECONDS)
+
+    with ThreadPoolExecutor(READERS + 3) as pool:
+        importing = pool.submit(day.paste, "mixed load, 20,000 rows", rows)
+        exports = pool.submit(until_done, lambda other: other.get("export", export))
+        device = pool.submit(until_done, lambda other: other.buy())
+        pages = [wait for waits in pool.map(until_done, [read] * READERS) for wait in waits]
+    importing.result()
+    exports.result()
+    day.times["mixed load: worst wait of a page"] = [max(pages)]
+    day.times["mixed load: worst wait of a device"] = [max(device.result())]
