@@ -39,3 +39,8 @@ def parse(typed: str) -> Fen | None:
 
 def show(fen: Fen) -> str:
     return f"{fen // 100}.{fen % 100:02}" if fen >= 0 else "-" + show(-fen)
+
+
+def grouped(fen: Fen) -> str:
+    """For people to read: 1,299.50. Programs and files get `show`."""
+    return f"{fen // 100:,}.{fen % 100:02}" if fen >= 0 else "-" + grouped(-fen)

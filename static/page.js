@@ -47,6 +47,22 @@ document.documentElement.classList.add("js");
     next?.scrollIntoView();
   });
 
+  // The header's menu closes as menus do.
+  const openMenu = () => document.querySelector(".menu[open]");
+  on("click", ({ target }) => target.closest(".menu") || openMenu()?.removeAttribute("open"));
+  on("keydown", ({ key }) => {
+    if (key !== "Escape") return;
+    openMenu()?.firstElementChild.focus();
+    openMenu()?.removeAttribute("open");
+  });
+
+  // A long table's headings stay just under the action bar, which grows when it has more to say.
+  on("DOMContentLoaded", () => {
+    const bar = document.querySelector(".bar");
+    const note = () => document.body.style.setProperty("--bar", `${bar.offsetHeight}px`);
+    if (bar) new ResizeObserver(note).observe(bar);
+  });
+
   // A failed load must never look like a result.
   const trouble = () => document.getElementById("trouble");
   const unanswered = () => {

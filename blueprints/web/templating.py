@@ -20,7 +20,7 @@ def install(app: Flask) -> None:
     settings = installation.current().settings
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(
-        money=lambda fen: "" if fen is None else money.show(fen),
+        money=lambda fen: "" if fen is None else money.grouped(fen),
         when=lambda at: "" if at is None else clock.local(at, settings.timezone),
         count="{:,}".format,
         explain=partial(wording.explain, translate=language.translate),

@@ -148,12 +148,43 @@ def test_a_failed_load_looks_like_no_result(shop, admin, open_page, failure):
     expect(rows(page)).to_have_count(1)
 
 
-def test_on_a_phone_only_the_table_scrolls_sideways_and_the_notice_stays(shop, admin, open_page):
+@pytest.mark.parametrize("width", [900, 1280])
+def test_the_headings_stay_in_view_and_long_wording_gets_room(shop, admin, open_page, width):
+    shop.drafts(39)
+    shop.draft(color="雾霾蓝碎花" * 12, reference="9" * 64, total_price_cap="1299.5")
+    page = open_page(admin, viewport={"width": width, "height": 700})
+    expect(rows(page).first).to_contain_text("1,299.50")
+    rows(page).last.scroll_into_view_if_needed()
+    page.get_by_role("link", name="Back to the start button").scroll_into_view_if_needed()
+    heading = page.get_by_role("columnheader", name="Title")
+    expect(heading).to_be_in_viewport(ratio=1)
+    on_top = """cell => {
+        const { x, y } = cell.getBoundingClientRect();
+        return document.elementFromPoint(x + 5, y + 5) === cell;
+    }"""
+    assert heading.evaluate(on_top)
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_a_row_that_a_refusal_names_is_marked(shop, admin, open_page):
+    kept, canceled = shop.drafts(2)
+    page = open_page(admin, java_script_enabled=False)
+    box(page, kept).check(), box(page, canceled).check()
+    page.get_by_role("button", name="Update the total").click()
+    admin.post(f"/tasks/{canceled.task_id}/cancel", {"version": 1})
+    page.locator("#start-button").click()
+    expect(page.locator("tr.refused")).to_have_attribute("data-task-id", canceled.task_id)
+
+
+def test_on_a_phone_the_first_row_is_in_view_whole_and_the_notice_stays(shop, admin, open_page):
     shop.drafts(40)
     page = open_page(admin, locale="zh-CN", viewport={"width": 360, "height": 640})
 
-    page.locator("#rows").press("ArrowRight")
-    page.wait_for_function("() => document.getElementById('rows').scrollLeft > 0")
+    for shown in ("草稿", "黑色", "19.90"):
+        expect(rows(page).first.get_by_text(shown, exact=True)).to_be_in_viewport(ratio=1)
+    assert page.locator("header").bounding_box()["height"] == 48
+    page.get_by_text("筛选条件").click()
+    expect(page.locator("#created_from")).to_be_visible()
     page.get_by_role("link", name="回到开始采购按钮").scroll_into_view_if_needed()
 
     expect(page.get_by_text("系统不会付款")).to_be_in_viewport(ratio=1)

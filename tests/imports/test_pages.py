@@ -23,7 +23,7 @@ def kept():
 def test_a_preview_stores_no_task_and_confirming_stores_them_all(shop, clerk):
     preview = Preview.of(clerk, xlsx(), "上午.xlsx")
     assert "Sheet: Sheet. The headings are in row 1." in preview.says()
-    assert "New drafts: 3, with caps of ¥1319.50 in all." in preview.says("#import-summary")
+    assert "New drafts: 3, with caps of ¥1,319.50 in all." in preview.says("#import-summary")
     assert "724851306417 黑色 M 2 19.90" in preview.rows()[2]
     assert stored() == []
 
