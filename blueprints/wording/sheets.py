@@ -41,7 +41,7 @@ MESSAGES = {
         "Format the column as text and enter it again."
     ),
     "formula_not_calculated": N_(
-        "This formula has no saved result. Open the file in Excel or WPS and save it again."
+        "This formula has no saved result. Open the file in Excel or WPS and save it as .xlsx."
     ),
     "picture_cell": N_("The cell holds a picture. Type its value in words."),
 }

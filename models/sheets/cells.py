@@ -46,6 +46,10 @@ def picture() -> Flawed:
     return Flawed("=DISPIMG()", "picture_cell")
 
 
+def not_calculated() -> Flawed:
+    return Flawed("=", "formula_not_calculated")
+
+
 def number(value: float, format_: str = "") -> str:
     """`format_` is from `kind_of_format`."""
     if not isfinite(value):

@@ -6,14 +6,15 @@ from models.errors import Invalid, Unsupported
 
 # What people call each encoding, and its codecs. The first reads whatever the others can.
 _CODECS = {
-    "UTF-8": ("utf-8", "utf-8-sig"),
+    "UTF-8": ("utf-8", "utf-8-sig", "ascii"),
     "GB18030": ("gb18030", "gbk", "gb2312"),
     "Big5": ("big5hkscs", "big5", "cp950"),
     "Windows-1252": ("cp1252", "iso8859-1"),
     "UTF-16": ("utf-16", "utf-16-le"),
 }
 _NAMES = {codec: name for name, its_codecs in _CODECS.items() for codec in its_codecs}
-_CANDIDATES = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "big5hkscs", "cp1252")
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le")
+_CANDIDATES = (*_UNICODE, "gb18030", "big5hkscs", "cp1252")
 
 ENCODINGS = tuple(_CODECS)
 

@@ -16,7 +16,7 @@ _DELIMITERS = "\t,;"
 # Excel obeys this line and does not show it.
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*\n', re.IGNORECASE)
 # Exports put a tab beside a long number, so that a spreadsheet takes it for text.
-_PADDING = re.compile(r'\t(?="?[,;])|(?<=[,;])\t|(?<=[,;]")\t')
+_PADDING = re.compile(r'\t"?(?=[,;])|(?<![^,;\n])"?\t')
 
 
 def read(text: str, pasted: bool = False) -> Sheet:
@@ -24,7 +24,7 @@ def read(text: str, pasted: bool = False) -> Sheet:
     if stated := _SEPARATOR_LINE.match(text):
         text, delimiter = text[stated.end() :], stated[1]
     else:
-        top = _PADDING.sub("", text[: limits.LINE])
+        top = text[: limits.LINE]
         delimiter = max(_DELIMITERS, key=lambda each: _fitness(top, each))
     lines = text.split("\n", limits.XLSX_ROWS + 1)
     if len(lines) > limits.XLSX_ROWS + 1:
@@ -41,16 +41,16 @@ def read(text: str, pasted: bool = False) -> Sheet:
     return sheet
 
 
-def _fitness(top: str, delimiter: str) -> tuple[int, int, int]:
-    """The right delimiter splits the most rows, the most evenly, into the most cells."""
+def _fitness(top: str, delimiter: str) -> tuple[int, int, bool, int]:
+    """The right delimiter splits the most rows, and the most evenly. Cells seldom hold a tab."""
     rows: list[list[str]] = []
-    lines = io.StringIO(top.replace('"', "") if delimiter == "\t" else top)
+    lines = io.StringIO(_PADDING.sub("", top).replace('"', "") if delimiter == "\t" else top)
     with suppress(csv.Error):
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         rows.extend(islice(filter(any, reader), limits.TOP_ROWS))
     widths = Counter(len(row) for row in rows if any(row[1:]))
     width, alike = widths.most_common(1)[0] if widths else (0, 0)
-    return widths.total(), alike, width
+    return widths.total(), alike, delimiter == "\t", width
 
 
 def _strict_rows(lines: list[str], delimiter: str) -> Iterator[list[str]]:

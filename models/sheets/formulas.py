@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from models.sheets.sheet import Flawed, Place
+from models.sheets.sheet import Flawed, Place, Sheet, cell_at
 
 _PART = r'"((?:[^"]|"")*+)"|(\$?)([A-Z]{1,3})(\$?)([0-9]{1,7})'
 _JOINED = rf"\s*(?:{_PART})\s*(?:&\s*(?:{_PART})\s*)*+"
@@ -18,6 +18,21 @@ class Link(NamedTuple):
 
 def is_picture(formula: str) -> bool:
     return bool(re.match(r"(?i)[@\s]*(?:_xlfn\.)?(?:DISPIMG|IMAGE)\(", formula))
+
+
+def follow(sheet: Sheet, place: Place, formula: str, moved: Place = (0, 0)) -> None:
+    """Give a cell the link that its formula makes."""
+
+    def cell(at: Place) -> str:
+        return cell_at(sheet.rows.get(at[0], []), at[1])
+
+    inserted, shown = sheet.links.pop(place, None), cell(place)
+    if not (shown and (found := link(formula, cell, moved))):
+        return
+    if inserted in (None, found.target):  # With two targets, neither is trusted.
+        sheet.link(place, found.target)
+    if isinstance(shown, Flawed):  # It has no saved result, and needs none.
+        sheet.rows[place[0]][place[1]] = found.text
 
 
 def link(

@@ -1,15 +1,22 @@
 """Reading .xls with xlrd. This runs only in the child process."""
 
 import io
+from bisect import bisect
+from struct import unpack_from
 
 import xlrd
 from xlrd.biffh import XLRDError
 from xlrd.book import Book
+from xlrd.compdoc import CompDoc
+from xlrd.formula import FMLA_TYPE_CELL, decompile_formula
 from xlrd.sheet import Cell
 
 from models.errors import Unsupported
-from models.sheets import cells
-from models.sheets.sheet import Flawed, Sheet
+from models.sheets import cells, formulas
+from models.sheets.sheet import Flawed, Place, Sheet
+
+_FORMULA_RECORD, _SHEET_RECORD = 0x06, 0x85
+_HYPERLINK = b"\x67\x01"  # The function's number, with which such a formula ends.
 
 
 def read(content: bytes) -> list[Sheet]:
@@ -23,22 +30,56 @@ def read(content: bytes) -> list[Sheet]:
         raise
     kinds = {key: cells.kind_of_format(f.format_str or "") for key, f in book.format_map.items()}
     formats = [kinds.get(style.format_key, "") for style in book.xf_list]
-    return [_sheet(book, source, formats) for source in book.sheets() if not source.visibility]
+    return [
+        _sheet(book, source, formats, its_formulas)
+        for source, its_formulas in zip(book.sheets(), _formulas(content), strict=True)
+        if not source.visibility
+    ]
 
 
-def _sheet(book: Book, source: xlrd.sheet.Sheet, formats: list[str]) -> Sheet:
+def _formulas(content: bytes) -> list[dict[Place, bytes]]:
+    """For each worksheet, since xlrd gives a formula's result as if it had been typed."""
+    document = CompDoc(content, logfile=io.StringIO())
+    stream = document.get_named_stream("Workbook") or document.get_named_stream("Book") or b""
+    starts, found, at = list[int](), list[dict[Place, bytes]](), 0
+    while at + 4 <= len(stream):
+        kind, length = unpack_from("<HH", stream, at)
+        if kind == _SHEET_RECORD and stream[at + 9] == 0:  # Not a chart or a macro.
+            starts.append(unpack_from("<I", stream, at + 4)[0])
+            found.append({})
+        elif kind == _FORMULA_RECORD:
+            index, column, size = unpack_from("<HH16xH", stream, at + 4)
+            found[bisect(starts, at) - 1][index + 1, column] = stream[at + 26 : at + 26 + size]
+        at += 4 + length
+    return found
+
+
+def _sheet(
+    book: Book, source: xlrd.sheet.Sheet, formats: list[str], its_formulas: dict[Place, bytes]
+) -> Sheet:
     sheet = Sheet(source.name)
     rows, columns = source.rowinfo_map.items(), source.colinfo_map.items()
     sheet.hidden_rows = {index + 1 for index, row in rows if row.hidden or not row.height}
     sheet.hidden_columns = {index for index, column in columns if column.hidden or not column.width}
     with sheet.filling():
         for number, row in enumerate(source.get_rows(), 1):
-            if any(texts := [_text(book, cell, formats) for cell in row]):
+            texts = [_text(book, cell, formats) for cell in row]
+            for column, cell in enumerate(row):
+                # LibreOffice saves 0 for a result that is text, and scripts for any result.
+                if cell.value == 0 and (number, column) in its_formulas:
+                    texts[column] = cells.not_calculated()
+            if any(texts):
                 sheet.add(number, texts)
         for (index, column), link in source.hyperlink_map.items():
             if link.type == "url":
                 target = "#".join(filter(None, (str(link.url_or_path), link.textmark)))
                 sheet.link((index + 1, column), target)
+        for place, code in its_formulas.items():
+            if code.endswith(_HYPERLINK):
+                text = decompile_formula(
+                    book, code, len(code), FMLA_TYPE_CELL, place[0] - 1, place[1]
+                )
+                formulas.follow(sheet, place, text or "")
         sheet.spread(((top + 1, left), end) for top, end, left, _ in source.merged_cells)
     return sheet
 

@@ -8,7 +8,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Cell
 
 from models.errors import TooLarge
 from models.sheets import cells, formulas, limits
-from models.sheets.sheet import Flawed, Place, Sheet, cell_at
+from models.sheets.sheet import Flawed, Sheet
 from models.sheets.xlsx_marks import DATE, Marks, Package
 
 
@@ -23,7 +23,7 @@ def _sheet(book: CalamineWorkbook, name: str, package: Package) -> Sheet:
     try:
         source = book.get_sheet_by_name(name, load_merged_cells=True, load_hyperlinks=True)
     except CalamineError as error:
-        if "exceeds" in str(error):  # Its own limit on the rectangle around all cells.
+        if "limit exceeded" in str(error):  # On the rectangle around all cells.
             raise TooLarge("too_much_content") from None
         raise
     sheet = Sheet(name, hidden_rows=marks.hidden_rows, hidden_columns=marks.hidden_columns)
@@ -75,9 +75,6 @@ def _formatted(value: float, format_: str, from_1904: bool) -> str:
 
 
 def _add_links(sheet: Sheet, source: CalamineSheet, marks: Marks) -> None:
-    def cell(place: Place) -> str:
-        return cell_at(sheet.rows.get(place[0], []), place[1])
-
     end = max(sheet.rows, default=0)
     for link in source.hyperlinks:
         (top, left), (bottom, right) = link.range
@@ -86,10 +83,4 @@ def _add_links(sheet: Sheet, source: CalamineSheet, marks: Marks) -> None:
             if link.target:
                 sheet.link(place, "#".join(filter(None, (link.target, link.location))))
     for place, (formula, moved) in marks.link_formulas.items():
-        inserted = sheet.links.pop(place, None)
-        if not (cell(place) and (found := formulas.link(formula, cell, moved))):
-            continue
-        if inserted in (None, found.target):  # With two targets, neither is trusted.
-            sheet.link(place, found.target)
-        if place[1] in marks.flaws.get(place[0], ()):  # This result needs no spreadsheet.
-            sheet.rows[place[0]][place[1]] = found.text
+        formulas.follow(sheet, place, formula, moved)

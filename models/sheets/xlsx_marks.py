@@ -100,7 +100,7 @@ class Package:
                 if formulas.is_picture(text):
                     marks.flaws[number][column] = cells.picture()
                 elif self._lacks_result(cell):
-                    marks.flaws[number][column] = Flawed("=", "formula_not_calculated")
+                    marks.flaws[number][column] = cells.not_calculated()
                 if "HYPERLINK(" in text.upper():
                     moved = number - origin[0], column - origin[1]
                     marks.link_formulas[number, column] = text, moved
