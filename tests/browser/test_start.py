@@ -46,6 +46,8 @@ def test_the_whole_journey_by_keyboard(shop, open_page, scripts):
 
     fill("Username", "lin", PASSWORD, PASSWORD)
     keys.press("Enter")
+    page.wait_for_url("**/overview")
+    activate("link", "Tasks")
     for title in ("dress", "cup"):
         activate("link", "New task")
         fill("Title", title, "724851306417", "black", "none", "２", "¥19.9")

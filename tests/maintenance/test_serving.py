@@ -157,7 +157,7 @@ def test_the_main_job_works_over_https_behind_the_documented_nginx(shop, admin, 
             return browser.post(url + path, {**form, "csrf_token": token}, **options)
 
         signed_in = submit("/login", {"username": "admin", "password": PASSWORD})
-        assert signed_in.url == f"{url}/tasks"
+        assert signed_in.url == f"{url}/overview"
         assert "max-age" in signed_in.headers["Strict-Transport-Security"]
         assert [cookie.secure for cookie in browser.cookies] == [True, True]
         assert listed(submit("/tasks", {**COMPLETE, "create_key": key()})) == ["T000001"]
