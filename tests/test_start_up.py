@@ -120,7 +120,7 @@ def test_the_printed_link_creates_one_owner_and_then_dies(shop):
                 assert visitor.post(useless, form | {"username": "x"}).status_code == 404
         late = visitor.cookies.copy()
 
-        assert visitor.post(link, form | {"username": "Lin"}).url.endswith("/tasks")
+        assert visitor.post(link, form | {"username": "Lin"}).url.endswith("/overview")
 
         with shop.unchanged():
             assert requests.post(link, form | {"username": "x"}, cookies=late).status_code == 404
