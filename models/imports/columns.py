@@ -11,6 +11,7 @@ from models.access.writing import Write, digest, to_json
 from models.errors import Invalid, Problem
 from models.imports import headings
 from models.imports.headings import FILLS, IGNORE, UNSETTLED
+from models.reports.headings import as_names
 from models.sheets import limits
 from models.sheets.output import column_letter
 from models.sheets.sheet import Sheet, cell_at
@@ -66,7 +67,7 @@ class Layout:
 def find(project_id: int, sheet: Sheet, chosen: Mapping[str, str]) -> Layout:
     """The user's word comes first, then the last import with these headings, then our list."""
     header = _header(sheet, chosen)
-    names = sheet.rows.get(header, [])
+    names = as_names(sheet.rows.get(header, []))
     body = [cells for number, cells in sheet.rows.items() if number > header]
     if not body:
         raise Invalid("no_rows")

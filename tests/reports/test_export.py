@@ -134,3 +134,19 @@ def test_a_file_is_left_alone_unless_the_export_is_complete(shop, tmp_path, monk
     monkeypatch.setattr(export, "export", full_disk)
     assert "No space left" in shop.command("export", file).output
     assert [each.read_text() for each in tmp_path.iterdir()] == ["yesterday"]
+
+
+def test_a_workbook_from_a_chinese_page_is_in_chinese_and_imports_again(shop, new_shop, admin):
+    admin.authorized(reference="007", ship_to="某路1号")
+    device = shop.device()
+    device.ordered(device.fenced())
+    shop.draft(goods="https://p.pinduoduo.com/Ab3dE6gH", note="急")
+    exported, chinese = stored(), {"Accept-Language": "zh"}
+    content = admin.get("/exports", {"format": "xlsx"}, headers=chinese).data
+    headings, *rows = load_workbook(io.BytesIO(content)).active.values
+    assert not any(heading.isascii() for heading in headings)
+    ordered = dict(zip(headings, rows[1], strict=True))
+    assert (ordered["任务状态"], ordered["付款状态"]) == ("已下单", "待付款")
+    as_csv = admin.get("/exports", {"format": "csv"}, headers=chinese).data
+    assert records(as_csv)[1]["status"] == "ORDERED"
+    assert Importer(new_shop()).accepts(content) == exported[::-1]

@@ -1,0 +1,34 @@
+"""The columns of the task export, by their names for programs and in Chinese."""
+
+from collections.abc import Sequence
+
+# Scripts rely on this order. Add columns at the end.
+CHINESE = {
+    "task_id": "任务编号",
+    "status": "任务状态",
+    "version": "版本",
+    "title": "商品名称",
+    "goods_id": "商品ID",
+    "color": "颜色",
+    "size": "尺码",
+    "quantity": "数量",
+    "total_price_cap": "最高总额",
+    "reference": "订单号",
+    "note": "备注",
+    "created_at": "创建时间",
+    "goods_url": "商品链接",
+    "ship_to": "收货信息",
+    "order_numbers": "采购单号",
+    "order_amounts": "采购金额",
+    "order_payments": "付款状态",
+    "actual_total": "实际总额",
+}
+
+_NAMES = {chinese: name for name, chinese in CHINESE.items()}
+_SIGNS = {CHINESE[name] for name in ("task_id", "version", "reference")}
+
+
+def as_names(headings: Sequence[str]) -> list[str]:
+    """The headings of a Chinese export as those of any other. Other files keep theirs."""
+    is_ours = _SIGNS.issubset(headings)
+    return [_NAMES.get(heading, heading) if is_ours else heading for heading in headings]
