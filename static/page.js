@@ -1,53 +1,68 @@
-// What every page shares. Each page works without it.
+// What every page shares. Each page works without it. All scripts run on Safari 15 and Chromium 90.
 document.documentElement.classList.add("js");
 
+// Listens on the document, so that it outlasts swaps.
+const on = (type, listener) => document.addEventListener(type, listener);
+
+// What a page keeps in its own entry of the tab's history, for a reload and for Back.
+const visit = {
+  address: () => location.pathname + location.search,
+  // Whoever signs in next in this tab gets nothing of it.
+  mine: () => (history.state?.reader === document.body.dataset.reader ? history.state : {}),
+  recall: (name) => visit.mine()?.[name],
+  keep(name, value) {
+    if (visit.address() !== visit.shown) return; // Back has already moved on to another entry.
+    // htmx replaces a state that lacks its mark.
+    const marks = { htmx: true, reader: document.body.dataset.reader };
+    history.replaceState({ ...visit.mine(), ...marks, [name]: value }, "");
+  },
+};
+visit.shown = visit.address();
+
+on("DOMContentLoaded", () => {
+  // Without htmx the plain forms must do, so their buttons come back.
+  if (!window.htmx) document.documentElement.classList.remove("js");
+  // A refused form is shown at the address that it was sent to, which only takes forms.
+  const { address } = document.body.dataset;
+  if (address) history.replaceState(history.state, "", address);
+  visit.shown = visit.address();
+  // Older browsers give autofocus to fields only.
+  if (document.activeElement === document.body) document.querySelector("[autofocus]")?.focus();
+});
+
+on("htmx:after:history:update", () => (visit.shown = visit.address()));
+// Back from a link within the page is no new page.
+on("htmx:before:history:restore", (event) => {
+  if (visit.address() === visit.shown) event.preventDefault();
+});
+
+// Filters change the address after the page was made.
+on("click", ({ target }) => {
+  const link = target.closest("a[lang]");
+  if (!link || !document.querySelector("[data-live-filter]")) return;
+  const address = new URL(link.href);
+  address.searchParams.set("next", visit.address());
+  link.href = address;
+});
+
+// A second click. The server gives it the first one's answer, but another server could not.
 {
-  const on = (type, listener) => document.addEventListener(type, listener);
+  let last = {};
+  let button;
+  on("click", ({ target }) => (button = target.closest("button")));
+  on("input", () => (last = {}));
+  document.addEventListener("submit", (event) => {
+    if (!event.target.elements._once) return;
+    const same = last.form === event.target && last.button === button;
+    if (same && event.timeStamp - last.at < 1000) return event.preventDefault();
+    last = { form: event.target, button, at: event.timeStamp };
+  }, { capture: true });
+  // One that lands on the answer leaves the focus there.
+  on("mousedown", (event) => event.target.matches(".shield") && event.preventDefault());
+}
 
-  // Live filters. Nothing is searched in the middle of Pinyin composition.
-  let typing;
-  const settle = () => {
-    clearTimeout(typing);
-    document.querySelector("[data-live-filter]")?.removeAttribute("data-typing");
-  };
-  const changed = ({ target, isComposing }) => {
-    const form = target.closest("[data-live-filter]");
-    if (!form) return;
-    settle();
-    form.setAttribute("data-typing", "");
-    if (!isComposing) typing = setTimeout(() => form.requestSubmit(), 250);
-  };
-  on("input", changed);
-  on("compositionend", changed);
-  on("submit", ({ target }) => target.matches("[data-live-filter]") && settle());
-
-  on("click", (event) => {
-    const link = event.target.closest("[data-set-filter]");
-    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    const field = document.getElementById(link.dataset.setFilter);
-    field.value = link.dataset.value;
-    field.form.requestSubmit();
-  });
-
-  on("htmx:config:request", ({ detail: { ctx } }) => {
-    if (!ctx.sourceElement.matches("[data-live-filter]")) return;
-    for (const [name, value] of [...ctx.request.body]) if (!value) ctx.request.body.delete(name);
-  });
-
-  on("htmx:after:swap", ({ detail: { ctx } }) => {
-    for (const field of document.querySelectorAll("[data-live-filter] [id]")) {
-      const error = document.getElementById(`${field.id}-error`);
-      field.ariaInvalid = error && "true";
-      if (error) field.setAttribute("aria-describedby", error.id);
-      else field.removeAttribute("aria-describedby");
-    }
-    const next = ctx.thenFocus && document.querySelector(ctx.thenFocus);
-    next?.focus();
-    next?.scrollIntoView();
-  });
-
-  // The header's menu closes as menus do.
+// The header's menu closes as menus do.
+{
   const openMenu = () => document.querySelector(".menu[open]");
   on("click", ({ target }) => target.closest(".menu") || openMenu()?.removeAttribute("open"));
   on("keydown", ({ key }) => {
@@ -55,30 +70,34 @@ document.documentElement.classList.add("js");
     openMenu()?.firstElementChild.focus();
     openMenu()?.removeAttribute("open");
   });
+}
 
-  // A long table's headings stay just under the action bar, which grows when it has more to say.
-  on("DOMContentLoaded", () => {
-    const bar = document.querySelector(".bar");
-    const note = () => document.body.style.setProperty("--bar", `${bar.offsetHeight}px`);
-    if (bar) new ResizeObserver(note).observe(bar);
-  });
+// A long table's headings stay just under the action bar, which grows when it has more to say.
+on("DOMContentLoaded", () => {
+  const bar = document.querySelector(".bar");
+  const note = () => document.body.style.setProperty("--bar", `${bar.offsetHeight}px`);
+  if (bar) new ResizeObserver(note).observe(bar);
+});
 
-  // A failed load must never look like a result.
+// A failed load must never look like a result.
+{
   const trouble = () => document.getElementById("trouble");
   const unanswered = () => {
-    trouble().textContent = trouble().dataset.offline;
-    trouble().className = "banner danger";
+    const banner = document.createElement("p");
+    banner.className = "banner danger";
+    banner.textContent = trouble().dataset.offline;
+    trouble().replaceChildren(banner);
   };
   on("htmx:error", unanswered);
   on("htmx:after:request", (event) => {
-    const { ctx } = event.detail;
-    ctx.thenFocus = ctx.sourceElement.dataset.thenFocus;
+    if (event.detail.ctx.response.headers.has("X-Request-Id")) return trouble().replaceChildren();
     // Without an id the answer is a proxy's own page, which has no place in ours.
-    if (!ctx.response.headers.has("X-Request-Id")) {
-      event.preventDefault();
-      return unanswered();
-    }
-    trouble().replaceChildren();
-    trouble().className = "";
+    event.preventDefault();
+    unanswered();
+  });
+  // Older browsers do not tell htmx that a request was aborted for taking too long.
+  on("htmx:before:request", ({ detail: { ctx } }) => (ctx.began = Date.now()));
+  on("htmx:finally:request", ({ detail: { ctx } }) => {
+    if (ctx.request.signal.aborted && Date.now() - ctx.began >= htmx.config.defaultTimeout) unanswered();
   });
 }

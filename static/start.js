@@ -1,8 +1,9 @@
 // The start button. This script freezes, resends and swaps; the server words and adds up.
-{
-  const on = (type, listener) => document.addEventListener(type, listener);
-  const [summary, results, button, hint, unsettled] = [
-    "summary", "results", "start-button", "hint", "unsettled",
+// Where htmx cannot run, neither does this, and the button sends the plain form.
+if (window.htmx) {
+  const PATIENCE = 15000;
+  const [summary, results, button, hint, unsettled, outcome] = [
+    "summary", "results", "start-button", "hint", "unsettled", "outcome",
   ].map((id) => document.getElementById(id));
 
   const boxes = () => [...results.querySelectorAll("[name=task]:not([disabled])")];
@@ -13,16 +14,10 @@
 
   let request = null; // The start request, from the click until its answer is definite.
   let loads = 0;
-  let carried = [];
-  let dropped = 0;
 
   on("ticks", () => {
     say();
     htmx.trigger(summary, "refresh");
-  });
-  on("htmx:config:request", ({ detail: { ctx } }) => {
-    if (ctx.sourceElement === summary && dropped) ctx.request.body.set("dropped", dropped);
-    dropped = 0;
   });
   on("htmx:before:request", (event) => {
     const { ctx } = event.detail;
@@ -32,55 +27,61 @@
     loads += 1;
   });
   on("htmx:finally:request", ({ detail: { ctx } }) => ctx.loadsRows && (loads -= 1));
-
-  // Ticks stay on the rows that are still shown, unchanged. The others leave the selection.
-  on("htmx:before:swap", ({ detail: { ctx } }) => ctx.loadsRows && (carried = ticked()));
   on("htmx:after:swap", ({ detail: { ctx } }) => {
-    if (!ctx.loadsRows || ctx.target !== results) return;
-    document.getElementById("outcome").replaceChildren();
-    if (!carried.length) return;
-    for (const box of boxes()) box.checked = carried.includes(box.value);
-    dropped = carried.length - ticked().length;
-    document.dispatchEvent(new Event("ticks"));
+    if (ctx.loadsRows && ctx.target === results) outcome.replaceChildren();
   });
 
   // Enter in a form presses a button, and browsers differ on which.
   on("keydown", (event) => {
     if (event.key === "Enter" && event.target.matches("#start input")) event.preventDefault();
   });
-  on("submit", (event) => {
-    const form = event.target;
-    if (form.id !== "start") return;
+  on("submit", (event) => event.target.id === "start" && event.preventDefault());
+
+  button.addEventListener("click", (event) => {
     event.preventDefault();
-    if (event.submitter !== button) return;
     if (request) return say(unsettled.hidden ? "" : hint.dataset.frozen);
     if (!ticked().length) return say(hint.dataset.empty);
     if (loads || document.querySelector("[data-typing]") || !caughtUp()) {
       htmx.trigger(summary, "refresh");
       return say(hint.dataset.behind);
     }
-    const fields = new URLSearchParams(new FormData(form));
+    const fields = new URLSearchParams(new FormData(button.form));
     const token = fields.get("csrf_token");
     fields.delete("csrf_token");
-    request = { url: form.action, body: fields.toString(), token };
+    const words = summary.querySelector("strong").textContent;
+    const frozen = { url: button.form.action, body: fields.toString(), words };
+    visit.keep("start", frozen);
     htmx.trigger(summary, "htmx:abort");
-    freeze(true);
+    freeze({ ...frozen, token });
     send();
   });
   document.getElementById("resend").addEventListener("click", () => send({ again: true }));
 
-  function freeze(frozen) {
-    say();
-    button.ariaDisabled = frozen ? "true" : null;
-    for (const part of document.querySelectorAll("[data-freeze]")) {
-      part[part.matches("fieldset") ? "disabled" : "inert"] = frozen;
-    }
-  }
+  // A reload settles nothing.
+  on("DOMContentLoaded", () => {
+    const frozen = visit.recall("start");
+    if (!frozen) return;
+    freeze({ ...frozen });
+    summary.querySelector("strong").textContent = frozen.words;
+    stayFrozen();
+  });
 
-  async function send({ again = false } = {}) {
+  const freeze = (unanswered) => {
+    request = unanswered;
+    say();
+    if (request) button.setAttribute("aria-disabled", "true");
+    else button.removeAttribute("aria-disabled");
+    for (const part of document.querySelectorAll("[data-freeze]")) {
+      part.toggleAttribute(part.matches("fieldset") ? "disabled" : "inert", Boolean(request));
+    }
+  };
+
+  const send = async ({ again = false } = {}) => {
     if (request.sending) return;
     request.sending = true;
-    const signal = AbortSignal.timeout(15000);
+    const patience = new AbortController();
+    const { signal } = patience;
+    setTimeout(() => patience.abort(), PATIENCE);
     let response;
     try {
       if (again) {
@@ -107,14 +108,13 @@
     } catch {
       return stayFrozen();
     }
-    request = null;
+    visit.keep("start", null);
     unsettled.hidden = true;
-    freeze(false);
-    const outcome = document.getElementById("outcome");
+    freeze(null);
     if (!outcome.contains(document.activeElement)) outcome.focus();
-  }
+  };
 
-  function stayFrozen(status) {
+  const stayFrozen = (status) => {
     request.sending = false;
     // Once in doubt, a later 401 or 403 says nothing about the first attempt.
     request.unknown ||= status !== 401 && status !== 403;
@@ -122,8 +122,8 @@
       const { when } = line.dataset;
       line.hidden = when === "unknown" ? !request.unknown : when !== String(status);
     }
-    document.getElementById("outcome").replaceChildren();
+    outcome.replaceChildren();
     unsettled.hidden = false;
     unsettled.focus();
-  }
+  };
 }

@@ -2,18 +2,15 @@
 
 from flask import Blueprint, g, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
-from flask_login import login_user
 from flask_wtf.csrf import generate_csrf
 
-from blueprints.web import forms
-from blueprints.web.gate import BrowserSession, allow, public
+from blueprints.web import browser_session, errors, forms
+from blueprints.web.gate import allow, public
 from blueprints.web.rendering import else_show
 from models.access import credentials, signing_in, users
-from models.errors import Invalid, NotSignedIn, Problem, Throttled
+from models.errors import Forbidden, Invalid, NotSignedIn, Problem, Throttled
 
 bp = Blueprint("sessions", __name__)
-
-MARK_COOKIE = "buygate_browser"
 
 
 @bp.get("/login")
@@ -68,17 +65,19 @@ def new_password() -> str:
 
 
 def sign_in(username: str, password: str, then: str | None = None) -> ResponseReturnValue:
-    secret = signing_in.sign_in(
-        username,
-        password,
-        address=request.remote_addr or "",
-        mark=request.cookies.get(MARK_COOKIE, ""),
-        browser="".join(filter(str.isprintable, request.user_agent.string[:200])),
-    )
-    # Nothing from before the sign-in survives it, the CSRF token least of all.
-    session.clear()
-    login_user(BrowserSession(secret))
-    generate_csrf()
-    response = redirect(then or forms.next_url())
-    forms.set_lasting_cookie(response, MARK_COOKIE, signing_in.browser_mark(username))
-    return response
+    browser_session.begin(username, password)
+    return redirect(then or forms.next_url())
+
+
+@bp.errorhandler(NotSignedIn)
+@bp.errorhandler(Forbidden)
+def _unless_done_already(error: Exception) -> ResponseReturnValue:
+    """A tab that was left open may ask for what has happened meanwhile."""
+    if not errors.wants_document():
+        signed_in = browser_session.identity()
+        if request.endpoint == "sessions.end" and not signed_in:
+            return redirect(url_for(".form"))
+        name = signing_in.folded(request.form.get("username", ""))
+        if request.endpoint == "sessions.create" and signed_in and signed_in.name == name:
+            return redirect(forms.next_url())
+    return errors.answer(error)

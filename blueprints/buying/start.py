@@ -9,12 +9,12 @@ from blueprints.web import forms, gate, strict_json
 from blueprints.web.rendering import MENDABLE, replay_header, wants_fragment
 from models.access.actors import Role
 from models.buying import authorizations, authorizing, batches
-from models.errors import Malformed, Problem, Unsupported
+from models.errors import Conflict, Malformed, Problem, Unsupported
 from models.tasks import selection
 
 bp = Blueprint("start", __name__)
 
-_FORM_FIELDS = ("csrf_token", "start_key", "view", "task")
+_FORM_FIELDS = (*gate.FIELDS_OF_EVERY_FORM, "start_key", "view", "totalled", "task")
 
 
 @bp.post("/tasks/start-purchases")
@@ -39,7 +39,9 @@ def _from_script() -> ResponseReturnValue:
 def _from_page() -> ResponseReturnValue:
     try:
         _require_known_fields()
-        started = authorizing.start(g.actor, request.form.get("start_key", ""), forms.ticked())
+        selected = forms.ticked()
+        _require_as_totalled()
+        started = authorizing.start(g.actor, request.form.get("start_key", ""), selected)
     except MENDABLE as refusal:
         g.refusal = refusal
         return _definite_answer(ticks=request.form.getlist("task"))
@@ -55,6 +57,13 @@ def _definite_answer(batch_id: int | None = None, ticks: list[str] | None = None
     # Without this mark the page takes the result to be unknown: a proxy can answer 200 or 400 too.
     response.headers["X-Start-Settled"] = "true"
     return response
+
+
+def _require_as_totalled() -> None:
+    """Without JavaScript, the total on the page does not follow the ticks."""
+    totalled = set(request.form.get("totalled", "").split())
+    if totalled and totalled != set(request.form.getlist("task")):
+        raise Conflict("total_outdated")
 
 
 def _require_known_fields() -> None:

@@ -40,7 +40,8 @@ def summary() -> ResponseReturnValue:
         return show(posted_view(), "", ticks=request.form.getlist("task"))
     selected = forms.ticked() if "task" in request.form else {}
     dropped = request.form.get("dropped", 0, type=int)
-    return render_template("tasks/_summary.html", dropped=dropped, **_summary(selected))
+    unticked = {"dropped": dropped, "edited": request.form.getlist("edited")}
+    return render_template("tasks/_summary.html", **unticked, **_summary(selected))
 
 
 def posted_view() -> dict[str, str]:
@@ -64,6 +65,8 @@ def show(
         g.setdefault("refusal", refusal)
     else:
         page, matches, more = listing.find(project_id, wanted)
+        if not page.items and view.keys() & CURSORS:  # Its rows have left the filter.
+            return show({name: view.get(name, "") for name in FILTERS}, fragment, ticks, started)
         context.update(page=page, matches=matches, more=more, wanted=wanted)
         # The selection is only ever what is visible, and as it is now.
         still_ticked = (t for t in page.items if ticks and f"{t.task_id}:{t.version}" in ticks)
@@ -81,10 +84,12 @@ def show(
         fragment,
         filters=filters,
         view=urlencode(view),
+        cursors={name: view.get(name) for name in CURSORS},
         link=link,
         page_sizes=_PAGE_SIZES,
         counts=tasks.status_counts(project_id),
         started=started,
+        standing=started and batches.standing(started),
         **context,
         **_summary(selected),
     )

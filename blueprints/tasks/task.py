@@ -8,7 +8,6 @@ from blueprints.web import forms
 from blueprints.web.gate import allow
 from blueprints.web.rendering import else_show
 from models.access.actors import Role
-from models.access.writing import digest
 from models.buying import attempts, authorizations
 from models.orders import flags, orders
 from models.tasks import drafts, fields, history, tasks
@@ -57,16 +56,8 @@ def edit(task_id: str) -> ResponseReturnValue:
     task = tasks.get(g.actor.project_id, task_id)
     seen = min(request.form.get("version", task.version, type=int), task.version)
     missed = history.changes(task, after_version=max(seen, 0))
-    values, sent = task.draft.as_typed(), request.form
-    return render_template(
-        "tasks/edit.html",
-        task=task,
-        values=values,
-        missed=missed,
-        were={name: _fingerprint(value) for name, value in values.items()},
-        # These take the other person's changes, which saving again would otherwise undo.
-        refilled=[n for n in sent if missed and _fingerprint(sent[n]) == sent.get(f"was:{n}")],
-    )
+    values = task.draft.as_typed()
+    return render_template("tasks/edit.html", task=task, values=values, missed=missed)
 
 
 @bp.post("/tasks/<task_id>/edit")
@@ -86,7 +77,3 @@ def cancel(task_id: str) -> ResponseReturnValue:
     drafts.cancel(g.actor, forms.key(), {task_id: forms.number("version")})
     flash(_("Draft %(task)s was canceled.", task=task_id))
     return redirect(url_for(".show", task_id=task_id))
-
-
-def _fingerprint(typed: str) -> str:
-    return digest(typed.split())[:16]  # Browsers change line ends.

@@ -4,13 +4,13 @@ import logging
 from http import HTTPStatus
 from typing import Any
 
-from flask import Flask, Response, g, jsonify, redirect, request, url_for
+from flask import Flask, Response, g, jsonify, make_response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, SecurityError
 
 from blueprints import wording
-from blueprints.web import gate
+from blueprints.web import gate, links, resending
 from blueprints.web.rendering import page_or_fragment, wants_fragment, with_status
 from models import database
 from models.access.actors import Via
@@ -24,7 +24,7 @@ class WrongMethod(Refusal):
 
 
 def install(app: Flask) -> None:
-    app.register_error_handler(Exception, _answer)
+    app.register_error_handler(Exception, answer)
 
 
 def problem_document(refusal: Refusal) -> dict[str, Any]:
@@ -40,6 +40,12 @@ def problem_document(refusal: Refusal) -> dict[str, Any]:
     return document
 
 
+def wants_document() -> bool:
+    """Whether a program is asking, rather than a person."""
+    bearer = gate.credential_for(request.path) is not Via.SESSION
+    return bearer or request.is_json or request.accept_mimetypes.best == "application/json"
+
+
 def _described(problem: Problem) -> dict[str, Any]:
     where = {"field": problem.field, "task_id": problem.task_id}
     return {
@@ -50,16 +56,19 @@ def _described(problem: Problem) -> dict[str, Any]:
     }
 
 
-def _answer(error: Exception) -> ResponseReturnValue:
+def answer(error: Exception) -> ResponseReturnValue:
     if isinstance(error, SecurityError):  # No link can be built on a host that is not ours.
         return Response(wording.as_text(Malformed("unknown_host")), 400, mimetype="text/plain")
     refusal = g.refusal = _as_refusal(error)
-    bearer = gate.credential_for(request.path) is not Via.SESSION
-    if bearer or request.is_json or request.accept_mimetypes.best == "application/json":
+    if wants_document():
         response = with_status(jsonify(problem_document(refusal)))
         response.mimetype = "application/problem+json"
     elif isinstance(refusal, NotSignedIn) and request.method == "GET" and not wants_fragment():
         return redirect(url_for("sessions.form", next=request.full_path.removesuffix("?")))
+    elif refusal.status in (404, 405) and (page := links.page_behind_form()):
+        return redirect(page)
+    elif resending.is_possible(refusal):
+        response = with_status(make_response(resending.page(refusal)))
     else:
         response = page_or_fragment("refused.html", "_refusal.html")
         # Whatever asked, the reason goes above the page and never in place of its content.
@@ -67,7 +76,7 @@ def _answer(error: Exception) -> ResponseReturnValue:
             {"HX-Retarget": "#trouble", "HX-Reswap": "innerHTML", "HX-Push-Url": "false"}
         )
 
-    if bearer and refusal.status == 401:
+    if refusal.status == 401 and gate.credential_for(request.path) is not Via.SESSION:
         response.headers["WWW-Authenticate"] = "Bearer"
     if isinstance(error, MethodNotAllowed):
         response.allow.update(error.valid_methods or ())

@@ -10,10 +10,12 @@ from blueprints.web import (
     assets,
     compression,
     errors,
+    fields,
     fragments,
     gate,
     language,
     responses,
+    second_click,
     templating,
 )
 from models.access.actors import Via
@@ -45,6 +47,7 @@ def flask_app(root: Path, home: Installation) -> Flask:
         PROVIDE_AUTOMATIC_OPTIONS=False,
     )
     app.session_interface = _Cookies()
-    for part in (compression, responses, language, gate, errors, assets, templating, fragments):
+    hooks = (compression, responses, language, second_click, gate, errors)  # They run in order.
+    for part in (*hooks, assets, templating, fields, fragments):
         part.install(app)
     return app

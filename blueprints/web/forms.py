@@ -38,10 +38,14 @@ def ticked(name: str = "task") -> selection.Selection:
 
 
 def next_url() -> str:
-    """Where `next` leads, if that is inside the app. Browsers read `/\\` and `/<tab>/` as `//`."""
+    """Where `next` leads, if that is inside the app."""
     target = request.values.get("next", "")
-    inside = re.fullmatch(r"/(?![/\\])[^\x00-\x20\x7f\\]{0,4000}", target)
-    return target if inside else url_for("pages.home")
+    return target if is_inside(target) else url_for("pages.home")
+
+
+def is_inside(address: str) -> bool:
+    """Browsers read `/\\` and `/<tab>/` as `//`, which leads to another site."""
+    return bool(re.fullmatch(r"/(?![/\\])[^\x00-\x20\x7f\\]{0,4000}", address))
 
 
 def set_lasting_cookie(response: Response, name: str, value: str) -> None:

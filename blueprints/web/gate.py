@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 from urllib.parse import unquote_to_bytes
 
 from flask import Flask, current_app, g, request
-from flask_login import LoginManager, UserMixin, current_user
+from werkzeug.datastructures import MultiDict
 
-from blueprints.web import csrf
+from blueprints.web import browser_session, csrf
 from models.access.actors import Role, Via
 from models.access.authentication import Identity, authenticate
 from models.access.tables import DEFAULT_PROJECT
@@ -22,6 +22,8 @@ View = TypeVar("View", bound=Callable[..., Any])
 
 SMALL_BODY = 64 * 1024
 FORM = "application/x-www-form-urlencoded"
+SIGN_IN_FIELDS = ("_username", "_password")
+FIELDS_OF_EVERY_FORM = ("csrf_token", "_once", "_page", "_form", "_was", *SIGN_IN_FIELDS)
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,6 @@ class Access:
     role: Role | None = Role.OWNER
     public: bool = False
     max_bytes: int = SMALL_BODY
-
-
-class BrowserSession(UserMixin):  # type: ignore[misc]
-    """Flask-Login's user. Its id is the session's secret, so each request finds the row anew."""
-
-    def __init__(self, secret: str, identity: Identity | None = None) -> None:
-        self.id, self.identity = secret, identity
 
 
 def allow(role: Role | None, *, max_bytes: int = SMALL_BODY) -> Callable[[View], View]:
@@ -58,11 +53,23 @@ def credential_for(path: str) -> Via:
     return Via.DEVICE if path.startswith("/device/") else Via.SESSION
 
 
+def is_form() -> bool:
+    """Whether a browser is posting fields, and no more of them than the view takes."""
+    if request.endpoint is None or request.method != "POST" or request.mimetype != FORM:
+        return False
+    limit = access_to(current_app.view_functions[request.endpoint]).max_bytes
+    return credential_for(request.path) is Via.SESSION and (request.content_length or 0) <= limit
+
+
+def read_form() -> MultiDict[str, str]:
+    """The fields, for use before the gate has checked them. It will need the bytes too."""
+    request.get_data()
+    return request.form
+
+
 def install(app: Flask) -> None:
     app.config["WTF_CSRF_TIME_LIMIT"] = None  # Tokens must outlast a page left open.
-    logins = LoginManager(app, add_context_processor=False)
-    logins.session_protection = None  # It would write a cookie on a refused request.
-    logins.user_loader(_load_session)
+    browser_session.install(app)
     app.before_request(_admit)
     app.url_defaults(_keep_project)
 
@@ -75,11 +82,6 @@ def _marked(access: Access) -> Callable[[View], View]:
     return mark
 
 
-def _load_session(secret: str) -> BrowserSession | None:
-    identity = authenticate(Via.SESSION, secret)
-    return BrowserSession(secret, identity) if identity else None
-
-
 def _admit() -> None:
     if request.endpoint is None:  # No such route or host: that error is raised next.
         return
@@ -87,12 +89,15 @@ def _admit() -> None:
     via = credential_for(request.path)
     writing = request.method not in ("GET", "HEAD")
     request.max_content_length = access.max_bytes
+    # A form that was given back may come with a sign-in, which replaces the token that it has.
+    if signs_in := is_form() and "_username" in read_form():
+        _require_own_form()
+        browser_session.begin(*(request.form.get(name, "") for name in SIGN_IN_FIELDS))
     if not access.public:
         _identify(via, writing)
         g.actor.require(access.role)
-    if writing and via is Via.SESSION:
-        _require_utf8_form()
-        csrf.require_token()
+    if writing and via is Via.SESSION and not signs_in:
+        _require_own_form()
     if not access.public:
         deadlines.settle_due(wait=writing)
 
@@ -100,7 +105,7 @@ def _admit() -> None:
 def _identify(via: Via, writing: bool) -> None:
     identity: Identity | None = None
     if via is Via.SESSION:
-        identity = getattr(current_user, "identity", None)
+        identity = browser_session.identity()
     elif (header := request.authorization) and header.type == "bearer" and header.token:
         identity = authenticate(via, header.token)
     if identity is None or not identity.projects:
@@ -111,6 +116,11 @@ def _identify(via: Via, writing: bool) -> None:
     g.identity, g.actor = identity, identity.actor(g.project)
     if len(identity.projects) > 1 or g.project.slug != DEFAULT_PROJECT:
         g.project_in_links = g.project.slug
+
+
+def _require_own_form() -> None:
+    _require_utf8_form()
+    csrf.require_token()
 
 
 def _require_utf8_form() -> None:

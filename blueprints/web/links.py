@@ -1,6 +1,14 @@
 """Links that depend on the page being read."""
 
+from contextlib import suppress
+from pathlib import PurePosixPath
+from urllib.parse import quote
+
 from flask import current_app, request, url_for
+from werkzeug.exceptions import HTTPException
+from werkzeug.routing import Rule
+
+from blueprints.web import forms, gate
 
 
 def url_with(endpoint: str, kept: tuple[str, ...], **changes: object) -> str:
@@ -12,12 +20,36 @@ def url_with(endpoint: str, kept: tuple[str, ...], **changes: object) -> str:
 def way_back() -> str | None:
     """This page, or if it answers a form, the page that the form was on."""
     if request.method == "GET":
-        return request.full_path
+        return request.full_path.removesuffix("?")
     _, ours, path = (request.referrer or "").partition(request.host_url)
-    # That page may itself have answered a form, at an address that a link cannot open.
-    opens = ours and current_app.url_map.bind("").test(path.partition("?")[0], "GET")
-    return f"/{path}" if opens else None
+    named = request.form.get("_page", "") if gate.is_form() else ""
+    page = named or (f"/{path}" if ours else "")
+    return page if forms.is_inside(page) and _opens(page.partition("?")[0]) else None
+
+
+def page_behind_form() -> str | None:
+    """Where to lead a browser that opens an address which only takes forms: the nearest page
+    above it. Without JavaScript, such an address stays in the bar after a refusal."""
+    if request.method != "GET" or request.accept_mimetypes.best != "text/html":
+        return None
+    if _opens(request.path) or not _rule(request.path, "POST"):
+        return None
+    parents = map(str, PurePosixPath(request.path).parents)
+    above = next((path for path in parents if forms.is_inside(path) and _opens(path)), "/")
+    return quote(above) + request.full_path.removeprefix(request.path).removesuffix("?")
 
 
 def language_link(code: str) -> str:
     return url_for("pages.switch_language", to=code, next=way_back())
+
+
+def _opens(path: str) -> bool:
+    """Whether there is a page. /orders/mark is a form's address, and not the order "mark"."""
+    page, form = _rule(path, "GET"), _rule(path, "POST")
+    return page is not None and (form is None or len(page.arguments) <= len(form.arguments))
+
+
+def _rule(path: str, method: str) -> Rule | None:
+    with suppress(HTTPException):
+        return current_app.url_map.bind("").match(path, method, return_rule=True)[0]
+    return None

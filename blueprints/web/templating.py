@@ -3,14 +3,13 @@
 import uuid
 from functools import cache, partial
 
-from flask import Flask, g, request
+from flask import Flask, g
 
 from blueprints import wording
 from blueprints.web import csrf, language, links, navigation
 from blueprints.wording.common import N_
 from models import clock, installation, money
 from models.access import users
-from models.errors import Problem
 from models.tasks.states import Status
 
 _label = partial(wording.label, translate=language.translate)
@@ -37,20 +36,12 @@ def install(app: Flask) -> None:
         ngettext=language.plural_in_template,
         new_key=uuid.uuid4,
         now=clock.now,
-        problem_with=problem_with,
         status_options=status_options,
         shortest_password=users.SHORTEST_PASSWORD,
         url_with=links.url_with,
         language_link=links.language_link,
         way_back=links.way_back,
     )
-
-
-def problem_with(field: str, task_id: str | None = None) -> Problem | None:
-    """Why the request that was just refused could not accept this field."""
-    tasks = (task_id,) if task_id else (None, (request.view_args or {}).get("task_id"))
-    problems = g.refusal.problems if "refusal" in g else ()
-    return next((p for p in problems if p.field == field and p.task_id in tasks), None)
 
 
 def status_options() -> dict[str, str]:

@@ -3,6 +3,10 @@
 from blueprints.wording.common import N_
 
 MESSAGES = {
+    "total_outdated": N_(
+        "Nothing was authorized: the total shown was for other ticks. "
+        "Check the new total, then press again."
+    ),
     # Authorizing
     "cannot_authorize": N_("These purchases cannot be authorized. Nothing was changed."),
     "incomplete": N_("Lacks: %(fields)s"),

@@ -20,7 +20,7 @@ TRIES_FOR_ALL_NAMES = 30
 
 def sign_in(username: str, password: str, *, address: str, mark: str, browser: str) -> str:
     """Return the secret of a new session. `mark` is what `browser_mark` last gave this browser."""
-    name = _folded(username)
+    name = folded(username)
     sign = installation.current().sign
     # A browser that has signed in before is counted apart from others at the same address.
     source = sign("sign-in source", mark if _is_mark_of(name, mark) else address)
@@ -66,7 +66,7 @@ def change_password(actor: Actor, current: str, new: str) -> None:
 
 def browser_mark(username: str) -> str:
     nonce = secrets.token_hex(8)
-    return f"{nonce}.{_mark_signature(_folded(username), nonce)}"
+    return f"{nonce}.{_mark_signature(folded(username), nonce)}"
 
 
 def _is_mark_of(name: str, mark: str) -> bool:
@@ -78,7 +78,7 @@ def _mark_signature(name: str, nonce: str) -> str:
     return installation.current().sign("browser mark", f"{nonce} {name}")
 
 
-def _folded(username: str) -> str:
+def folded(username: str) -> str:
     try:
         return text.fold(text.line(username, 64))
     except Invalid:

@@ -51,6 +51,18 @@ def progress(batches: Sequence[Batch]) -> dict[int, dict[str, int]]:
     return found
 
 
+class Standing(NamedTuple):
+    progress: dict[str, int]
+    open: int  # Still to be bought.
+    ended: int  # Revoked, expired or given up.
+
+
+def standing(batch: Batch) -> Standing:
+    counts = progress([batch])[batch.id]
+    ended = sum(count for state, count in counts.items() if state in list(AuthorizationStatus))
+    return Standing(counts, counts.get(Status.PENDING, 0) + counts.get(Status.CLAIMED, 0), ended)
+
+
 class Revoked(NamedTuple):
     task_ids: list[str]
     past_the_fence: list[str]

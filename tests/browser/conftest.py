@@ -40,12 +40,20 @@ def site(shop):
 @pytest.fixture
 def open_page(chromium, site):
     """Opens a page with the session of a `Browser`. Script errors, dialogs and policy
-    violations fail the test."""
+    violations fail the test. Warnings about leaving are counted in `page.warnings`."""
     contexts, faults = [], []
 
+    def answer(page, dialog):
+        if dialog.type == "beforeunload":
+            page.warnings += 1
+            return dialog.accept()
+        faults.append(dialog.message)
+        return dialog.dismiss()
+
     def watch(page):
+        page.warnings = 0
         page.on("pageerror", lambda error: faults.append(error))
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("dialog", lambda dialog: answer(page, dialog))
         page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
 
     def open_(person=None, path="/tasks", **options):

@@ -21,7 +21,7 @@ TYPED = {
 
 def frozen(response):
     fields = html(response).select_one("main form").select("[type=hidden]")
-    return {field["name"]: field["value"] for field in fields}
+    return {field["name"]: field["value"] for field in fields if field["name"][0] != "_"}
 
 
 def proof(shop):

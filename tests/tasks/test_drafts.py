@@ -173,4 +173,4 @@ def test_links_that_differ_in_a_chinese_value_stay_apart(shop):
 def test_a_form_sent_while_signed_out_says_so_and_leads_back(shop):
     sent = shop.visitor().post("/tasks", headers={"Referer": "http://localhost/tasks/new"})
     assert "Nothing was saved" in sent.text
-    assert html(sent).select_one("#refusal a")["href"] == "/login?next=/tasks/new"
+    assert html(sent).select_one("#resend a")["href"] == "/tasks/new"

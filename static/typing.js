@@ -1,0 +1,108 @@
+// Typing is never lost: leaving asks first, and Back or a reload brings it back, with the ticks.
+// Only what was changed is kept, so the other fields show what is saved now. Passwords never are.
+{
+  const NEVER_KEPT = ["hidden", "password", "file", "submit", "button", "fieldset"];
+  const forms = () => [...document.querySelectorAll("form[method=post]")];
+  const fieldsOf = (form) =>
+    [...form.elements].filter((field) => field.name && !NEVER_KEPT.includes(field.type));
+  const isTick = (field) => field.type === "checkbox" || field.type === "radio";
+  const keyOf = (form) => form.querySelector("[name=key], [name=create_key]");
+  const nameOf = (form) => form.getAttribute("action").split("?")[0];
+  // A row's tick has the row's version in its value, so a row that has changed is not ticked again.
+  const idOf = (field) => [nameOf(field.form), field.name, isTick(field) ? field.value : ""].join(" ");
+  const valueOf = (field) => (isTick(field) ? field.checked : field.value);
+
+  // After a refusal a field's default is what was typed, and data-saved has what is saved.
+  function savedIn(field) {
+    if (isTick(field)) return field.defaultChecked && !field.closest("tbody");
+    if ("saved" in field.dataset) return field.dataset.saved;
+    if (!field.options) return field.defaultValue;
+    return ([...field.options].find((option) => option.defaultSelected) ?? field.options[0])?.value;
+  }
+
+  const touched = new WeakSet();
+  const typedIn = (form) =>
+    fieldsOf(form).filter((field) => {
+      const mayDiffer = isTick(field) || touched.has(field) || "saved" in field.dataset;
+      return mayDiffer && valueOf(field) !== savedIn(field);
+    });
+
+  // For each form that was sent and not changed since, by its name, the key that it went with.
+  let sent = {};
+  let keeping;
+
+  function keep() {
+    clearTimeout(keeping);
+    if (document.readyState !== "complete") return; // Nothing has been restored yet.
+    const typed = forms().flatMap(typedIn).map((field) => [idOf(field), [savedIn(field), valueOf(field)]]);
+    if (typed.length || visit.recall("typing")) visit.keep("typing", { typed: Object.fromEntries(typed), sent });
+  }
+  // Safari refuses more than a hundred changes to the history in half a minute.
+  function keepSoon() {
+    clearTimeout(keeping);
+    keeping = setTimeout(keep, 400);
+  }
+
+  function restore(form, typed) {
+    const wasSent = nameOf(form) in sent;
+    for (const field of fieldsOf(form).filter((each) => idOf(each) in typed && !each.disabled)) {
+      const [saved, value] = typed[idOf(field)];
+      const overtaken = saved !== savedIn(field) && value !== savedIn(field);
+      if (overtaken && wasSent) continue;
+      if (overtaken) showSaved(field);
+      field[isTick(field) ? "checked" : "value"] = value;
+      touched.add(field);
+      if (!wasSent) field.closest("details")?.setAttribute("open", "");
+    }
+    // Sent again as it was, it is the same act.
+    const key = keyOf(form);
+    if (!wasSent || !key || !typedIn(form).some((field) => !isTick(field))) return;
+    key.dataset.fresh = key.value;
+    key.value = sent[nameOf(form)];
+  }
+
+  function showSaved(field) {
+    const note = document.createElement("small");
+    note.className = "lacks";
+    note.textContent = `${document.body.dataset.savedMeanwhile} ${savedIn(field) || "—"}`;
+    field.after(note);
+  }
+
+  // Once htmx listens too, so that totals follow the ticks.
+  addEventListener("load", () => {
+    const kept = visit.recall("typing");
+    if (!kept) return keep(); // What a refused form shows, for when its address is loaded again.
+    sent = kept.sent;
+    for (const form of forms()) restore(form, kept.typed);
+    if (document.querySelector("tbody input:checked")) document.dispatchEvent(new Event("ticks"));
+  });
+
+  on("input", ({ target }) => {
+    if (!target.form?.matches("[method=post]")) return;
+    touched.add(target);
+    delete sent[nameOf(target.form)];
+    const key = keyOf(target.form);
+    if (key?.dataset.fresh) key.value = key.dataset.fresh;
+    keepSoon();
+  });
+  on("ticks", keepSoon);
+  on("htmx:after:swap", keepSoon);
+  addEventListener("hashchange", keepSoon);
+  on("visibilitychange", keep);
+  document.addEventListener("click", ({ target }) => target.closest("a") && keep(), { capture: true });
+
+  // On the window, so that it comes after whatever may stop the form.
+  addEventListener("submit", ({ target, defaultPrevented }) => {
+    if (!defaultPrevented && target.matches("[method=post]")) sent[nameOf(target)] = keyOf(target)?.value ?? "";
+    keep();
+  });
+
+  addEventListener("beforeunload", (event) => {
+    keep();
+    // Ticks are quickly made again, and a browser fills in a sign-in by itself.
+    const guarded = forms().filter((form) => !(nameOf(form) in sent) && !form.querySelector("[type=password]"));
+    if (guarded.flatMap(typedIn).every(isTick)) return;
+    event.preventDefault();
+    event.returnValue = true;
+  });
+}
