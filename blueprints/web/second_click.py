@@ -101,4 +101,4 @@ def _copy(response: Response) -> Response:
 
 def _answers_a_form() -> bool:
     """Whether the page being made may appear between the two clicks of a double click."""
-    return request.method == "POST" or bool(session.pop("answered", False))
+    return request.method == "POST" or ("answered" in session and session.pop("answered"))
