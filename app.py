@@ -25,6 +25,7 @@ COMMANDS = {
     "backup": "blueprints.maintenance.commands:backup",
     "restore": "blueprints.maintenance.commands:restore",
     "check": "blueprints.maintenance.commands:check",
+    "erase": "blueprints.maintenance.commands:erase",
     "move-to-postgres": "blueprints.maintenance.commands:move_to_postgres",
 }
 

@@ -1,6 +1,7 @@
-"""`buygate backup`, `restore`, `check` and `move-to-postgres`."""
+"""`buygate backup`, `restore`, `check`, `erase` and `move-to-postgres`."""
 
 import os
+import uuid
 from pathlib import Path
 
 import click
@@ -10,7 +11,7 @@ from models import clock, installation
 from models.access import projects
 from models.access.tables import User
 from models.errors import Refusal
-from models.maintenance import backups, checking, moving, timestamps
+from models.maintenance import backups, checking, compacting, erasing, moving, timestamps
 from models.maintenance.recovery import Recovered
 from models.tasks import tasks
 
@@ -72,6 +73,33 @@ def check(repair: bool) -> None:
     if events := timestamps.audit_events_in_future(clock.now()):
         click.echo(f"Audit events dated in the future, which are never rewritten: {events}.")
     click.echo(f"No faults in {home.folder}. {_contents()}")
+
+
+@click.command()
+@click.option("--before", default="", metavar="DAY", help="Tasks created before this day.")
+@click.option("--reference", default="", metavar="NUMBER", help="The tasks of one order.")
+@click.option("--dry-run", is_flag=True, help="Only count the tasks.")
+@cli.project_option
+def erase(project: str, dry_run: bool, **typed: str) -> None:
+    """Erase the addresses and notes of paid, failed and canceled tasks, for good."""
+    if sum(map(bool, typed.values())) != 1:
+        raise click.UsageError("Give either --before or --reference.")
+    actor = cli.deployer(project)
+    scope = erasing.parse_scope(typed)
+    if dry_run:
+        found = erasing.count(actor.project_id, scope)
+        click.echo(f"Tasks whose address and note would be erased: {found.finished}.")
+    else:
+        found = erasing.erase(actor, str(uuid.uuid4()), scope)
+        click.echo(f"Tasks whose address and note were erased: {found.finished}.")
+        click.echo("Older backups still have them.")
+    if found.unfinished:
+        click.echo(f"Unfinished tasks, which keep theirs: {found.unfinished}.")
+    if compacting.is_pending():
+        click.echo(
+            "Traces may remain in the database's free space. A server clears it at the next "
+            "quiet moment, if the disk has room for a copy."
+        )
 
 
 def _postgres_url(_context: click.Context, _parameter: click.Parameter, url: str) -> str:

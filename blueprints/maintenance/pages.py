@@ -1,8 +1,46 @@
-"""What an owner sees of maintenance."""
+"""What an owner sees of maintenance: how the backups stand, and erasing customers' data."""
 
-from flask import Blueprint
+from flask import Blueprint, flash, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext as _
 
-from models.maintenance import daily_backups
+from blueprints.web import forms
+from blueprints.web.gate import allow
+from blueprints.web.heavy import heavy_work
+from blueprints.web.rendering import else_show
+from models.access.actors import Role
+from models.maintenance import compacting, daily_backups, erasing
 
 bp = Blueprint("maintenance", __name__)
 bp.add_app_template_global(daily_backups.standing, "backup_standing")
+
+
+def _page(**context: object) -> str:
+    return render_template("maintenance/erase.html", pending=compacting.is_pending(), **context)
+
+
+@bp.get("/erase")
+@allow(Role.OWNER)
+@else_show(_page)
+def erase_form() -> ResponseReturnValue:
+    """Once it is told which tasks, it says how many they are and offers to erase."""
+    if request.args.keys().isdisjoint(erasing.Scope._fields):
+        return _page()
+    scope = erasing.parse_scope(request.args)
+    with heavy_work():
+        return _page(scope=scope, found=erasing.count(g.actor.project_id, scope))
+
+
+@bp.post("/erase")
+@allow(Role.OWNER)
+@else_show(_page)
+@heavy_work()
+def erase() -> ResponseReturnValue:
+    erased = erasing.erase(g.actor, forms.key(), erasing.parse_scope(request.form))
+    flash(
+        _(
+            "Tasks whose address and note were erased: %(count)s. Older backups still have them.",
+            count=erased.finished,
+        )
+    )
+    return redirect(url_for(".erase_form"))

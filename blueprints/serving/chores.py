@@ -6,14 +6,14 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 
-from models.access import actors
 from models.database import db
-from models.imports import uploads
-from models.maintenance import daily_backups
+from models.maintenance import compacting, daily_backups, erasing
 
 # Each is called about once a minute, and decides for itself whether it is due.
 CHORES: tuple[Callable[[], object], ...] = (
-    lambda: uploads.remove_stale(actors.system()),
+    erasing.remove_expired_uploads,
+    erasing.erase_if_due,
+    compacting.compact_if_due,
     daily_backups.make_if_due,
 )
 FIRST_AFTER_SECONDS, EVERY_SECONDS = 5, 60

@@ -38,6 +38,7 @@ _MENU = (
     ("console.index", ("console", "console_editor"), N_("Console")),
     ("audit.index", ("audit",), N_("Audit")),
     ("team.index", ("team",), N_("Team")),
+    ("maintenance.erase_form", ("maintenance",), N_("Erase customers' data")),
 )
 
 

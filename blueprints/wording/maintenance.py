@@ -23,6 +23,9 @@ MESSAGES = {
         "This installation is on PostgreSQL. Back it up with pg_dump. To restore, stop every "
         "server, run pg_restore, and then run `buygate restore --in-place`."
     ),
+    # Erasing
+    "reference_or_day": N_("Give either a reference or a day."),
+    "day_not_come": N_("This day has not come yet."),
     # PostgreSQL
     "database_url_unreadable": (
         "The PostgreSQL address cannot be read. Percent-encode any marks in its password."
@@ -71,5 +74,8 @@ LABELS = {
     "project.restored": N_("Restored from a backup"),
     "database.repaired": N_("Database repaired"),
     "task.erased": N_("Address and note erased"),
+    "customers.erased": N_("Customers' data erased"),
+    "before": N_("Created before"),
+    "finished_tasks": N_("Finished tasks"),
     "faults": N_("Faults"),
 }

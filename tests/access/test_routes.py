@@ -16,7 +16,7 @@ PUBLIC = {"/login", "/setup", "/language", "/healthz", "/static/x"}
 
 # The least role for each route, by method and the start of its path. The first match counts.
 LEAST_ROLE = (
-    (r"\w+ /team|POST /budget", "owner"),
+    (r"\w+ /(team|erase)|POST /budget", "owner"),
     (r"\w+ /console/(new|tickets|tasks$)", "owner"),
     (r"PUT /api/", "clerk"),
     (r"POST /api/|GET /api/.*/log", "admin"),

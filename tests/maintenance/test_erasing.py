@@ -1,0 +1,242 @@
+"""Erased addresses and notes are gone from everywhere, and nothing else is."""
+
+import io
+import random
+import re
+import sqlite3
+import subprocess
+import zipfile
+from contextlib import closing
+
+import pytest
+
+from blueprints.serving.chores import CHORES
+from models import clock, database, installation
+from models.access import audit
+from models.access.actors import command_line
+from models.access.writing import write
+from models.database import db
+from models.maintenance import compacting, erasing
+from models.tasks import store, tasks
+from models.tasks.fields import Draft
+from models.tasks.states import FINISHED
+from tests.support.everything import ABANDONED, ADDRESS, NOTE, OLD_NOTE
+from tests.support.shop import COMPLETE, html, listed, words
+
+DAY = 86_400
+
+
+def canceled(shop, project="default", **typed):
+    task = shop.draft(project, **{"ship_to": ADDRESS, "note": NOTE} | typed)
+    with write(command_line(project), None) as tx:
+        return store.move(tx, "task.canceled", [task])[0]
+
+
+def stored_bytes(shop):
+    """All that the database has on disk, live or not."""
+    if not db.shared:
+        # In a process of its own: closing the file here would drop SQLite's locks on it.
+        paths = shop.folder.glob("buygate.sqlite3*")
+        return subprocess.check_output(["cat", *paths])
+    database.execute("CHECKPOINT")
+    sql = """SELECT pg_read_binary_file(pg_relation_filepath(oid)) FROM pg_class
+             WHERE relkind IN ('r', 'i', 't') AND oid >= 16384"""
+    return b"".join(content for (content,) in database.rows(sql))
+
+
+def traces(shop, *texts):
+    stored = stored_bytes(shop)
+    return [text for text in texts if text.encode() in stored]
+
+
+def do_chores():
+    for chore in CHORES:
+        chore()
+
+
+def tomorrow():
+    return clock.day_of(clock.now() + clock.DAY, installation.current().settings.timezone)
+
+
+def test_only_the_addresses_and_notes_of_finished_tasks_go(full_shop):
+    shop, before = full_shop, tasks.select("task ORDER BY task.id")
+    others = shop.contents()
+    result = shop.command("erase", "--before", tomorrow())
+    assert result.exit_code == 0, result.output
+    assert "Older backups still have them" in result.stdout
+    assert "Unfinished tasks, which keep theirs" in result.stdout
+
+    erased = [t for t in before if t.status in FINISHED and t.project_id == 1 and t.ship_to]
+    assert {task.status for task in erased} == set(FINISHED)
+    assert f"were erased: {len(erased)}." in result.stdout
+    for task in before:
+        after = shop.reread(task)
+        if task in erased:
+            assert after.draft == task.draft._replace(ship_to="", note="")
+        else:
+            assert after == task
+    now = shop.contents()
+    for table in ("purchase_order", "task_authorization", "batch", "attempt"):
+        assert now[table] == others[table]
+    assert shop.command("check").exit_code == 0
+
+
+def test_no_trace_stays_in_history_search_uploads_or_free_pages(shop, owner, device, tmp_path):
+    task = shop.draft(reference="SO-1", ship_to="旧地址 13400134000", note=OLD_NOTE)
+    edited = {"reference": "SO-1", "ship_to": ADDRESS, "note": NOTE, "version": 1}
+    owner.post(f"/tasks/{task.task_id}/edit", COMPLETE | edited)
+    owner.start([shop.reread(task)])
+    device.ordered(device.fenced())
+    owner.post("/orders/mark", {"order": "1:1", "payment": "PAID"})
+    owner.post("/imports", {"cells": f"商品名称,收货地址\n台灯,{ADDRESS.split()[1]}\n"})
+    private = ("王小明", "文三路", "13800138000", "13700137000", "13900139000", "13400134000")
+    assert set(traces(shop, *private)) >= set(private[:4])
+
+    assert shop.command("erase", "--reference", "so-1").exit_code == 0
+    assert traces(shop, *private) == []
+    assert not compacting.is_pending()
+    assert listed(owner.get("/tasks", {"keyword": "13800138000"})) == []
+    assert "Address and note erased" in owner.get(f"/tasks/{task.task_id}").text
+    assert shop.command("check").exit_code == 0
+
+
+def test_nor_do_the_copies_left_behind_by_rows_that_have_moved(shop, monkeypatch):
+    if not db.shared:  # They are rare otherwise, but the first release ran like this.
+        database.execute("PRAGMA secure_delete = off")
+    monkeypatch.setattr(erasing, "_AT_ONCE", 300)
+    drafts = [Draft(title="毛毯", ship_to=f"秘密{n:05} {'路' * 20}") for n in range(2000)]
+    with write(command_line(), None) as tx:
+        made = store.insert(tx, [store.prepare(draft) for draft in drafts])
+        random.Random(1).shuffle(made)
+        store.move(tx, "task.canceled", made[:1000], reason_text="长" * 30)
+    assert shop.command("erase", "--before", tomorrow()).exit_code == 0
+    left = set(re.findall("秘密[0-9]{5}".encode(), stored_bytes(shop)))
+    assert left <= {task.ship_to.split()[0].encode() for task in made[1000:]}
+    assert len(left) > 900
+
+
+def test_a_reference_means_that_order_alone(shop):
+    shop.command("project", "add", "other")
+    meant = [canceled(shop, reference="SO-1", size=size) for size in "ML"]
+    others = [canceled(shop, reference="SO-10"), canceled(shop, "other", reference="SO-1")]
+    others += [canceled(shop, title="SO-1"), shop.draft(reference="SO-1", size="S", note=NOTE)]
+    with shop.unchanged():
+        said = shop.command("erase", "--reference", "SO-1", "--dry-run").stdout
+    assert ("erased: 2." in said, "keep theirs: 1." in said) == (True, True)
+    shop.command("erase", "--reference", "SO-1")
+    assert [shop.reread(task).note for task in meant + others] == [""] * 2 + [NOTE] * 4
+
+
+def test_a_day_begins_in_the_shops_zone(shop, time_machine):
+    time_machine.set("2026-08-03T23:59:59+08:00")
+    old = canceled(shop)
+    time_machine.advance(1)
+    new = canceled(shop)
+    shop.command("erase", "--before", "2026-08-04")
+    assert (shop.reread(old).ship_to, shop.reread(new).ship_to) == ("", ADDRESS)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        {},
+        {"reference": "SO-1", "before": "2026-01-01"},
+        {"before": "昨天"},
+        {"before": "2999-01-01"},
+    ],
+)
+def test_an_unclear_scope_erases_nothing(shop, owner, typed):
+    canceled(shop, reference="SO-1")
+    with shop.unchanged():
+        assert owner.post("/erase", typed).status_code == 422
+        assert owner.get("/erase", {"reference": ""} | typed).status_code == 422
+        options = [word for name, value in typed.items() for word in (f"--{name}", value)]
+        assert shop.command("erase", *options).exit_code != 0
+
+
+def test_the_page_counts_first_and_a_resend_gives_the_same_answer(shop, owner):
+    task = canceled(shop, reference="SO-1")
+    with shop.unchanged():
+        card = html(owner.get("/erase", {"reference": "SO-1", "before": ""})).select_one(
+            "#to-erase"
+        )
+    assert "address or note: 1." in words(card)
+    form = {each["name"]: each["value"] for each in card.select("input")}
+    for _ in range(2):
+        said = owner.post("/erase", form, follow=True).text
+        assert "were erased: 1. Older backups still have them." in said
+    assert shop.reread(task).ship_to == ""
+    [event] = audit.page(1, audit.Filter(action="customers.erased")).items
+    assert (event.actor, event.details) == ("owner", {"reference": "SO-1", "finished_tasks": 1})
+
+
+def test_nothing_is_erased_unasked(shop, time_machine):
+    task = canceled(shop)
+    time_machine.advance(3650 * DAY)
+    do_chores()
+    assert shop.reread(task) == task
+
+
+def test_erase_after_days_does_it_regularly_in_every_project(new_shop, time_machine):
+    shop = new_shop(erase_after_days=30)
+    shop.command("project", "add", "other")
+    old = [canceled(shop), canceled(shop, "other")]
+    time_machine.advance(30 * DAY)
+    new = canceled(shop, ship_to="李雷", note="")
+    do_chores()
+    assert [shop.reread(task) for task in old] == old
+    time_machine.advance(DAY)
+    do_chores()
+    assert traces(shop, "王小明", "李雷") == ["李雷"]
+    assert shop.reread(new) == new
+    with shop.unchanged():
+        do_chores()
+
+
+def test_a_large_database_is_rewritten_only_at_a_quiet_moment(new_shop, time_machine, monkeypatch):
+    monkeypatch.setattr(compacting, "SMALL", 0)
+    shop = new_shop()
+    owner = shop.person("owner")
+    canceled(shop, reference="SO-1")
+    owner.authorized()
+    owner.post("/buy")
+    assert "Traces may remain" in owner.post("/erase", {"reference": "SO-1"}, follow=True).text
+    time_machine.advance(20 * 60)
+    do_chores()
+    assert compacting.is_pending()  # A buyer still has a task in hand.
+    time_machine.advance(11 * 60)
+    do_chores()
+    assert "Traces may remain" not in owner.get("/erase").text
+    assert traces(shop, "王小明") == []
+
+
+@pytest.mark.sqlite_only
+def test_a_reader_in_the_way_only_puts_the_rewrite_off(shop):
+    canceled(shop, reference="SO-1")
+    with closing(sqlite3.connect(shop.folder / "buygate.sqlite3")) as reader:
+        reader.executescript("BEGIN; SELECT * FROM task")
+        assert "Traces may remain" in shop.command("erase", "--reference", "SO-1").stdout
+    do_chores()
+    assert traces(shop, "王小明") == []
+
+
+def test_an_abandoned_upload_goes_when_it_expires(shop, clerk, time_machine):
+    clerk.post("/imports", {"cells": ABANDONED})
+    do_chores()
+    assert database.value("SELECT count(*) FROM import_upload") == 1
+    time_machine.advance(2 * 3600)
+    do_chores()
+    assert database.value("SELECT count(*) FROM import_upload") == 0
+    if not db.shared:
+        assert traces(shop, "110101199003077774") == []
+
+
+@pytest.mark.sqlite_only
+def test_no_backup_holds_an_upload(shop, clerk, tmp_path):
+    for rows in (1, 20, 500):
+        content = (ABANDONED + ABANDONED.partition("\n")[2] * rows).encode()
+        clerk.post("/imports", {"file": (io.BytesIO(content), "list.csv")})
+    shop.command("backup", tmp_path / "backup.zip")
+    with zipfile.ZipFile(tmp_path / "backup.zip") as backup:
+        assert b"110101199003077774" not in backup.read("buygate.sqlite3")
+    assert database.value("SELECT count(*) FROM import_upload") == 3
