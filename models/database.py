@@ -7,7 +7,7 @@ SQL with `?` for parameters: building a query costs more than the database takes
 import logging
 import threading
 import time
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager, nullcontext, suppress
 from itertools import chain
 from typing import Any, cast
@@ -55,6 +55,18 @@ def rows(sql: str, *params: Any) -> list[Any]:
     return list(db.execute_sql(db.native(sql), params).fetchall())
 
 
+def rows_among(sql: str, values: Iterable[Any], *params: Any) -> Iterator[Any]:
+    """For any number of values, which go where the statement has `IN ({})`, after `params`."""
+    for some in peewee.chunked(values, 1000):
+        yield from rows(sql.format(marks(some)), *params, *some)
+
+
+def next_ids(table: str, count: int) -> range:
+    """Under the write lock, ids for rows that others must refer to before they are inserted."""
+    first = (value(f"SELECT max(id) FROM {table}") or 0) + 1
+    return range(first, first + count)
+
+
 def value(sql: str, *params: Any) -> Any:
     """The first column of the first row, or None."""
     found = rows(sql, *params)
@@ -73,16 +85,19 @@ def execute_many(sql: str, params: Sequence[Sequence[Any]]) -> int:
     return int(cursor.rowcount)
 
 
-def insert_many(table: str, columns: Sequence[str], values: Sequence[Sequence[Any]]) -> None:
+def insert_many(
+    table: str, columns: Sequence[str], values: Sequence[Sequence[Any]], *, or_skip: bool = False
+) -> None:
     """Many rows to a statement: after each one, a thread may have to wait for Python's lock."""
     insert, row = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ", f"({marks(columns)})"
+    skip = " ON CONFLICT DO NOTHING" * or_skip
     whole = len(values) - len(values) % _ROWS_TO_A_STATEMENT
     if groups := [
         list(chain(*some)) for some in peewee.chunked(values[:whole], _ROWS_TO_A_STATEMENT)
     ]:
-        execute_many(insert + ", ".join([row] * _ROWS_TO_A_STATEMENT), groups)
+        execute_many(insert + ", ".join([row] * _ROWS_TO_A_STATEMENT) + skip, groups)
     if rest := values[whole:]:
-        execute_many(insert + row, rest)
+        execute_many(insert + row + skip, rest)
 
 
 def marks(values: Sized) -> str:

@@ -15,7 +15,7 @@ from models.errors import Problem
 from models.imports import downloads, imports, planning, preview, uploads
 from models.imports.choices import BLANK_REFERENCES, GIVEN_FIELDS, HIDDEN_ROWS, Choices
 from models.imports.headings import FILLS, UNSETTLED
-from models.imports.imports import Outcome
+from models.imports.outcome import Outcome
 from models.imports.planning import Plan
 from models.sheets import limits
 
@@ -154,14 +154,15 @@ def _describe(plan: Plan) -> None:
 
 
 def _summarize(verb: str, plan: Plan, outcome: Outcome) -> None:
-    for skip in outcome.skips:
-        _say(f"Row {skip.row} skipped: {_explain(skip.reason)}")
-    if any(skip.is_optional for skip in outcome.skips):
+    skips = imports.skips(outcome)
+    for skip in skips:
+        _say(f"Row {skip.row} skipped: {_explain(skip.why) if skip.why else skip.kind}")
+    if any(skip.may_repeat for skip in skips):
         _say("--again imports rows whose task was canceled or failed, or that only resemble one.")
     _say(
         f"{verb} {len(outcome.new)} drafts with caps of ¥{money.show(outcome.total_price_cap)} "
         f"in all; {preview.count_unready(outcome)} incomplete or over a limit, "
-        f"{len(outcome.skips)} skipped as duplicates, {len(plan.invalid)} left out with errors."
+        f"{len(skips)} skipped as duplicates, {len(plan.invalid)} left out with errors."
     )
 
 

@@ -19,9 +19,9 @@ bp = Blueprint("task", __name__)
 @allow(Role.CLERK)
 def new() -> ResponseReturnValue:
     draft = fields.Draft()
-    if original := request.args.get("copy"):
+    if original := request.values.get("copy", ""):
         draft = drafts.repeat_of(tasks.get(g.actor.project_id, original))
-    return render_template("tasks/new.html", values=draft.as_typed())
+    return render_template("tasks/new.html", values=draft.as_typed(), original=original)
 
 
 @bp.post("/tasks")
@@ -29,7 +29,9 @@ def new() -> ResponseReturnValue:
 @else_show(new)
 def create() -> ResponseReturnValue:
     key = request.form.get("create_key", "")
-    task = drafts.create(g.actor, key, fields.parse_draft(request.form))
+    task = drafts.create(
+        g.actor, key, fields.parse_draft(request.form), request.form.get("copy", "")
+    )
     flash(_("Draft %(task)s was saved.", task=task.task_id))
     return redirect(url_for(".new" if "another" in request.form else "table.index"))
 

@@ -14,6 +14,7 @@ from blueprints.wording import (
     imports,
     maintenance,
     orders,
+    sales,
     sheets,
     tasks,
 )
@@ -21,7 +22,7 @@ from models.errors import Problem, Refusal
 
 Translate = Callable[[str], str]
 
-SUBJECTS = (common, access, tasks, buying, orders, sheets, imports, console, maintenance)
+SUBJECTS = (common, access, tasks, sales, buying, orders, sheets, imports, console, maintenance)
 MESSAGES = {code: words for subject in SUBJECTS for code, words in subject.MESSAGES.items()}
 LABELS = {name: words for subject in SUBJECTS for name, words in subject.LABELS.items()}
 _AT_FIELD = common.N_("%(field)s: %(problem)s")

@@ -57,19 +57,6 @@ MESSAGES = {
         "This row has %(cells)s cells under %(headings)s headings, so they may have slipped. "
         "Put quotation marks around a value that holds a comma."
     ),
-    "twin_row": N_(
-        "Row %(row)s has the same reference, goods, colour and size. Make them one row."
-    ),
-    "duplicate": N_("Already task %(task)s (%(task_status)s)."),
-    "duplicate_differs": N_(
-        "Already task %(task)s (%(task_status)s), but the quantity or cap differs: "
-        "%(here)s in the file, %(there)s in the task."
-    ),
-    "duplicate_abandoned": N_("Was task %(task)s (%(task_status)s)."),
-    "duplicate_perhaps": N_(
-        "May be task %(task)s (%(task_status)s), which was imported without its colour or size."
-    ),
-    "duplicate_recent": N_("Has no reference, and equals task %(task)s."),
 }
 
 LABELS = {

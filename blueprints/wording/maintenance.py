@@ -66,7 +66,7 @@ MESSAGES = {
     "created_out_of_order": "The task is dated before the one that precedes it: %(names)s.",
     "times_in_future": "Rows are dated in the future, if it is %(now)s now: %(tables)s.",
     "search_text_stale": "The search text does not fit the task: %(names)s.",
-    "match_key_stale": "The key that finds twins does not fit the task: %(names)s.",
+    "sale_disagrees": "A sale has no task, or cannot be found when its row comes: %(names)s.",
     "search_index_wrong": "The search index does not fit the tasks.",
 }
 

@@ -11,11 +11,12 @@ MESSAGES = {
         "A spreadsheet has rounded this to %(value)s and lost its last digits. "
         "Format the column as text and enter the number again."
     ),
+    "unknown_marketplace": N_("Enter pinduoduo, 1688 or taobao."),
     "not_a_quantity": N_("Enter a whole number, such as 2."),
     "nothing_named": N_("Enter a title, or the goods."),
     "id_reserved": N_("This id is reserved. Choose another."),
     "twin_exists": N_("This would buy the same thing twice. Nothing was changed."),
-    "twin": N_("Task %(twin)s already has this reference, goods, colour and size."),
+    "twin": N_("Task %(twin)s is already buying this line of the order."),
     "link_has_two_ids": N_("Another row gives this short link a different goods ID."),
     "save_first": N_("What you typed is not saved yet. Save it or undo it, then press again."),
     # Selections
@@ -57,6 +58,10 @@ LABELS = {
     "total": N_("Total"),
     "batch": N_("Batch"),
     "held": N_("Held"),
+    "marketplace": N_("Marketplace"),
+    "pinduoduo": N_("Pinduoduo"),
+    "taobao": N_("Taobao"),
+    "1688": N_("1688"),
     # States of tasks, authorizations and orders
     "DRAFT": N_("Draft"),
     "PENDING": N_("Authorized"),
@@ -92,4 +97,5 @@ LABELS = {
     "task.held": N_("Draft held"),
     "task.hold_lifted": N_("Confirmed not bought"),
     "task.canceled": N_("Draft canceled"),
+    "task.uncanceled": N_("Cancel undone"),
 }

@@ -19,6 +19,7 @@ class Project(Numbered):
     version = IntegerField(default=1)  # Part of every actor: raising it refuses writes under way.
     paused = BooleanField(default=False)
     daily_budget = BigIntegerField(null=True)
+    imports_held = BooleanField(default=False)  # From a restore until an admin says otherwise.
     last_task_number = BigIntegerField(default=0)
     minutes_to_pay = IntegerField(default=30)  # From an order to its deadline, unless told.
 

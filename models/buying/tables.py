@@ -53,6 +53,7 @@ class Authorization(Numbered):
     task_row = BigIntegerField()
     task_id = TextField()
     task_version = IntegerField()
+    marketplace = TextField()
     goods_id = TextField()
     color = TextField()
     size = TextField()

@@ -2,19 +2,18 @@
 
 import json
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from peewee import BigIntegerField, IntegerField, TextField
 
-from models import clock, money
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, to_json, write_once
 from models.database import Numbered
 from models.errors import Invalid, NotFound, Problem
-from models.imports import columns, duplicates, time_limit, uploads
-from models.imports.duplicates import Candidate, Skip
+from models.imports import columns, time_limit, uploads
+from models.imports.offers import Exported, Offer
+from models.imports.outcome import Kind, Outcome, Verdict
 from models.imports.planning import Plan
-from models.tasks import store
+from models.tasks.fields import Draft
 
 LISTED = 20
 SKIPS_KEPT = 200
@@ -34,24 +33,30 @@ class Import(Numbered):
     class Meta:
         table_name = "task_import"
 
-    def first_skips(self) -> list[Skip]:
+    def first_skips(self) -> list[Verdict]:
         kept = json.loads(self.skips)
-        return [Skip(row, task_id, Problem(code, facts)) for row, task_id, code, facts in kept]
-
-
-class Outcome(NamedTuple):
-    new: list[Candidate]
-    skips: list[Skip]
-
-    @property
-    def total_price_cap(self) -> money.Fen:
-        return sum(row.draft.total_price_cap or 0 for row in self.new)
+        return [
+            Verdict(row, Kind.KNOWN, Draft(), Problem(code, facts), task_id)
+            for row, task_id, code, facts in kept
+        ]
 
 
 def expected_outcome(project_id: int, plan: Plan) -> Outcome:
-    """What importing would do at this moment."""
-    offered = duplicates.candidates(plan.rows, plan.choices.values)
-    return Outcome(*duplicates.separate(project_id, offered, plan.choices.again, clock.now()))
+    offers = [
+        Offer(
+            row.number,
+            row.draft,
+            exported=Exported(row.exported_as) if row.exported_as else None,
+            given=plan.choices.values,
+        )
+        for row in plan.rows
+        if row.draft
+    ]
+    return Outcome(project_id, offers, {each.row for each in offers if plan.choices.again})
+
+
+def skips(outcome: Outcome) -> list[Verdict]:
+    return [each for each in outcome.verdicts if not each.makes_a_task]
 
 
 def require_ready(plan: Plan, skip_invalid: bool) -> None:
@@ -77,38 +82,24 @@ def run(
 ) -> tuple[Import, Outcome]:
     """Add every new row as a draft, or none. Of an upload, only the rows left out are kept."""
     require_ready(plan, skip_invalid)
-    expected = expected_outcome(actor.project_id, plan)
-    prepared = {row.row: store.prepare(row.draft) for row in expected.new}
-    outcome = Outcome([], [])
+    outcome = expected_outcome(actor.project_id, plan)
+    outcome.work.prepare()
 
     def change(tx: Write) -> int:
         nonlocal outcome
-        limit = time_limit.TimeLimit()
-        # Whether a row is new is decided here. One that was already a task has stayed one.
-        new, late = duplicates.separate(tx.project_id, expected.new, plan.choices.again, tx.now)
-        outcome = Outcome(new, sorted([*expected.skips, *late]))
+        figures = {"created": 0, "skipped": 0, "total_price_cap": 0, "skips": "[]"}
         record = Import.create(
             project_id=tx.project_id,
             created_by=actor.name,
             created_at=tx.now,
             name=name,
-            created=len(new),
-            skipped=len(outcome.skips),
             left_out=len(plan.invalid),
-            total_price_cap=outcome.total_price_cap,
-            skips=_to_keep(outcome.skips),
+            **figures,
         )
-        for piece in limit.pieces(new):
-            made = store.insert(
-                tx,
-                [prepared[row.row] for row in piece],
-                import_id=record.id,
-                action="task.imported",
-                import_number=record.id,
-            )
-            duplicates.record(tx, piece, made)
-        for skips in limit.pieces(outcome.skips):
-            duplicates.record_skipped(tx, skips)
+        outcome = outcome.apply(tx, record.id)
+        record.created, record.total_price_cap = len(outcome.new), outcome.total_price_cap
+        record.skipped, record.skips = len(skips(outcome)), _to_keep(skips(outcome))
+        record.save()
         columns.remember(tx, plan.layout)
         if upload:
             uploads.remove(tx, upload)
@@ -132,6 +123,6 @@ def recent(project_id: int) -> list[Import]:
     return list(of_project.order_by(Import.id.desc()).limit(LISTED))
 
 
-def _to_keep(skips: Sequence[Skip]) -> str:
-    notable = sorted(skips, key=lambda skip: not skip.differs)[:SKIPS_KEPT]
-    return to_json([(row, task_id, why.code, why.facts) for row, task_id, why, _ in notable])
+def _to_keep(skips: Sequence[Verdict]) -> str:
+    notable = sorted(skips, key=lambda skip: skip.kind == Kind.KNOWN)[:SKIPS_KEPT]
+    return to_json([(v.row, v.task_id, v.why.code, v.why.facts) for v in notable if v.why])

@@ -1,13 +1,12 @@
 """What a file would import: the same for a preview, a dry run and the real thing."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from models.access.writing import digest
 from models.errors import Invalid, Problem, TooLarge
-from models.imports import columns, duplicates, headings
+from models.imports import columns, headings
 from models.imports.choices import GIVEN_FIELDS, Choices
 from models.imports.columns import Layout
 from models.imports.rows import Reader, Row
@@ -80,7 +79,6 @@ def plan(project_id: int, content: bytes, choices: Choices, progress: Progress =
         if problem := overflowing.get(row.number):
             row.draft, row.problems = None, [problem]
     _require_within_limits(made.rows)
-    _refuse_twins(made.rows)
     return made
 
 
@@ -207,14 +205,3 @@ def _settle_blank_references(made: Plan, reader: Reader) -> None:
                 cells += [""] * (at + 1 - len(cells))
                 cells[at] = cell_at(above, at)
             made.rows[places[number]] = reader.read(number, cells)
-
-
-def _refuse_twins(rows: list[Row]) -> None:
-    alike = defaultdict(list)
-    for row in rows:
-        if row.draft and row.draft.reference:
-            alike[duplicates.identity(row.draft)].append(row)
-    for first, *others in alike.values():
-        for row, twin in [(first, others[0]), *((row, first) for row in others)] if others else ():
-            row.draft = None
-            row.problems.append(Problem("twin_row", {"row": twin.number}, "reference"))

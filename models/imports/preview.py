@@ -3,15 +3,13 @@
 from typing import NamedTuple
 
 from models.errors import Problem
-from models.imports.duplicates import Skip
-from models.imports.imports import Outcome
+from models.imports import imports
+from models.imports.outcome import Kind, Outcome, Verdict
 from models.imports.planning import Plan
 from models.imports.rows import Row
 from models.paging import Page
 from models.sheets.sheet import cell_at
-from models.tasks.fields import Draft
-from models.tasks.states import DRAFT
-from models.tasks.tasks import Task
+from models.tasks.fields import obstacles
 
 PAGE_SIZE = 100
 
@@ -20,18 +18,18 @@ class Line(NamedTuple):
     id: int  # The row's number.
     values: dict[str, str]  # As they will be stored, or for a row with errors, as they stand.
     problems: list[Problem]
-    skip: Skip | None
+    skip: Verdict | None
     obstacles: list[Problem]
 
 
 def page(plan: Plan, outcome: Outcome, start: int) -> Page[Line]:
-    skips = {skip.row: skip for skip in outcome.skips}
+    skips = {skip.row: skip for skip in imports.skips(outcome)}
 
     def urgency(row: Row) -> int:
         if not row.draft:
             return 0
         if skip := skips.get(row.number):
-            return 1 if skip.differs else 4
+            return 4 if skip.kind == Kind.KNOWN else 1
         return 2 if obstacles(row.draft) else 3
 
     def line(row: Row) -> Line:
@@ -45,11 +43,6 @@ def page(plan: Plan, outcome: Outcome, start: int) -> Page[Line]:
     end = start + PAGE_SIZE
     lines = [line(row) for row in sorted(plan.rows, key=urgency)[start:end]]
     return Page(lines, newer=0 if start else None, older=end if end < len(plan.rows) else None)
-
-
-def obstacles(draft: Draft) -> list[Problem]:
-    """What would keep the new task from being authorized."""
-    return Task(0, 0, "", DRAFT, 1, 0, "", *draft).obstacles()
 
 
 def count_unready(outcome: Outcome) -> int:

@@ -37,4 +37,4 @@ def refresh_statistics(rows_added: int) -> None:
     """The next import's look-ups must not be planned as if these rows were not there."""
     if rows_added >= AT_ONCE:
         with suppress(*db.faults):  # The import has succeeded, whatever happens here.
-            db.analyze("task", "import_origin", "reserved_task_id")
+            db.analyze("task", "sale", "sale_key", "reserved_task_id")

@@ -62,6 +62,11 @@ def queries() -> dict[str, str]:
             )""",
         "import_partial": """SELECT project_id, id FROM task_import i WHERE created <> (
             SELECT count(*) FROM task WHERE project_id = i.project_id AND import_id = i.id)""",
+        "sale_disagrees": """SELECT project_id, id FROM sale
+            WHERE NOT EXISTS (SELECT 1 FROM task
+                WHERE task.sale_id = sale.id AND task.project_id = sale.project_id)
+            UNION ALL SELECT project_id, id FROM (SELECT project_id, id FROM sale
+                EXCEPT SELECT project_id, sale_id FROM sale_key) AS unkeyed""",
         "authorization_disagrees": f"""{_TASKS}
             WHERE (status IN ('PENDING', 'CLAIMED'))
                 <> {_has("task_authorization", "it.status = 'ACTIVE'")}

@@ -44,7 +44,9 @@ def recover(known_task_numbers: Mapping[str, int]) -> Recovered:
                 done.drafts_held += _hold_drafts(tx)
             reached = max(project.last_task_number, known_task_numbers.get(project.slug, 0))
             Project.update(
-                version=Project.version + 1, last_task_number=reached + SKIPPED_TASK_NUMBERS
+                version=Project.version + 1,
+                imports_held=True,
+                last_task_number=reached + SKIPPED_TASK_NUMBERS,
             ).where(Project.id == project.id).execute()
             done.accounts += [
                 (member.name, project.slug, member.role)

@@ -1,6 +1,7 @@
-"""Numbered migrations, applied at start-up. They import no model, so they never go stale."""
+"""Numbered migrations, applied at start-up. They use no model, so they never go stale."""
 
 import glob
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from models.errors import CannotStart
 
 HISTORY = "buygate_migration"
 FOLDER = Path(__file__).parent
+_MANY_TASKS = 20_000
 
 
 def bring_up_to_date(engine: Engine, back_up: Callable[[str], Path] | None = None) -> None:
@@ -31,6 +33,12 @@ def run_script(db: Engine, script: str) -> None:
     for statement in script.format(**db.schema_words).split(";"):
         if statement.strip():
             db.execute_sql(statement)
+
+
+def show_progress(done: int, tasks: int) -> None:
+    """An upgrade that takes more than a moment says how far it has got."""
+    if tasks >= _MANY_TASKS:
+        print(f"Upgrading the database: {done:,} of {tasks:,} tasks", file=sys.stderr, flush=True)
 
 
 def _pending(runner: Runner) -> list[str]:

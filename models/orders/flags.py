@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from peewee import JOIN, Table, fn
-
 from models.buying.tables import Attempt
 from models.orders import orders
 from models.orders.tables import STANDS, Order
+from models.tasks.tables import TaskRow
 
 
 def of(some: Sequence[Order]) -> dict[int, list[str]]:
@@ -39,13 +38,12 @@ def _permitted(task_rows: Sequence[int]) -> set[tuple[int, str]]:
 
 def _beside_another(ids: Sequence[int]) -> set[int]:
     """Those of the orders whose task, or a twin of it, has another that stands."""
-    own, task, twin = Order.alias(), Table("task"), Table("task").alias("twin")
-    same_sale = (twin.c.project_id == task.c.project_id) & (twin.c.match_key == task.c.match_key)
+    own, twin = Order.alias(), TaskRow.alias()
     found = (
         own.select(own.id)
-        .join(task, on=task.c.id == own.task_row)
-        .join(twin, JOIN.LEFT_OUTER, on=same_sale)
-        .join(Order, on=Order.task_row == fn.coalesce(twin.c.id, task.c.id))
+        .join(TaskRow, on=TaskRow.id == own.task_row)
+        .join(twin, on=twin.sale == TaskRow.sale)
+        .join(Order, on=Order.task_row == twin.id)
         .where(own.id.in_(ids), Order.id != own.id, STANDS)
     )
     return {order.id for order in found}

@@ -6,17 +6,25 @@ from typing import Any
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_once
 from models.errors import Conflict, Invalid, Problem
-from models.tasks import selection, store, tasks, twins
+from models.tasks import sales, selection, store, tasks, twins
 from models.tasks.fields import Draft
 from models.tasks.selection import Selection
-from models.tasks.states import ABANDONED
+from models.tasks.states import ABANDONED, CANCELED
 from models.tasks.tasks import Task
 
 
-def create(actor: Actor, key: str, draft: Draft) -> Task:
-    replay, prepared = Replay("task.create", key, draft), store.prepare(draft)
-    done = write_once(actor, Role.CLERK, replay, lambda tx: add(tx, prepared).id)
-    return tasks.at_row(done.result)
+def create(actor: Actor, key: str, draft: Draft, copy_of: str = "") -> Task:
+    """A copy of an abandoned task is another try at its sale, unless its reference was changed."""
+    replay, prepared = Replay("task.create", key, (draft, copy_of)), store.prepare(draft)
+
+    def change(tx: Write) -> int:
+        original = tasks.get(tx.project_id, copy_of) if copy_of else None
+        if original and original.status in ABANDONED and original.reference == draft.reference:
+            loaded = sales.load([original.sale_id])
+            return _retry(tx, sales.meant_by(loaded[original.sale_id], loaded), prepared).id
+        return add(tx, prepared).id
+
+    return tasks.at_row(write_once(actor, Role.CLERK, replay, change).result)
 
 
 def edit(actor: Actor, key: str, task_id: str, version: int, draft: Draft) -> None:
@@ -29,49 +37,107 @@ def edit(actor: Actor, key: str, task_id: str, version: int, draft: Draft) -> No
 
 
 def cancel(actor: Actor, key: str, selected: Selection) -> int:
-    return _move(actor, Role.CLERK, "task.canceled", key, selected)
+    def change(tx: Write) -> None:
+        cancel_all(tx, selection.require_drafts(tx.project_id, selected))
+
+    write_once(actor, Role.CLERK, Replay("task.canceled", key, selected), change)
+    return len(selected)
+
+
+def restore(actor: Actor, key: str, selected: Selection) -> int:
+    """Undo a cancel. Each draft comes back as it was, held if it was, unless it has a twin."""
+
+    def change(tx: Write) -> None:
+        chosen = selection.require(tx.project_id, selected, CANCELED)
+        loaded = sales.load({task.sale_id for task in chosen})
+        first, found = dict[int, Task](), {}
+        for task in chosen:
+            others = [*loaded[task.sale_id].living, first.setdefault(task.sale_id, task)]
+            if others[0] is not task:
+                found[task.task_id] = others[0]
+        if found:
+            raise twins.refusal(found)
+        sales.update(first, canceled=False, is_alias=False)
+        edits = [
+            store.Edit(task, {"held": True} if loaded[task.sale_id].doubt_id else {})
+            for task in chosen
+        ]
+        store.update(tx, "task.uncanceled", edits)
+
+    write_once(actor, Role.CLERK, Replay("task.uncanceled", key, selected), change)
+    return len(selected)
 
 
 def lift_hold(actor: Actor, key: str, selected: Selection) -> int:
-    """An admin confirms that held drafts have not been bought."""
-    return _move(actor, Role.ADMIN, "task.hold_lifted", key, selected, **tasks.NO_REASON)
+    """An admin confirms that held drafts have not been bought, under any task."""
+
+    def change(tx: Write) -> None:
+        chosen = selection.require_drafts(tx.project_id, selected)
+        sales.update([task.sale_id for task in chosen], doubt=None)
+        store.move(tx, "task.hold_lifted", chosen, held=False, **tasks.NO_REASON)
+
+    write_once(actor, Role.ADMIN, Replay("task.hold_lifted", key, selected), change)
+    return len(selected)
 
 
 def add(tx: Write, prepared: store.Prepared, task_id: str | None = None, **details: Any) -> Task:
-    """Add one draft inside a write that is already open."""
+    """Add one typed draft inside a write that is already open."""
     if task_id == "new":  # Its page would be the form at /tasks/new.
         raise Invalid("invalid_fields", [Problem("id_reserved", field="task_id")])
-    twins.refuse(tx.project_id, {"": prepared.draft})
-    [task] = store.insert(tx, [prepared], ids=[task_id] if task_id else [], **details)
-    return task
+    details["ids"] = [task_id] if task_id else []
+    earlier, is_certain = twins.alike(tx.project_id, prepared.draft) or (None, False)
+    if earlier and is_certain:
+        return _retry(tx, earlier, prepared, **details)
+    if earlier and earlier.living:
+        prepared = prepared.in_doubt(earlier.task, "doubt_same_goods")
+    return store.insert(tx, [prepared], **details)[0]
 
 
 def revise(tx: Write, revisions: Mapping[Task, Draft], **details: Any) -> Sequence[Task]:
-    """Give drafts new values inside a write that is already open."""
-    moved = {t.task_id: new for t, new in revisions.items() if new.match_key != t.match_key}
-    twins.refuse(tx.project_id, moved)
+    """Give drafts the values that a person typed, inside a write that is already open."""
     edits = [store.Edit(task, draft._asdict()) for task, draft in revisions.items()]
-    return store.update(tx, "task.edited", edits, **details)
+    revised = store.update(tx, "task.edited", edits, **details)
+    sales.add_keys(tx, ((task.sale_id, sales.wording_of(task).own_keys()) for task in revised))
+    found = {}
+    for place, (old, new) in enumerate(zip(revisions, revised, strict=True)):
+        if new.reference != old.reference:
+            sales.update([new.sale_id], reference=new.reference)
+        if not _may_have_become_another(old, new):
+            continue
+        other, is_certain = twins.alike(tx.project_id, new.draft, new.sale_id) or (None, False)
+        if other and other.living and is_certain:
+            found[new.task_id] = other.task
+        elif other and other.living and not (new.held or other.doubt_id == new.sale_id):
+            sales.update([new.sale_id], doubt=other.id)
+            held = tasks.held_beside(other.task, "doubt_same_goods")
+            [revised[place]] = store.move(tx, "task.held", [new], **held)
+    if found:
+        raise twins.refusal(found)
+    return revised
 
 
-def release(tx: Write, action: str, chosen: Sequence[Task], **columns: Any) -> list[Task]:
-    """A transition that ends any hold. Only an admin may say that a held draft was not bought."""
+def cancel_all(tx: Write, chosen: Sequence[Task]) -> list[Task]:
+    """Only an admin may dismiss a held draft, since it may stand for an order."""
     held = [Problem("held", task_id=task.task_id) for task in chosen if task.held]
     if held and not tx.actor.may(Role.ADMIN):
         raise Conflict("held_for_admin", held[:10])
-    return store.move(tx, action, chosen, held=False, **columns)
+    return store.move(tx, "task.canceled", chosen)
 
 
 def repeat_of(task: Task) -> Draft:
-    """A second try is for the same shop order, and keeps its twin guard. A repeat is not."""
+    """A second try is for the same customer's order. A repeat is not."""
     return task.draft if task.status in ABANDONED else task.draft._replace(reference="")
 
 
-def _move(
-    actor: Actor, role: Role, action: str, key: str, selected: Selection, **columns: Any
-) -> int:
-    def change(tx: Write) -> None:
-        release(tx, action, selection.require_drafts(tx.project_id, selected), **columns)
+def _retry(tx: Write, sale: sales.Known, prepared: store.Prepared, **details: Any) -> Task:
+    if sale.living:
+        raise twins.refusal({"": sale.task})
+    return store.insert(tx, [prepared.as_retry_of(sale.task)], **details)[0]
 
-    write_once(actor, role, Replay(action, key, selected), change)
-    return len(selected)
+
+def _may_have_become_another(old: Task, new: Task) -> bool:
+    """The lines of a list stay apart, whatever goods they are given. Typed drafts may not."""
+    if new.reference != old.reference:
+        return True
+    named = ("title", "goods_id", "goods_url", "color", "size")
+    return new.import_id is None and any(getattr(old, n) != getattr(new, n) for n in named)

@@ -3,23 +3,22 @@
 import re
 from collections.abc import Mapping
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from models import money, text
+from models import installation, money, text
 from models.errors import Invalid, Problem
 from models.rules import Rule, parse_fields
-from models.tasks import goods
+from models.tasks import goods, wordings
 
 NONE = "无"
 MOST_QUANTITY = 1_000_000
-LOCKED = ("goods_id", "color", "size", "quantity", "total_price_cap")
+LOCKED = ("marketplace", "goods_id", "color", "size", "quantity", "total_price_cap")
 
 _QUANTITY = re.compile(
     r"[x×*]? ?(-?)([1-9][0-9]{0,2}(?:,[0-9]{3}){1,3}|[0-9]{1,12})(?:\.0{1,2})? ?(?:[件个条]|pcs)?",
     re.IGNORECASE,
 )
 
-_NOUGHT_DECIMALS = re.compile(r"(?<=[0-9])\.0+$")
 # What comes along when a number is copied: its label, a spreadsheet's text mark, joiners.
 _AROUND_A_NUMBER = re.compile(r"^(?:订单(?:编号|号) ?: ?)?['`]*(?=[0-9])|[\u200c\u200d]")
 _DASH_IN_A_NUMBER = re.compile(r"(?<=[0-9A-Za-z]) ?[-\u2010-\u2015\u2212] ?(?=[0-9])")
@@ -38,25 +37,38 @@ class Draft(NamedTuple):
     reference: str = ""
     ship_to: str = ""
     note: str = ""
-
-    @property
-    def match_key(self) -> str | None:
-        """Equal for two tasks that stand for the same line of the same shop order."""
-        if not self.reference:
-            return None
-        reference, color, size = map(text.fold, (self.reference, self.color, self.size))
-        size = _NOUGHT_DECIMALS.sub("", size)  # A CSV may have 38.0 where its workbook has 38.
-        return "\n".join((reference, self.goods_id or self.goods_url, color, size))
-
-    @property
-    def can_have_twin(self) -> bool:
-        return all((self.reference, self.goods_id, self.color, self.size))
+    marketplace: str = goods.PINDUODUO
 
     def as_typed(self) -> dict[str, str]:
         """The text that `parse_draft` turns back into this draft."""
         typed = {name: str(getattr(self, name, "") or "") for name in RULES}
-        cap = money.show(self.total_price_cap) if self.total_price_cap else ""
-        return typed | {"goods": self.goods_id or self.goods_url, "total_price_cap": cap}
+        return typed | {
+            "goods": goods.as_typed(self.goods_id, self.marketplace) or self.goods_url,
+            # An id that is typed over a short link is of that link's marketplace.
+            "marketplace": self.marketplace if self.goods_url else "",
+            "total_price_cap": money.show(self.total_price_cap) if self.total_price_cap else "",
+        }
+
+
+def obstacles(
+    draft: Draft, held: bool = False, trouble: str = "", task_id: str | None = None
+) -> list[Problem]:
+    """Why a draft cannot be authorized as it stands."""
+    limits = installation.current().settings
+    found: list[tuple[str, dict[str, Any]]] = []
+    if lacking := [name for name in LOCKED if not getattr(draft, name)]:
+        found.append(("incomplete", {"fields": lacking}))
+    if wordings.is_masked(draft.ship_to):
+        found.append(("address_masked", {}))
+    if (draft.quantity or 0) > limits.max_task_quantity:
+        found.append(("quantity_over_limit", {"limit": limits.max_task_quantity}))
+    if (draft.total_price_cap or 0) > limits.max_task_total:
+        found.append(("cap_over_limit", {"limit": money.show(limits.max_task_total)}))
+    if trouble:
+        found.append((f"source_{trouble}", {}))
+    if held:
+        found.append(("held", {}))
+    return [Problem(code, facts, task_id=task_id) for code, facts in found]
 
 
 def variant(typed: str) -> str:
@@ -94,12 +106,14 @@ RULES: dict[str, Rule] = {
     "reference": order_number,
     "ship_to": partial(text.lines, limit=300),
     "note": partial(text.lines, limit=1000),
+    "marketplace": goods.marketplace,
 }
 
 
 def parse_draft(typed: Mapping[str, str]) -> Draft:
     values = parse_fields(RULES, typed)
-    goods_id, goods_url = values.pop("goods")
+    goods_id, goods_url, linked = values.pop("goods")
+    values["marketplace"] = linked or values["marketplace"] or goods.PINDUODUO
     if not (values["title"] or goods_id or goods_url):
         raise Invalid("invalid_fields", [Problem("nothing_named", field="title")])
     return Draft(goods_id=goods_id, goods_url=goods_url, **values)

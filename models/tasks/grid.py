@@ -22,8 +22,7 @@ SHARED_FIELDS = ("color", "size", "quantity", "total_price_cap")
 # Each condition is word for word that of a partial index.
 VIEWS = {
     "all": "TRUE",
-    "incomplete": """goods_id = '' OR color = '' OR size = ''
-        OR quantity IS NULL OR total_price_cap IS NULL""",
+    "incomplete": "blocked",
     "held": "held",
 }
 
@@ -73,7 +72,7 @@ def cancel_import(actor: Actor, key: str, import_id: int) -> tuple[int, int]:
     def change(tx: Write) -> tuple[int, int]:
         of_import = "task WHERE project_id = ? AND import_id = ?"
         left = tasks.select(f"{of_import} AND status = ?", tx.project_id, import_id, DRAFT)
-        drafts.release(tx, "task.canceled", left)
+        drafts.cancel_all(tx, left)
         sql = f"SELECT count(*) FROM {of_import} AND status <> ?"
         return len(left), database.value(sql, tx.project_id, import_id, CANCELED)
 

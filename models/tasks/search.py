@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from models import text
 
-SEARCHED = ("title", "goods_id", "reference", "order_numbers", "task_id")
+SEARCHED = ("sku", "title", "goods_id", "reference", "order_numbers", "task_id")
 LONGEST_GRAM = 3
 
 # The index splits on ASCII punctuation. Full-width forms stand in: folded text has none.

@@ -49,3 +49,12 @@ def require_drafts(project_id: int, selection: Selection) -> list[Task]:
     if stale:
         raise Conflict("tasks_changed", stale)
     return drafts
+
+
+def require(project_id: int, selection: Selection, status: str) -> list[Task]:
+    """The tasks, if each has the status and is just as it was seen."""
+    found = tasks.by_ids(project_id, selection)
+    as_seen = {t.task_id for t in found if (t.status, t.version) == (status, selection[t.task_id])}
+    if stale := sorted(selection.keys() - as_seen):
+        raise Conflict("tasks_changed", [Problem("stale_version", task_id=each) for each in stale])
+    return found

@@ -9,19 +9,23 @@ from functools import cache
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from models import database
+from peewee import chunked
+
+from models import database, installation
 from models.access import task_ids
+from models.access.tables import Project
 from models.access.writing import Write, to_json
 from models.database import db
 from models.errors import Conflict
-from models.tasks import customers, search
+from models.tasks import customers, fields, sales, search
 from models.tasks.fields import Draft
 from models.tasks.states import DRAFT, TRANSITIONS
-from models.tasks.tasks import Task
+from models.tasks.tables import Trouble
+from models.tasks.tasks import STORED, Task, because, held_beside, select
 
 _NAMED_IN_AUDIT = 5
-_NOT_IN_HISTORY = frozenset({"search_text", "match_key", "twin_allowed"})
-_FEED_DERIVED = frozenset({*search.SEARCHED, *Draft._fields})
+_NOT_IN_HISTORY = frozenset({"search_text", "blocked", "twin_allowed"})
+_NOTHING: Mapping[str, Any] = MappingProxyType({})
 
 Changes = Mapping[str, tuple[Any, Any]]  # Name → (old, new).
 
@@ -32,22 +36,38 @@ class Prepared(NamedTuple):
     draft: Draft
     search_text: str
     grams: str
-    match_key: str | None
     history: str
+    sale: sales.New
+    columns: Mapping[str, Any] = _NOTHING  # With a `sale_id` among them, no sale is added.
+
+    def in_doubt(self, earlier: Task, doubt: str) -> "Prepared":
+        sale = self.sale._replace(doubt_id=earlier.sale_id)
+        return self._replace(sale=sale, columns={**self.columns, **held_beside(earlier, doubt)})
+
+    def as_retry_of(self, last: Task) -> "Prepared":
+        """Another task for the same sale. A doubt that nobody has answered passes on to it."""
+        sold = sales.Sold(line=last.line, sku=last.sku, amount=last.sale_amount)
+        columns = {"sale_id": last.sale_id, "product_id": last.product_id}
+        hold = {"held": True, **because(last.reason, last.reason_text)} if last.held else {}
+        again = prepare(self.draft, self.sale._replace(sold=sold))
+        return again._replace(columns={**self.columns, **columns, **hold})
 
 
 class Edit(NamedTuple):
     task: Task
     columns: Mapping[str, Any]
-    also_changed: Changes = MappingProxyType({})  # For the history: changes to other tables.
+    also_changed: Changes = _NOTHING  # For the history: changes to other tables.
 
 
-def prepare(draft: Draft) -> Prepared:
-    search_text = search_text_of(draft)
-    filled = {name: (None, value) for name, value in draft._asdict().items() if value}
-    return Prepared(
-        draft, search_text, search.grams(search_text), draft.match_key, _history(filled)
-    )
+def prepare(draft: Draft, sale: sales.New | None = None) -> Prepared:
+    sale = sale or sales.typed(draft)
+    search_text = search_text_of(draft, sale.sold.sku)
+    filled = {
+        name: (None, value)
+        for name, value in zip(Draft._fields, draft, strict=True)
+        if value and value != Draft._field_defaults[name]
+    }
+    return Prepared(draft, search_text, search.grams(search_text), _history(filled), sale)
 
 
 def insert(
@@ -59,24 +79,49 @@ def insert(
     action: str = "task.created",
     **details: Any,
 ) -> list[Task]:
-    """Add drafts, under generated ids unless `ids` gives them."""
+    """Add drafts and their sales, under generated ids unless `ids` gives them."""
     ids = ids or task_ids.generate(tx, len(drafts))
     task_ids.reserve(tx, "purchase", ids)
     newest = database.rows("SELECT id, created_at FROM task ORDER BY id DESC LIMIT 1")
     row, latest = newest[0] if newest else (0, 0)
     # Never decreasing, even if the clock does, so that a range of days is a range of rows.
     created_at = max(tx.now, latest)
+    first_tries = [(new.draft, new.sale) for new in drafts if "sale_id" not in new.columns]
+    sale_ids = iter(sales.insert(tx, first_tries, import_id))
+    retries = [
+        (new.columns["sale_id"], new.sale.keys) for new in drafts if "sale_id" in new.columns
+    ]
+    sales.add_keys(tx, retries)
+    sales.update([sale_id for sale_id, _ in retries], canceled=False)
+    troubles = _troubles(tx)
 
     tasks, entries = [], []
     for task_id, new in zip(ids, drafts, strict=True):
         row += 1
-        id_text = task_id.lower()
-        search_text = f"{new.search_text} {id_text}".lstrip()
-        head = (row, tx.project_id, task_id, DRAFT.value, 1, created_at, search_text)
-        values: tuple[Any, ...] = (*head, *new.draft, new.match_key, import_id)
-        tasks.append(Task(*values))
+        draft, sold, id_text = new.draft, new.sale.sold, task_id.lower()
+        trouble = troubles.get((draft.marketplace, draft.goods_id), "")
+        sale = _NOTHING if "sale_id" in new.columns else {"sale_id": next(sale_ids)}
+        task = Task(
+            id=row,
+            project_id=tx.project_id,
+            task_id=task_id,
+            status=DRAFT.value,
+            version=1,
+            created_at=created_at,
+            search_text=f"{new.search_text} {id_text}".lstrip(),
+            import_id=import_id,
+            trouble=trouble,
+            blocked=bool(fields.obstacles(draft, "held" in new.columns, trouble)),
+            line=sold.line,
+            sku=sold.sku,
+            sale_amount=sold.amount,
+            **draft._asdict(),
+            **new.columns,
+            **sale,
+        )
+        tasks.append(task)
         entries.append((row, f"{new.grams} {search.grams(id_text)}"))
-    database.insert_many("task", Task._fields, tasks)
+    database.insert_many("task", STORED, [task[: len(STORED)] for task in tasks])
     db.grams.add(entries)
     _count(tx, Counter({DRAFT: len(tasks)}))
     _record(tx, action, tasks, [new.history for new in drafts], details)
@@ -96,12 +141,17 @@ def update(tx: Write, action: str, edits: Sequence[Edit], **details: Any) -> lis
     olds, news, histories = [edit.task for edit in edits], [], []
     written = {"version"}
     history = cache(lambda *changes: _history(dict(changes)))  # A batch's tasks change alike.
+    troubles = cache(lambda: _troubles(tx))
     for old, columns, also_changed in edits:
         if old.status not in sources:
             raise Conflict("wrong_status", task_status=old.status)
         columns = {"status": target.value if target else old.status, **columns}
-        if not _FEED_DERIVED.isdisjoint(columns):
-            columns |= _derived(old._replace(**columns))
+        if not columns.keys().isdisjoint(search.SEARCHED):
+            columns["search_text"] = search_text_of(old._replace(**columns))
+        if columns["status"] == DRAFT:
+            columns |= _readiness(old._replace(**columns), troubles())
+        elif old.blocked:
+            columns |= {"blocked": False, "trouble": ""}
         changes = {
             name: (getattr(old, name), value)
             for name, value in columns.items()
@@ -124,8 +174,7 @@ def update(tx: Write, action: str, edits: Sequence[Edit], **details: Any) -> lis
         raise Conflict("changed_meanwhile")
 
     if "search_text" in written:
-        db.grams.remove([(old.id, search.grams(old.search_text)) for old in olds])
-        db.grams.add([(new.id, search.grams(new.search_text)) for new in news])
+        _reindex(olds, news)
     moved = Counter(new.status for new in news)
     moved.subtract(old.status for old in olds)
     _count(tx, moved)
@@ -133,12 +182,44 @@ def update(tx: Write, action: str, edits: Sequence[Edit], **details: Any) -> lis
     return news
 
 
-def search_text_of(task: Task | Draft) -> str:
-    return search.searchable(getattr(task, name, "") for name in search.SEARCHED)
+def search_text_of(task: Task | Draft, sku: str = "") -> str:
+    return search.searchable([sku, *(getattr(task, name, "") for name in search.SEARCHED)])
 
 
-def _derived(task: Task) -> dict[str, Any]:
-    return {"search_text": search_text_of(task), "match_key": task.draft.match_key}
+def apply_limits() -> None:
+    """Bring `blocked` into line with the limits on a task, which a restart may have changed."""
+    limits = installation.current().settings
+    for project in Project.select():
+        suspects = select(
+            """task WHERE project_id = ? AND status = ?
+               AND (blocked OR quantity > ? OR total_price_cap > ?)""",
+            *(project.id, DRAFT, limits.max_task_quantity, limits.max_task_total),
+        )
+        wrong = [task for task in suspects if task.blocked != bool(task.obstacles())]
+        for some in chunked(wrong, 1000):
+            with database.locked():
+                database.execute_many(
+                    "UPDATE task SET blocked = ? WHERE id = ? AND version = ?",
+                    [(not task.blocked, task.id, task.version) for task in some],
+                )
+
+
+def _troubles(tx: Write) -> dict[tuple[str, str], str]:
+    found = Trouble.select().where(Trouble.project == tx.project_id)
+    return {(each.marketplace, each.goods_id): each.kind for each in found}
+
+
+def _readiness(draft: Task, troubles: Mapping[tuple[str, str], str]) -> dict[str, Any]:
+    trouble = troubles.get((draft.marketplace, draft.goods_id), "")
+    return {"trouble": trouble, "blocked": bool(fields.obstacles(draft.draft, draft.held, trouble))}
+
+
+def _reindex(olds: Sequence[Task], news: Sequence[Task]) -> None:
+    pairs = [
+        pair for pair in zip(olds, news, strict=True) if len({t.search_text for t in pair}) > 1
+    ]
+    db.grams.remove([(old.id, search.grams(old.search_text)) for old, _ in pairs])
+    db.grams.add([(new.id, search.grams(new.search_text)) for _, new in pairs])
 
 
 def _history(changes: Changes) -> str:

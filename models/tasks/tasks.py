@@ -1,16 +1,19 @@
 """Reading tasks. A `Task` is an immutable copy of a row; operations write through `store`."""
 
 from collections.abc import Collection, Iterable
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from peewee import chunked
-
-from models import clock, database, installation, money
+from models import clock, database, money
 from models.access import task_ids
 from models.errors import NotFound, Problem
-from models.tasks import customers, goods
-from models.tasks.fields import LOCKED, Draft
+from models.tasks import customers, fields, goods
+from models.tasks.fields import Draft
 from models.tasks.states import Status
+
+CUSTOMER_CANCELED, SALE_CHANGED = "customer_canceled", "sale_changed"
+
+_own_values = attrgetter(*Draft._fields)
 
 
 class Task(NamedTuple):
@@ -31,7 +34,9 @@ class Task(NamedTuple):
     reference: str
     ship_to: str
     note: str
-    match_key: str | None = None
+    marketplace: str
+    sale_id: int
+    product_id: int | None = None
     import_id: int | None = None
     order_numbers: str = ""
     reason: str = ""  # Why it came back or needs review: a code,
@@ -39,10 +44,17 @@ class Task(NamedTuple):
     price_seen: money.Fen | None = None  # and the total that the buyer saw.
     held: bool = False  # It may have been bought already; an admin must say that it was not.
     twin_allowed: bool = False  # An order brought it back after a twin had taken its place.
+    trouble: str = ""  # A buyer found a draft's goods sold out, delisted or too dear.
+    blocked: bool = False  # It is a draft with an obstacle. Stored so that it can be indexed.
+    warnings: str = ""  # Codes, between spaces, for how its sale changed after the fence.
+    # These are its sale's.
+    line: str = ""
+    sku: str = ""
+    sale_amount: money.Fen | None = None
 
     @property
     def draft(self) -> Draft:
-        return Draft._make(getattr(self, name) for name in Draft._fields)
+        return Draft._make(_own_values(self))
 
     @property
     def name(self) -> str:
@@ -50,29 +62,30 @@ class Task(NamedTuple):
 
     @property
     def link(self) -> str | None:
-        return goods.product_page(self.goods_id, self.goods_url)
+        return goods.product_page(self.goods_id, self.goods_url, self.marketplace)
 
     @property
     def may_have_been_bought(self) -> bool:
         """It is not under review, yet an admin may come across an order for it."""
-        return self.status == Status.FAILED or (self.status == Status.DRAFT and self.held)
+        return self.status == Status.FAILED or (
+            self.held and self.status in (Status.DRAFT, Status.CANCELED)
+        )
+
+    @property
+    def may_lose_money(self) -> bool:
+        return self.sale_amount is not None and (self.total_price_cap or 0) > self.sale_amount
 
     def obstacles(self) -> list[Problem]:
         """Why this draft cannot be authorized as it stands."""
-        limits = installation.current().settings
-        found: list[tuple[str, dict[str, Any]]] = []
-        if lacking := [name for name in LOCKED if not getattr(self, name)]:
-            found.append(("incomplete", {"fields": lacking}))
-        if (self.quantity or 0) > limits.max_task_quantity:
-            found.append(("quantity_over_limit", {"limit": limits.max_task_quantity}))
-        if (self.total_price_cap or 0) > limits.max_task_total:
-            found.append(("cap_over_limit", {"limit": money.show(limits.max_task_total)}))
-        if self.held:
-            found.append(("held", {}))
-        return [Problem(code, facts, task_id=self.task_id) for code, facts in found]
+        return fields.obstacles(self.draft, self.held, self.trouble, self.task_id)
 
 
-COLUMNS = ", ".join(f"task.{name}" for name in Task._fields)
+_OF_SALE = {"line": "line", "sku": "sku", "sale_amount": "amount"}
+STORED = Task._fields[: -len(_OF_SALE)]
+COLUMNS = ", ".join(
+    [f"task.{name}" for name in STORED]
+    + [f"(SELECT {name} FROM sale WHERE sale.id = task.sale_id)" for name in _OF_SALE.values()]
+)
 
 
 def because(reason: str, words: str = "", price_seen: money.Fen | None = None) -> dict[str, Any]:
@@ -81,6 +94,11 @@ def because(reason: str, words: str = "", price_seen: money.Fen | None = None) -
 
 
 NO_REASON = because("")
+
+
+def held_beside(earlier: Task, doubt: str) -> dict[str, Any]:
+    """The columns of a draft that may be an earlier sale in other words."""
+    return {"held": True, **because(doubt, earlier.task_id)}
 
 
 def select(clauses: str, *params: Any) -> list[Task]:
@@ -115,13 +133,14 @@ def keyed(rows: Collection[int]) -> dict[int, Task]:
 def having(column: str, values: Collection[Any], project_id: int | None = None) -> list[Task]:
     """The tasks with any of the values in an indexed column, in row order."""
     scope, params = ("", []) if project_id is None else ("project_id = ? AND", [project_id])
-    return sorted(
-        task
-        for some in chunked(values, 1000)
-        for task in select(
-            f"task WHERE {scope} {column} IN ({database.marks(some)})", *params, *some
-        )
-    )
+    sql = f"SELECT {COLUMNS} FROM task WHERE {scope} {column} IN ({{}})"
+    return customers.screened(sorted(map(Task._make, database.rows_among(sql, values, *params))))
+
+
+def warned(project_id: int, limit: int = 1000) -> list[Task]:
+    """The newest tasks whose sale changed after the fence, until someone has dealt with it."""
+    clauses = "task WHERE project_id = ? AND warnings <> '' ORDER BY id DESC LIMIT ?"
+    return select(clauses, project_id, limit)
 
 
 def status_counts(project_id: int) -> dict[str, int]:

@@ -1,18 +1,10 @@
 """An overlapping list buys nothing twice."""
 
-from itertools import count
-from threading import Thread
-from types import SimpleNamespace
-
-import pytest
-
 from models import database
 from models.access.actors import command_line
-from models.database import db
-from models.errors import TooLarge
-from models.imports import duplicates, imports, planning, time_limit
+from models.imports import imports, planning
 from models.imports.choices import Choices
-from models.tasks import drafts, tasks
+from models.tasks import drafts, store, tasks
 from tests.imports.samples import DRAFTS, HEADER, ROWS, row, stored, text, xlsx
 from tests.support.shop import key, race
 
@@ -60,19 +52,19 @@ def test_a_file_matches_itself_without_the_value_that_it_was_given(importer):
     assert importer.accepts(content) == []
 
 
-def test_a_different_quantity_or_cap_is_pointed_out(importer):
+def test_a_different_cap_is_pointed_out(importer):
     importer.accepts(text())
-    said = importer(text([HEADER, row(quantity=3)])).stdout
-    assert "3 / ¥19.90 in the file, 2 / ¥19.90 in the task" in said
+    said = importer(text([HEADER, row(cap=25)])).stdout
+    assert "¥25.00 in the file, ¥19.90 in the task" in said
     assert stored() == DRAFTS
 
 
-def test_twins_in_one_file_name_each_other_and_neither_is_imported(importer):
+def test_a_line_that_one_file_has_twice_is_held_beside_the_first(importer):
     content = text([HEADER, ROWS[0], ROWS[1], row(quantity=5)])
-    said = importer.refuses(content)
-    assert "Row 2: reference: Row 4 has the same" in said
-    assert "Row 4: reference: Row 2 has the same" in said
-    assert importer.accepts(content, "--skip-invalid") == DRAFTS[1:2]
+    assert len(importer.accepts(content)) == 3
+    held = [(task.quantity, task.reason_text) for task in tasks.select("task WHERE held")]
+    assert held == [(5, "T000001")]
+    assert importer.accepts(content) == []
 
 
 def test_lines_of_one_order_that_lack_goods_are_told_apart_by_title(importer):
@@ -96,14 +88,14 @@ def test_a_living_twin_counts_before_a_newer_canceled_one(importer):
     assert importer.accepts(text([HEADER, ROWS[0]]), "--again") == []
 
 
-def test_rows_without_a_reference_are_skipped_for_a_week(time_machine, importer):
+def test_rows_without_a_reference_are_known_at_any_age_and_counted(time_machine, importer):
     assert len(importer.accepts(UNREFERENCED)) == 2
     edit("T000001", size="L")
-    time_machine.advance(7 * 86_400 - 1)
+    time_machine.advance(400 * 86_400)
     assert importer.accepts(UNREFERENCED) == []
-    time_machine.advance(1)
-    assert len(importer.accepts(UNREFERENCED)) == 2
+    assert len(importer.accepts(text([HEADER, *[row(reference="")] * 3]))) == 1
     assert len(importer.accepts(UNREFERENCED, "--again")) == 2
+    assert tasks.select("task WHERE held") == []
 
 
 def test_projects_do_not_see_each_others_imports(shop, importer):
@@ -133,38 +125,14 @@ def test_two_imports_at_once_add_each_row_once(shop):
 
 
 def test_a_fault_late_in_the_write_leaves_nothing(importer, monkeypatch):
-    record = duplicates.record
-    monkeypatch.setattr(duplicates, "record", lambda *given: [record(*given), record(*given)])
+    insert = store.insert
+
+    def then_fail(*given, **details):
+        insert(*given, **details)
+        database.execute("INSERT INTO status_count SELECT * FROM status_count")
+
+    monkeypatch.setattr(store, "insert", then_fail)
     assert "could not be read or written" in importer.refuses(text())
-
-
-@pytest.mark.sqlite_only
-def test_an_import_that_holds_the_lock_too_long_is_undone(importer, monkeypatch):
-    monkeypatch.setattr(time_limit, "AT_ONCE", 1)
-    monkeypatch.setattr(time_limit, "time", SimpleNamespace(monotonic=count(step=2).__next__))
-    assert "Nothing was imported. Split the file" in importer.refuses(text())
-
-
-@pytest.mark.postgres_only
-def test_a_slow_import_gives_way_only_to_someone_who_waits(shop, monkeypatch):
-    monkeypatch.setattr(time_limit, "PATIENCE_SECONDS", 0)
-    assert run(text()).created == 3
-
-    def wait_for_the_lock():
-        with db.connection_context():
-            shop.draft()
-
-    def keep_someone_waiting():
-        with database.locked():
-            waiter.start()
-            while waiter.is_alive():
-                list(time_limit.TimeLimit().pieces("x"))
-
-    waiter = Thread(target=wait_for_the_lock)
-    with pytest.raises(TooLarge):
-        keep_someone_waiting()
-    waiter.join()
-    assert len(stored()) == 4
 
 
 def test_an_import_does_not_disturb_two_batches_racing_for_one_task(shop, admin):
@@ -184,12 +152,10 @@ def test_a_row_that_was_skipped_is_still_known_once_its_task_is_corrected(shop, 
     assert importer.accepts(text([HEADER, ROWS[0]])) == []
 
 
-def test_a_row_whose_size_came_later_is_skipped_unless_asked_for(importer):
+def test_a_row_whose_size_came_later_fills_its_draft(importer):
     importer.accepts(text([HEADER, row(size="")]))
-    edit("T000001", size="无")
-    assert "May be task T000001" in importer(text([HEADER, row(size="M")])).stdout
-    assert len(importer.accepts(text([HEADER, row(size="M")]), "--again")) == 1
-    assert importer.accepts(text([HEADER, row(size="M")]), "--again") == []
+    assert importer.accepts(text([HEADER, row(size="M")])) == []
+    assert stored() == DRAFTS[:1]
 
 
 def test_a_spreadsheets_marks_make_no_new_row(importer):

@@ -72,7 +72,7 @@ BREAKAGES = [
     ("revisions_incomplete", "INSERT INTO command_task VALUES (9, 1, 'bare', 1, 0)"),
     ("created_out_of_order", "UPDATE task SET created_at = 5 WHERE id = 3"),
     ("search_text_stale", "UPDATE task SET title = 'other' WHERE id = 3"),
-    ("match_key_stale", "UPDATE task SET match_key = NULL WHERE id = 3"),
+    ("sale_disagrees", "DELETE FROM sale_key WHERE sale_id = 3"),
     *[
         ("times_in_future", f"UPDATE {table} SET {column} = {column} * 2")
         for table, column in [

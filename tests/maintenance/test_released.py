@@ -25,6 +25,8 @@ BACKUPS = sorted(FOLDER.glob("*.zip"))
 NOT_DATA = (migrations.HISTORY, "installation", "task_search")
 # What a migration changes or drops on purpose, as table.column. Each has a test of its own.
 REWRITTEN = (
+    "import_origin",
+    "task.match_key",
     "task_change.changes",
     "unpaid_total",
 )

@@ -25,6 +25,7 @@ def test_what_people_type_is_stored_in_one_form(shop, clerk):
     create(clerk, ship_to="示例\r\n示例路", reference="ＳＯ－1", **typed)
     assert tasks.get(1, "T000001").draft == (
         "裙 子", "724851306417", "", "黑色", "无", 3, 129950, "SO-1", "示例\n示例路", "",
+        "pinduoduo",
     )  # fmt: skip
 
 
@@ -75,7 +76,8 @@ def test_a_twin_is_refused_with_a_link_until_the_first_is_canceled(shop, clerk):
 
 
 def test_the_database_itself_refuses_a_twin(shop):
-    twin = store.prepare(shop.draft(reference="SO-1").draft)
+    first = shop.draft()
+    twin = store.prepare(first.draft).as_retry_of(first)
     with (
         pytest.raises(Exception, match="storage_fault") as raised,
         write(command_line(), None) as tx,

@@ -94,7 +94,9 @@ def test_search_agrees_with_plain_substring_matching(shop, monkeypatch, along_sc
                     for word in fold(wanted.keyword).split()
                 )
             ]
-            assert [task for chunk in listing.chunks(1, wanted) for task in chunk] == expected
+            assert [task for chunk in listing.chunks(1, wanted) for task in chunk] == expected, (
+                keyword
+            )
             assert listing.find(1, wanted).matches == len(expected)
 
     check()

@@ -73,7 +73,7 @@ def test_quantities_are_whole_and_positive():
     ],
 )
 def test_a_goods_id_is_found_in_what_people_paste(pasted):
-    assert goods.parse(pasted) == ("724851306417", "")
+    assert goods.parse(pasted)[:2] == ("724851306417", "")
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_a_goods_id_is_found_in_what_people_paste(pasted):
     ],
 )  # fmt: skip
 def test_a_link_with_no_id_is_kept_but_linked_only_on_the_marketplace(pasted, kept, is_linked):
-    assert goods.parse(pasted) == ("", kept)
+    assert goods.parse(pasted)[:2] == ("", kept)
     assert goods.product_page("", kept) == (kept if is_linked else None)
 
 

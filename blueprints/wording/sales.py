@@ -1,0 +1,79 @@
+"""Words for sales: what a row does to them, and why a task waits or has stopped."""
+
+from blueprints.wording.common import N_
+
+MESSAGES = {
+    # Known rows
+    "duplicate": N_("Already task %(task)s (%(task_status)s)."),
+    "duplicate_fills": N_("Fills in blanks of draft %(task)s."),
+    "duplicate_differs": N_(
+        "Already task %(task)s (%(task_status)s), which stays as it is: "
+        "%(here)s in the file, %(there)s in the task."
+    ),
+    "duplicate_reworded": N_(
+        "Already task %(task)s (%(task_status)s), which stays as it is. The file differs in: "
+        "%(fields)s."
+    ),
+    "duplicate_abandoned": N_("Was task %(task)s (%(task_status)s)."),
+    "duplicate_row": N_("The same line as row %(row)s."),
+    # The results of earlier imports are stored with these two.
+    "duplicate_perhaps": N_(
+        "May be task %(task)s (%(task_status)s), which was imported without its colour or size."
+    ),
+    "duplicate_recent": N_("Has no reference, and equals task %(task)s."),
+    # Doubtful rows
+    "held_beside": N_("May be task %(task)s (%(task_status)s) in other words. An admin decides."),
+    "held_repeat": N_("May be row %(row)s again. An admin decides."),
+    "held_export": N_("This export says that it was already on its way. An admin decides."),
+    "held_unaccounted": N_("It may have been bought already. An admin decides."),
+    # Changed and stopped sales
+    "changed_draft": N_("Changes draft %(task)s: %(fields)s."),
+    "changed_authorized": N_("Sends task %(task)s back to Draft, and changes: %(fields)s."),
+    "changed_late": N_("Too late to change task %(task)s, so its order is flagged: %(fields)s."),
+    "changed_variant": N_("The customer now wants another variant, so task %(task)s is held."),
+    "stopped_draft": N_("No longer to be bought: cancels draft %(task)s."),
+    "stopped_authorized": N_("No longer to be bought: revokes and cancels task %(task)s."),
+    "stopped_late": N_("The customer canceled, so the order of task %(task)s is flagged."),
+    "stopped_perhaps": N_("Canceled, and may be task %(task)s in other words, which is held."),
+    "status_skip": N_("Not to be bought."),
+    "status_unpaid": N_("The customer has not paid yet."),
+    "status_cancel": N_("Closed, or being refunded."),
+    # Why a draft cannot be authorized
+    "address_masked": N_("The address is masked. It waits for the whole one."),
+    "source_sold_out": N_("Sold out. Change the source, or say that it is back, on Products."),
+    "source_delisted": N_("Delisted. Change the source, or say that it is back, on Products."),
+    "source_price_too_high": N_(
+        "The price has risen. Change the source or its cap, or say that it is back, on Products."
+    ),
+}
+
+LABELS = {
+    "line": N_("Line"),
+    "sku": N_("SKU"),
+    "sold_variant": N_("Variant sold"),
+    "sale_amount": N_("Sale amount"),
+    "trouble": N_("Source"),
+    "warnings": N_("Warnings"),
+    "trouble.sold_out": N_("Sold out"),
+    "trouble.delisted": N_("Delisted"),
+    "trouble.price_too_high": N_("Price too high"),
+    "reason.doubt_order": N_("It may be this earlier line of the same order, in other words:"),
+    "reason.doubt_repeat": N_("Its file had the same line twice. The other is:"),
+    "reason.doubt_reworded": N_("It may be this earlier sale, in other words:"),
+    "reason.doubt_list": N_("It may be this earlier row of its list, after an edit:"),
+    "reason.doubt_same_goods": N_("This task of the same order has the same goods:"),
+    "reason.doubt_export": N_("It comes from an export in which it was already on its way."),
+    "reason.variant_changed": N_("Check the colour and size. The customer now wants:"),
+    "reason.maybe_canceled": N_("A canceled row of a sales file may be this sale."),
+    "reason.same_sale": N_("An admin found that it is the same sale as:"),
+    "reason.customer_canceled": N_("The customer canceled."),
+    "reason.sale_changed": N_("The customer changed the order."),
+    "reason.not_needed": N_("The sales file says that it is no longer to be bought."),
+    "reason.source_marked": N_("A buyer could not buy these goods for another task."),
+    # Audit actions
+    "task.sale_changed": N_("Sale changed after permission to submit"),
+    "task.source_marked": N_("Waits for its source"),
+    "task.source_back": N_("Its source is back"),
+    "source.marked": N_("Source marked"),
+    "source.back": N_("Source is back"),
+}

@@ -1,0 +1,226 @@
+"""What each row of sales or of a purchase list does: decided for a preview, then applied."""
+
+from collections.abc import Collection, Sequence
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from peewee import fn
+
+from models import money
+from models.access.tables import AuditEvent, Project
+from models.access.writing import Write
+from models.buying import stopping
+from models.errors import Problem
+from models.imports import changes
+from models.imports.matching import Match, Matcher
+from models.imports.offers import BUY, CANCEL, SKIP, Offer
+from models.imports.work import Addition, Relisted, Work
+from models.products.catalog import Catalog, Named
+from models.tasks import fields, sales, tasks
+from models.tasks.fields import Draft
+from models.tasks.sales import Known
+from models.tasks.states import DRAFT
+from models.tasks.tasks import Task
+
+
+class Kind(StrEnum):
+    """In the order in which they need a person's attention."""
+
+    STOPPED = "stopped"
+    CHANGED = "changed"
+    HELD = "held"
+    DIFFERS = "differs"
+    NEW = "new"
+    FILLED = "filled"
+    KNOWN = "known"
+    NOT_TO_BUY = "not_to_buy"
+
+
+class Verdict(NamedTuple):
+    row: int
+    kind: Kind
+    draft: Draft  # As it would be stored, if the row makes a task.
+    why: Problem | None = None  # It holds no address.
+    task_id: str = ""  # The earlier task that it is, or may be.
+    may_repeat: bool = False  # Someone may choose to buy it again.
+
+    @property
+    def makes_a_task(self) -> bool:
+        return self.kind in (Kind.NEW, Kind.HELD)
+
+    def obstacles(self) -> list[Problem]:
+        return fields.obstacles(self.draft) if self.makes_a_task else []
+
+
+class Outcome:
+    """What importing would do at this moment. `again` has the rows that someone chose to repeat."""
+
+    def __init__(
+        self, project_id: int, offers: Sequence[Offer], again: Collection[int] = ()
+    ) -> None:
+        self._offers, self._again, self._as_of = offers, again, _last_event()
+        self._matcher = Matcher(project_id, offers)
+        self._all_held = Project.get_by_id(project_id).imports_held
+        self._seen: set[int] = set()  # Sales that a row has spoken for.
+        self.work = Work(Catalog(project_id, {named for each in offers if (named := _named(each))}))
+        self.waits_for_products = False
+        self.verdicts = [self._decide(match) for match in self._matcher.matches]
+
+    @property
+    def new(self) -> list[Verdict]:
+        return [verdict for verdict in self.verdicts if verdict.makes_a_task]
+
+    @property
+    def total_price_cap(self) -> money.Fen:
+        return sum(verdict.draft.total_price_cap or 0 for verdict in self.new)
+
+    def apply(self, tx: Write, import_id: int) -> "Outcome":
+        """Do it all. If anything has been written since, it is decided anew first."""
+        outcome = self
+        if self._as_of != _last_event():
+            outcome = Outcome(tx.project_id, self._offers, self._again)
+            outcome.work.prepared = self.work.prepared
+        outcome.work.do(tx, import_id)
+        return outcome
+
+    def _decide(self, match: Match) -> Verdict:
+        offer = match.offer
+        sale = match.sale and self._matcher.meant_by(match.sale)
+        if offer.status != BUY:
+            return self._not_to_buy(match, sale)
+        if first := match.repeats:
+            if offer.wording.line and offer.wording == first.offer.wording:
+                why = Problem("duplicate_row", {"row": first.offer.row})
+                return Verdict(offer.row, Kind.KNOWN, offer.draft, why)
+            earlier = self._matcher.meant_by(first.sale).task if first.sale else None
+            return self._add(match, beside=earlier)
+        if not sale or match.doubt:
+            return self._add(match, beside=sale.task if sale else None)
+        is_first = sale.id not in self._seen
+        self._seen.add(sale.id)
+        may_repeat = is_first and not (sale.living and offer.wording.reference)
+        if may_repeat and offer.row in self._again:
+            verdict = self._add(match, after=None if sale.living else sale.task)
+        elif sale.living and is_first:
+            verdict = self._known(match, sale)
+        else:
+            verdict = _about(
+                offer, Kind.KNOWN, "duplicate" if sale.living else "duplicate_abandoned", sale
+            )
+        return verdict._replace(may_repeat=may_repeat)
+
+    def _add(self, match: Match, beside: Task | None = None, after: Task | None = None) -> Verdict:
+        offer, draft, variant_id = match.offer, match.offer.draft, None
+        columns: dict[str, Any] = {}
+        if named := _named(offer):
+            entry, variant = self.work.catalog.find(named)
+            draft = entry.terms[variant.id].completed(draft, draft.quantity)
+            columns["product_id"], variant_id = entry.id, variant.id
+            self.waits_for_products |= not all(getattr(draft, name) for name in fields.LOCKED)
+        was_on_its_way = offer.exported and offer.exported.status not in ("", DRAFT)
+        doubt = match.doubt or ("doubt_export" if was_on_its_way and not match.sale else "")
+        doubt = doubt or ("restored" if self._all_held else "")
+        doubt = doubt or (after.reason if after and after.held else "")
+        if doubt:
+            columns |= {"held": True, **tasks.because(doubt)}
+        self.work.additions.append(Addition(match, draft, variant_id, columns, beside, after))
+        if not doubt:
+            return Verdict(offer.row, Kind.NEW, draft)
+        if match.repeats:
+            why = Problem("held_repeat", {"row": match.repeats.offer.row})
+        elif beside:
+            why = Problem("held_beside", {"task": beside.task_id, "task_status": beside.status})
+        else:
+            why = Problem("held_export" if doubt == "doubt_export" else "held_unaccounted")
+        return Verdict(offer.row, Kind.HELD, draft, why, beside.task_id if beside else "")
+
+    def _known(self, match: Match, sale: Known) -> Verdict:
+        offer, task = match.offer, sale.task
+        if not match.task:
+            earlier = [*(match.sale or sale).listed, *sale.listed] or sale.wordings
+        elif (
+            match.task == task and offer.exported and offer.exported.version in (None, task.version)
+        ):
+            earlier = [sales.wording_of(task)]
+        else:  # An export of a task that has moved on since has no news.
+            earlier = [offer.wording]
+        is_another = bool(offer.sold.sold_variant) and changes.is_another_variant(
+            sale, earlier, offer.wording
+        )
+        draft, news = changes.of(sale, earlier, offer, lambda: self._completed(offer))
+        if not match.task:
+            self.work.relisted.append(Relisted(offer, match.sale or sale, sale, "quantity" in news))
+        if is_another:
+            news = [*news, "sold_variant"]
+            if stopping.is_in_time(task):
+                self.work.held[task] = ("variant_changed", offer.sold.sold_variant)
+        if news:
+            self.work.amended[task] = draft
+            code = "changed_variant" if task in self.work.held else f"changed_{_stage(task)}"
+            return _about(offer, Kind.CHANGED, code, sale, fields=news)
+        if draft != task.draft:
+            self.work.filled[task] = draft
+        said = offer.draft._replace(quantity=None) if offer.sold.of_shop else offer.draft
+        if why := changes.difference(said, draft, _facts(sale)):
+            return Verdict(offer.row, Kind.DIFFERS, offer.draft, why, task.task_id)
+        if draft != task.draft:
+            return _about(offer, Kind.FILLED, "duplicate_fills", sale)
+        return _about(offer, Kind.KNOWN, "duplicate", sale)
+
+    def _completed(self, offer: Offer) -> Draft:
+        if not (named := _named(offer)) or offer.exported:
+            return offer.draft
+        entry, variant = self.work.catalog.find(named)
+        return entry.terms[variant.id].completed(offer.draft, offer.draft.quantity)
+
+    def _not_to_buy(self, match: Match, sale: Known | None) -> Verdict:
+        offer = match.offer
+        passed = Verdict(offer.row, Kind.NOT_TO_BUY, offer.draft, Problem(f"status_{offer.status}"))
+        if not sale or sale.id in self._seen or sale.canceled:
+            return passed
+        task = sale.task
+        if match.doubt:
+            if offer.status != CANCEL or not match.is_close or not stopping.is_in_time(task):
+                return passed
+            self.work.held[task] = ("maybe_canceled", "")
+            return _about(offer, Kind.STOPPED, "stopped_perhaps", sale)
+        self._seen.add(sale.id)
+        if offer.status == CANCEL:
+            self.work.canceled_sales.append(sale.id)
+        elif offer.status == SKIP and stopping.is_in_time(task):
+            self.work.needless.append(task)
+        else:
+            return passed
+        return (
+            _about(offer, Kind.STOPPED, f"stopped_{_stage(task)}", sale) if sale.living else passed
+        )
+
+
+def _last_event() -> int | None:
+    last: int | None = AuditEvent.select(fn.MAX(AuditEvent.id)).scalar()
+    return last
+
+
+def _named(offer: Offer) -> Named | None:
+    """A purchase list names its own goods, unless all it has is the shop's SKU."""
+    draft, sold = offer.draft, offer.sold
+    lacks_goods = not (draft.goods_id or draft.goods_url)
+    if not (sold.of_shop or (sold.sku and lacks_goods)) or not (draft.title or sold.sku):
+        return None
+    return Named(draft.title, sold.sku, sold.listing, sold.sold_variant, sold.color, sold.size)
+
+
+def _stage(task: Task) -> str:
+    if stopping.is_in_time(task):
+        return "draft" if task.status == DRAFT else "authorized"
+    return "late"
+
+
+def _facts(sale: Known) -> dict[str, Any]:
+    return {"task": sale.task.task_id, "task_status": sale.task.status}
+
+
+def _about(offer: Offer, kind: Kind, code: str, sale: Known, **facts: Any) -> Verdict:
+    return Verdict(
+        offer.row, kind, offer.draft, Problem(code, _facts(sale) | facts), sale.task.task_id
+    )

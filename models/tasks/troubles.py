@@ -1,0 +1,52 @@
+"""Goods that cannot be bought for now. Their drafts cannot be authorized until they are back."""
+
+from collections.abc import Collection, Iterable
+
+from models import database
+from models.access.actors import Actor, Role
+from models.access.writing import Replay, Write, write_once
+from models.tasks import listing, store
+from models.tasks.states import DRAFT
+from models.tasks.tables import Trouble
+from models.tasks.tasks import Task
+
+KINDS = ("sold_out", "delisted", "price_too_high")
+
+Goods = tuple[str, str]  # The marketplace and the id.
+
+
+def of(project_id: int, goods: Collection[Goods]) -> dict[Goods, Trouble]:
+    ids = [goods_id for _, goods_id in goods]
+    found = Trouble.select().where(Trouble.project == project_id, Trouble.goods_id.in_(ids))
+    return {key: each for each in found if (key := (each.marketplace, each.goods_id)) in goods}
+
+
+def holding_up(project_id: int) -> dict[Trouble, int]:
+    """The troubles that drafts are waiting on, each with the number of those drafts."""
+    rows = database.rows(
+        """SELECT marketplace, goods_id, count(*) FROM task
+           WHERE project_id = ? AND trouble <> '' GROUP BY marketplace, goods_id ORDER BY 3 DESC""",
+        project_id,
+    )
+    found = of(project_id, {(marketplace, goods_id) for marketplace, goods_id, _ in rows})
+    return {found[marketplace, goods_id]: drafts for marketplace, goods_id, drafts in rows}
+
+
+def tasks_for(project_id: int, goods: Goods, status: str) -> list[Task]:
+    chunks = listing.chunks(project_id, listing.Filter(keyword=goods[1], status=status))
+    return [task for some in chunks for task in some if (task.marketplace, task.goods_id) == goods]
+
+
+def say_back(actor: Actor, key: str, goods: Goods) -> int:
+    """Returns how many drafts were waiting."""
+    replay = Replay("source.back", key, goods)
+    return int(write_once(actor, Role.CLERK, replay, lambda tx: clear(tx, [goods])).result)
+
+
+def clear(tx: Write, goods: Iterable[Goods]) -> int:
+    freed = 0
+    for each, trouble in of(tx.project_id, set(goods)).items():
+        trouble.delete_instance()
+        tx.audit("source.back", marketplace=trouble.marketplace, goods_id=trouble.goods_id)
+        freed += len(store.move(tx, "task.source_back", tasks_for(tx.project_id, each, DRAFT)))
+    return freed
