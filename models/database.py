@@ -5,6 +5,7 @@ SQL with `?` for parameters: building a query costs more than the database takes
 """
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence, Sized
@@ -23,9 +24,12 @@ log = logging.getLogger("buygate")
 
 _ROWS_TO_A_STATEMENT = 50
 _A_MOMENT = 0.01
+_TRY_WRITING_EVERY = 5
 
 # This process's writers queue here, so that only one of them waits inside the database.
 _writing = threading.RLock()
+
+_wrote_at = -math.inf
 
 _proxy = peewee.DatabaseProxy()
 db = cast(Engine, _proxy)
@@ -114,6 +118,21 @@ def locked(*, wait: bool = True) -> Iterator[None]:
         raise unavailable(error) from error
 
 
+def can_write() -> bool:
+    """Found by trying, though not so often that asking could keep the disk busy."""
+    global _wrote_at
+    if not db.has_room():
+        return False
+    if time.monotonic() - _wrote_at > _TRY_WRITING_EVERY:
+        try:
+            with locked(wait=False):
+                db.write_nothing()
+        except Unavailable as refusal:
+            return refusal.code == "busy"  # Somebody else is writing.
+        _wrote_at = time.monotonic()
+    return True
+
+
 def empty_log() -> bool:
     """Leave no old page in SQLite's write-ahead log. False if a reader or writer was in the way."""
     with suppress(Unavailable), _turn_to_write(LOCK_WAIT_MS) as left_ms:
@@ -147,8 +166,10 @@ def _turn_to_write(wait_ms: int) -> Iterator[int]:
 
 def unavailable(error: BaseException) -> Unavailable:
     """The refusal that stands for a database error."""
+    global _wrote_at
     if db.is_busy(getattr(error, "orig", error)):
         return Unavailable("busy", retry_after=2)
+    _wrote_at = -math.inf
     log.error("The database failed", exc_info=error)
     with suppress(*db.faults):
         db.close()  # The connection may be broken; the next query opens a new one.

@@ -44,7 +44,9 @@ def _whole(least: int, most: int) -> Kind:
     return _matching("[0-9]+", f"a whole number from {least} to {most}", within)
 
 
-_AMOUNT = Kind('an amount in quotes, such as "5000.00"', required(money.parse))
+_AMOUNT = _matching(
+    r"[0-9]+(\.[0-9]{1,2})?", 'a plain amount in quotes, such as "5000.00"', required(money.parse)
+)
 _ZONE = Kind('a time zone, such as "Asia/Shanghai"', ZoneInfo)
 _PROFILE = _matching("|".join(PROFILES), "one of " + ", ".join(PROFILES))
 _ADDRESS = Kind("empty, or an IP address", lambda value: value and str(ip_address(value)))
@@ -146,7 +148,7 @@ def load(path: Path, environment: Mapping[str, str]) -> Settings:
             raise CannotStart("setting_missing", name=name, file=path)
         value = given.get(name, spec["first"])
         try:
-            if type(value) not in (str, int):
+            if type(value) not in (str, type(spec["first"])):
                 raise ValueError(value)
             values[name] = spec["kind"].parse(str(value))
         except (ValueError, KeyError, OSError, Invalid):

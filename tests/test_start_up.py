@@ -40,6 +40,7 @@ def test_the_first_use_makes_a_private_folder_that_spells_out_every_setting(shop
         ("authorization_ttl_seconds", "604801"),
         ("max_task_quantity", "1.5"),
         ("max_task_total", "1e3"),
+        *[("max_task_total", amount) for amount in ("¥5,000元", ".5", "5.", "５", " 5", "0.00")],
         ("max_batch_total", ""),
         ("timezone", "Asia"),
         ("profile", "console"),
@@ -65,7 +66,7 @@ def test_the_expiry_may_be_at_either_bound(new_shop, time_machine, ttl):
         assert admin.shop.reread(task).status == status
 
 
-@pytest.mark.parametrize("replacement", ["", "max_task_total = 5000.5"])
+@pytest.mark.parametrize("replacement", ["", "max_task_total = 5000.5", "max_task_total = 5000"])
 def test_a_limit_is_never_assumed_or_taken_from_a_float(shop, replacement):
     file = shop.folder / "buygate.toml"
     file.write_text(written := re.sub("(?m)^max_task_total.*", replacement, file.read_text()))

@@ -31,4 +31,4 @@ def switch_language() -> ResponseReturnValue:
 @public
 def health() -> ResponseReturnValue:
     database.value("SELECT id FROM installation")
-    return {"status": "ok"}
+    return {"status": "ok"} if database.can_write() else ({"status": "writes_fail"}, 503)

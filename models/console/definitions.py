@@ -10,7 +10,7 @@ from models import clock, text
 from models.access import task_ids
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, digest
-from models.errors import Invalid
+from models.errors import Conflict, Invalid
 from models.rules import Rule, parse_fields, required
 from models.tasks import fields
 from models.tasks.fields import Draft
@@ -43,7 +43,8 @@ class Definition:
     expected_revision: int | None
     occurred_at: clock.Instant
     content: Command | Draft
-    digest: str  # Of the project, the task id and every field, as they were sent.
+    digest: str  # Of the project and every value above, however it was spelled.
+    spelled_digest: str  # Of the members as they were sent, which is what buygate 0.1 stored.
 
     @property
     def kind(self) -> str:
@@ -57,9 +58,11 @@ class Definition:
         return Replay("task.put", self.mutation_id, (actor.user_id, self.digest))
 
     def saved_before(self, actor: Actor) -> "Defined | None":
-        if earlier := self.replay(actor).earlier(actor):
-            return Defined(self.task_id, self.kind, earlier.result, replayed=True)
-        return None
+        try:
+            earlier = self.replay(actor).earlier(actor)
+        except Conflict:
+            earlier = replace(self, digest=self.spelled_digest).replay(actor).earlier(actor)
+        return Defined(self.task_id, self.kind, earlier.result, replayed=True) if earlier else None
 
 
 def parse(project_id: int, task_id: str, document: Mapping[str, Any]) -> Definition:
@@ -73,12 +76,18 @@ def parse(project_id: int, task_id: str, document: Mapping[str, Any]) -> Definit
     else:
         values = parse_fields(_SHARED_RULES | _PURCHASE_RULES, sent)
         content = _draft(sent)
-    return Definition(
+    head = (
         task_id,
         document["mutationId"].lower(),
         document["expectedRevision"],
         values["occurredAt"],
+    )
+    # Without blanks, so that a field that is added later leaves stored digests as they are.
+    given = {name: value for name, value in content._asdict().items() if value not in ("", None)}
+    return Definition(
+        *head,
         content,
+        digest((project_id, *head, given)),
         digest({"projectId": project_id, "taskId": task_id, **document}),
     )
 

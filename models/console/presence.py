@@ -8,6 +8,7 @@ import hmac
 import os
 import threading
 import uuid
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ LIFETIME = 2 * clock.MINUTE
 CAPACITY, EDGE_CAPACITY = 32, 8
 # The audit log keeps everything for good, so a guesser may add only so much to it.
 AUDITED_GUESSES, GUESS_WINDOW = 10, 10 * clock.MINUTE
+USED_TO_REMEMBER = 256
 
 
 class Binding(NamedTuple):
@@ -60,6 +62,7 @@ class Presence:
         self._capacity = EDGE_CAPACITY if home.settings.edge else CAPACITY
         self._lock = threading.RLock()
         self._pending: dict[Binding, Challenge] = {}
+        self._used: deque[tuple[str, bytes]] = deque(maxlen=USED_TO_REMEMBER)
         self._guesses: dict[int | None, _Guesses] = {}
         self._sweep_at: clock.Instant = 0
 
@@ -85,10 +88,16 @@ class Presence:
             if challenge and hmac.compare_digest(challenge.proof_hash, _hash(proof)):
                 actor.confirm()
                 self._forget(binding)
+                self._used.append((digest, challenge.proof_hash))
                 proof_files.remove(folder, challenge.file_name)
                 return challenge.authorization_id
         self._audit_guess(actor)
         raise NotSignedIn("local_presence_rejected")
+
+    def audit_unless_used(self, actor: Actor, digest: str, proof: str) -> None:
+        """A repeat needs no proof, and an honest one carries none but the one that it used."""
+        if (digest, _hash(proof)) not in self._used.copy():
+            self._audit_guess(actor)
 
     def tidy(self) -> None:
         """Remove the files that are due. Every request calls this, so it joins no queue."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from models.access.actors import Actor, Role, system
 from models.access.writing import write
 from models.console import logs
 from models.console.tables import CommandTask, Run, RunEvent
-from models.errors import NotFound
+from models.errors import NotFound, Unavailable
 from models.paging import Page
 
 PAGE_SIZE = 20
@@ -109,4 +110,5 @@ def mark_lost() -> None:
     """Write off the runs whose server has died. A live one, in any process, holds their logs."""
     for run_id in running():
         if not logs.is_being_written(run_id):
-            end(Run.get(run_id=run_id), Status.LOST, None, ())
+            with suppress(Unavailable):  # Reading goes on while nothing can be written.
+                end(Run.get(run_id=run_id), Status.LOST, None, ())

@@ -18,6 +18,8 @@ def with_proof(
     """Define a task with a token or a session, neither of which is enough by itself."""
     actor.require(definition.role)
     if earlier := definition.saved_before(actor):
+        if proof is not None:
+            presence.audit_unless_used(actor, definition.digest, proof)
         return earlier
     if proof is None:
         challenge = presence.challenge(actor, definition.digest)
@@ -36,7 +38,8 @@ def from_command_line(actor: Actor, definition: Definition) -> Defined:
     """Running on the machine is its own proof."""
     if actor.via is not Via.CLI:
         raise Forbidden("local_presence_rejected")
-    return _write(LocalConsole(actor, None), definition)
+    actor.require(definition.role)
+    return definition.saved_before(actor) or _write(LocalConsole(actor, None), definition)
 
 
 def _write(principal: LocalConsole, definition: Definition) -> Defined:

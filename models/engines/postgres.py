@@ -67,6 +67,12 @@ class Postgres(peewee.PostgresqlDatabase):
             )
             yield
 
+    def has_room(self) -> bool:
+        return True  # Only a write can tell.
+
+    def write_nothing(self) -> None:
+        self.execute_sql("UPDATE installation SET key_id = key_id")
+
     def empty_log(self, wait_ms: int) -> bool:
         return True  # Its log is the server's to keep.
 

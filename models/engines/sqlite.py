@@ -1,5 +1,6 @@
 """SQLite: its settings, its locks and its words for a schema."""
 
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,6 +14,7 @@ from models.engines.grams import Fts5Index
 from models.errors import CannotStart, Unavailable
 
 LOCK_WAIT_MS = 5000
+LEAST_ROOM = 2**20
 OLDEST = (3, 35)  # The first with RETURNING.
 
 
@@ -53,6 +55,14 @@ class Sqlite(peewee.SqliteDatabase):
     def write_lock(self, wait_ms: int) -> Iterator[None]:
         with self._only_writer(wait_ms), self._waiting(wait_ms), self.atomic():
             yield
+
+    def has_room(self) -> bool:
+        """On a full disk, small writes can still fit into the log while the others fail."""
+        return shutil.disk_usage(self.path).free >= LEAST_ROOM
+
+    def write_nothing(self) -> None:
+        """Reaches the disk, which an UPDATE that changes no value would not."""
+        self.pragma("user_version", self.pragma("user_version"))
 
     def empty_log(self, wait_ms: int) -> bool:
         # Writers wait while this waits for readers, so it gives up soon.

@@ -166,14 +166,55 @@ def test_only_an_api_token_opens_the_api(shop, script, owner, device):
 
 def test_a_repeat_returns_the_first_result_with_no_proof_and_no_write(shop, script):
     document = command()
-    first = script.define(document)
+    proof = script.proof(document)
+    first = script.put(document, proof)
     script.define(command(expectedRevision=1))
     other_token = Script(shop, "owner")
     with shop.unchanged():
-        for again in (script.put(document), script.put(document, "x"), other_token.put(document)):
+        for again in (script.put(document), script.put(document, proof), other_token.put(document)):
             assert (again.status_code, again.json) == (201, first.json)
             assert again.headers["Idempotent-Replayed"] == "true"
     assert proof_files(shop) == []
+
+
+def test_a_repeat_with_a_wrong_proof_is_answered_and_audited(script):
+    first = script.define(document := command())
+    before = audit_events()
+    assert script.put(document, "a guess").json == first.json
+    assert audit_events() == [
+        *before,
+        ("local_presence_rejected", "authentication_rejected", "", "{}"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("document", "respelled"),
+    [
+        (command(), {"occurredAt": "2026-08-04t01:30:00.000z"}),
+        (command(), {"name": " Nightly export ", "description": "", "labels": {}}),
+        (purchase(), {"spec": purchase({"total_price_cap": "19.9", "size": "Ｍ"})["spec"]}),
+    ],
+)
+def test_a_proof_and_a_repeat_go_by_values_and_not_by_spelling(shop, script, document, respelled):
+    other = document | respelled | {"mutationId": document["mutationId"].upper()}
+    first = script.put(other, script.proof(document))
+    assert first.status_code == 201
+    with shop.unchanged():
+        assert script.put(document).json == script.put(other).json == first.json
+
+
+def test_a_command_that_the_first_release_saved_is_still_a_repeat(shop, script):
+    document = command(
+        mutationId="0B9F5C52-6D0E-4C3A-9A55-1F0D2B7C8E41", spec={"file": "/bin/true", "args": []}
+    )
+    first = script.define(document)
+    stored_by_that_release = "e56d0c9ed8aa787659e37357db9cb029229ebcf68eb502a4b6d06dfc7646109d"
+    database.execute(
+        "UPDATE replay SET digest = ? WHERE operation = 'task.put'", stored_by_that_release
+    )
+    with shop.unchanged():
+        assert script.put(document).json == first.json
+        assert script.put(document | {"name": "Other"}).json["code"] == "key_reused"
 
 
 def test_a_mutation_id_serves_one_command_of_one_user(shop, script):

@@ -31,6 +31,18 @@ def main_job(url, admin, device_token):
     assert claimed.json()["task_id"] == "T000001"
     assert admin.get(f"{url}/console").status_code == 200
 
+    # Each kind of form has its own size limit, in some versions of Werkzeug.
+    rows = "".join(f"SO-{n}\t724851306417\t1\t{'x' * 900}\n" for n in range(600))
+    cells = f"reference\tgoods\tquantity\tnote\n{rows}"
+    for sent in (
+        {"data": {"key": key(), "cells": cells}},
+        {"data": {"key": key()}, "files": {"cells": (None, cells)}},
+    ):
+        assert "SO-1" in admin.post(f"{url}/imports", **sent).text
+    workbook = admin.get(f"{url}/exports?format=xlsx").content
+    uploaded = admin.post(f"{url}/imports", {"key": key()}, files={"file": ("a.xlsx", workbook)})
+    assert COMPLETE["title"] in uploaded.text
+
 
 if __name__ == "__main__":
     BUYGATE[:] = sys.argv[1:]
