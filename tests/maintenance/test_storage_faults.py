@@ -3,10 +3,14 @@
 import errno
 import shutil
 import subprocess
+import tempfile
 
 import pytest
+import requests
 
+from blueprints.web import downloads
 from models import database, installation
+from models.database import db
 from tests.support.server import serving
 from tests.support.shop import key
 
@@ -71,6 +75,55 @@ def test_a_full_disk_gives_503_loses_nothing_and_clears(shop, small_disk, tmp_pa
         assert start().status_code == 200
     assert {shop.reread(task).status for task in drafts} == {"PENDING"}
     assert shop.command("check").exit_code == 0
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("profile", ["standalone", "edge"])
+def test_on_a_full_disk_reading_goes_on_and_health_says_that_writes_fail(shop, small_disk, profile):
+    shop.folder = small_disk / "data"
+    shop.restart(profile=profile)
+    [task] = shop.person("admin").authorized()
+    shop.device().claim()
+    with serving(shop.environment) as server:
+        session = server.sign_in("admin")
+        assert session.get(f"{server.url}/healthz").ok
+        database.execute("UPDATE attempt SET deadline = 1")
+        assert database.empty_log()
+        filler = fill(small_disk)
+        for path in ("/tasks", f"/tasks/{task.task_id}", "/orders", "/buy", "/overview"):
+            assert session.get(server.url + path).status_code == 200
+        health = session.get(f"{server.url}/healthz")
+        assert (health.status_code, health.json()) == (503, {"status": "writes_fail"})
+        assert shop.reread(task).status == "CLAIMED"
+
+        filler.unlink()
+        assert session.get(f"{server.url}/healthz").ok
+        assert session.get(f"{server.url}/tasks").ok
+        assert shop.reread(task).status == "PENDING"
+
+
+def test_health_tries_a_write_and_does_not_take_a_busy_database_for_a_broken_one(
+    shop, admin, monkeypatch
+):
+    monkeypatch.setattr(database, "_TRY_WRITING_EVERY", 0)
+    with serving(shop.environment) as server, database.locked():
+        assert requests.get(f"{server.url}/healthz", proxies={"http": ""}).ok
+    read_only = "SET default_transaction_read_only" if db.shared else "PRAGMA query_only"
+    database.execute(f"{read_only} = on")
+    assert admin.get("/healthz").json == {"status": "writes_fail"}
+    with shop.unchanged():
+        assert admin.get("/healthz").json == {"status": "ok"}  # On a new connection.
+
+
+def test_a_download_that_does_not_fit_is_refused_and_a_small_one_is_not(
+    shop, admin, small_disk, monkeypatch
+):
+    monkeypatch.setattr(tempfile, "tempdir", str(small_disk))
+    shop.drafts(3, note="x" * 1000)
+    assert admin.get("/exports").status_code == 200
+    monkeypatch.setattr(downloads, "IN_MEMORY", 2000)
+    refused = admin.get("/exports")
+    assert (refused.status_code, "no room" in refused.text) == (503, True)
 
 
 @pytest.mark.sqlite_only

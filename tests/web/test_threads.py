@@ -5,7 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from werkzeug.test import Client
 from werkzeug.wrappers import Request, Response
 
+from blueprints.serving import chores
 from blueprints.web import one_at_a_time
+from tests.console.scripts import eventually
 
 
 def together(view, *waits):
@@ -34,3 +36,19 @@ def test_quick_requests_run_one_at_a_time(monkeypatch):
 
     together(view, lambda: True, began.wait)
     assert steps == ["in", "out", "in", "out"]
+
+
+def test_chores_run_on_a_thread_that_ends_and_one_that_fails_stops_no_other(shop, monkeypatch):
+    ran = []
+    monkeypatch.setattr(chores, "FIRST_AFTER_SECONDS", 0)
+    monkeypatch.setattr(
+        chores, "CHORES", (lambda: 1 / 0, lambda: ran.append(threading.current_thread()))
+    )
+    rounds = chores.Chores()
+    rounds.start_if_due()
+    [thread] = eventually(lambda: ran)
+    thread.join(30)
+    rounds.start_if_due()
+    assert not thread.is_alive()
+    assert not rounds.running
+    assert ran == [thread]
