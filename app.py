@@ -38,9 +38,7 @@ def create_app(folder: Path | None = None, environment: Mapping[str, str] = os.e
 
     home = installation.open_folder(folder or cli.data_folder(), environment)
     store.apply_limits()
-    app = factory.flask_app(Path(__file__).parent, home)
-    for blueprint in site.BLUEPRINTS:
-        app.register_blueprint(blueprint)
+    app = factory.flask_app(Path(__file__).parent, home, site.BLUEPRINTS)
     if home.settings.console:
         from blueprints import console
 

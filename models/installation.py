@@ -81,7 +81,10 @@ def read_folder(folder: Path, environment: Mapping[str, str]) -> Installation:
 
 def open_folder(folder: Path, environment: Mapping[str, str]) -> Installation:
     """Make this the process's installation, with its database open and up to date."""
-    home = read_folder(folder, environment)
+    return open_home(read_folder(folder, environment))
+
+
+def open_home(home: Installation) -> Installation:
     close()
     _held.enter_context(_lock(home, shared=True))
     open_database(home, engine_of(home))

@@ -11,6 +11,7 @@ import click
 from flask import Flask
 
 from blueprints.serving.loop import Loop
+from blueprints.web import own_process
 from blueprints.web.one_at_a_time import OneAtATime
 from models import installation
 from models.access import users
@@ -25,6 +26,7 @@ LARGEST_BODY = 64 * 2**20
 def serve(app: Flask, host: str, port: int, greeting: str = "") -> None:
     settings = installation.current().settings
     _require_safe(host, settings)
+    app.config[own_process.SETTING] = True
     # PostgreSQL is waited for over the network, which threads do better side by side.
     served = app if settings.database_url else OneAtATime(app)
     try:

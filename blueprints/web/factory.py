@@ -1,9 +1,10 @@
 """The Flask app, before any blueprint is added."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from flask import Flask, Request, request
+from flask import Blueprint, Flask, Request, request
 from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 
 from blueprints.web import (
@@ -13,7 +14,9 @@ from blueprints.web import (
     fields,
     fragments,
     gate,
+    heavy,
     language,
+    own_process,
     responses,
     second_click,
     templating,
@@ -34,7 +37,7 @@ class _Cookies(SecureCookieSessionInterface):
         return request.is_secure or super().get_cookie_secure(app)
 
 
-def flask_app(root: Path, home: Installation) -> Flask:
+def flask_app(root: Path, home: Installation, blueprints: Iterable[Blueprint]) -> Flask:
     app = Flask("buygate", root_path=str(root))
     public = urlsplit(home.settings.public_url)
     app.config.update(
@@ -48,6 +51,8 @@ def flask_app(root: Path, home: Installation) -> Flask:
     )
     app.session_interface = _Cookies()
     hooks = (compression, responses, language, second_click, gate, errors)  # They run in order.
-    for part in (*hooks, assets, templating, fields, fragments):
+    for part in (*hooks, assets, templating, fields, fragments, heavy, own_process):
         part.install(app)
+    for blueprint in blueprints:
+        app.register_blueprint(blueprint)
     return app

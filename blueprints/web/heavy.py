@@ -1,14 +1,12 @@
 """Long work: it waits its turn off the threads that pages need, and gives its memory back."""
 
 import ctypes
-import gc
 import sys
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from flask import g, request
+from flask import Flask, g, request
 
 from models import threads
 from models.errors import Unavailable
@@ -41,6 +39,10 @@ class Line:
 CHANGES, DOWNLOADS = Line(), Line()
 
 
+def install(app: Flask) -> None:
+    app.teardown_request(_give_memory_back)
+
+
 @contextmanager
 def heavy_work(line: Line = CHANGES) -> Iterator[None]:
     """For a view, or part of one, that can take longer than a page should."""
@@ -48,12 +50,11 @@ def heavy_work(line: Line = CHANGES) -> Iterator[None]:
         yield
         return
     with line.turn(g.actor.name):
-        began, g.in_line = time.thread_time(), True
+        g.in_line = True
         try:
             yield
         finally:
             g.in_line = False
-            g.heavy_seconds = g.get("heavy_seconds", 0) + time.thread_time() - began
 
 
 def require_client() -> None:
@@ -62,11 +63,8 @@ def require_client() -> None:
         raise Unavailable("client_left")
 
 
-def give_memory_back(_error: BaseException | None) -> None:
-    """At the end of a request, when its view has let go of everything."""
-    if g.get("heavy_seconds", 0) < 0.2:  # Less work than this cannot have taken much.
-        return
-    gc.collect()
-    if sys.platform == "linux":  # glibc keeps what was freed, separately for each thread.
+def _give_memory_back(_error: BaseException | None) -> None:
+    """glibc keeps what was freed, separately for each thread, until it is asked for it."""
+    if "in_line" in g and sys.platform == "linux":
         with suppress(AttributeError):
             ctypes.CDLL(None).malloc_trim(0)

@@ -7,7 +7,6 @@ from urllib.parse import quote
 
 from flask import Flask, Response, g, request
 
-from blueprints.web import heavy
 from blueprints.web.downloads import Download
 
 log = logging.getLogger("buygate.requests")
@@ -25,7 +24,6 @@ _HEADERS = {
 def install(app: Flask) -> None:
     app.before_request(_begin)
     app.after_request(_finish)
-    app.teardown_request(heavy.give_memory_back)
 
 
 def _begin() -> None:
