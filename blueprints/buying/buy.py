@@ -1,15 +1,19 @@
 """People as buyers, through the same operations as devices."""
 
+from contextlib import suppress
+
 from flask import Blueprint, flash, g, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
+from blueprints import wording
 from blueprints.web import forms
 from blueprints.web.gate import allow
 from blueprints.web.rendering import else_show
 from models.access.actors import Role
-from models.buying import attempts
-from models.orders import details, orders, results
+from models.buying import attempts, checkout, time_to_pay
+from models.errors import Conflict, Unavailable
+from models.orders import orders, querying, results
 from models.tasks import tasks
 from models.tasks.states import PENDING
 
@@ -22,13 +26,14 @@ _RECENT = 10
 @allow(Role.BUYER)
 def index() -> ResponseReturnValue:
     recent = attempts.recent(g.actor, _RECENT)
-    if recent and recent[0].outcome is None:
+    if recent and recent[0].outcome is None and "refusal" not in g:
         return _to_attempt(recent[0].attempt_id)
     return render_template(
         "buying/buy.html",
         waiting=tasks.status_counts(g.actor.project_id)[PENDING],
         recent=recent,
         tasks=tasks.keyed([attempt.task_row for attempt in recent]),
+        minutes_to_pay=time_to_pay.minutes(g.actor.project_id),
     )
 
 
@@ -38,7 +43,17 @@ def index() -> ResponseReturnValue:
 def claim() -> ResponseReturnValue:
     if claimed := attempts.claim(g.actor, forms.key()):
         return _to_attempt(claimed.attempt.attempt_id)
-    return _to_index(_("Nothing is waiting to be bought."))
+    flash(_("Nothing is waiting to be bought."))
+    return redirect(url_for(".index"))
+
+
+@bp.post("/time-to-pay")
+@allow(Role.ADMIN)
+@else_show(index)
+def set_time_to_pay() -> ResponseReturnValue:
+    time_to_pay.set_minutes(g.actor, forms.key(), request.form.get("minutes_to_pay", ""))
+    flash(_("The time to pay was saved. Orders that are recorded already keep their deadlines."))
+    return redirect(url_for(".index"))
 
 
 @bp.get("/<attempt_id>")
@@ -50,10 +65,10 @@ def show(attempt_id: str) -> ResponseReturnValue:
     return render_template(
         "buying/attempt.html",
         attempt=claimed.attempt,
-        task=claimed.task,
-        locked=claimed.as_authorized,
+        task=claimed.as_authorized,
         orders=orders.of_task(claimed.task.id),
         just_permitted=just_permitted,
+        usual_deadline=time_to_pay.usual_deadline(claimed.attempt),
     )
 
 
@@ -61,7 +76,7 @@ def show(attempt_id: str) -> ResponseReturnValue:
 @allow(Role.BUYER)
 @else_show(show)
 def ask_to_submit(attempt_id: str) -> ResponseReturnValue:
-    attempts.pass_fence(g.actor, attempt_id, attempts.parse_checkout(request.form))
+    attempts.pass_fence(g.actor, attempt_id, checkout.parse(request.form))
     session["permitted"] = attempt_id
     return _to_attempt(attempt_id)
 
@@ -71,19 +86,23 @@ def ask_to_submit(attempt_id: str) -> ResponseReturnValue:
 @else_show(show)
 def put_back(attempt_id: str) -> ResponseReturnValue:
     attempts.put_back(g.actor, attempt_id)
-    return _to_index(_("The task was put back."))
+    flash(_("The task was put back."))
+    return redirect(url_for(".index"))
 
 
 @bp.post("/<attempt_id>/ordered")
 @allow(Role.BUYER)
 @else_show(show)
 def ordered(attempt_id: str) -> ResponseReturnValue:
-    answer = results.report(g.actor, attempt_id, details.parse(request.form))
+    claimed = attempts.find(g.actor, attempt_id)
+    stated = querying.parse(claimed, request.form, queried="queried" in request.form)
+    answer = results.report(g.actor, attempt_id, stated)
     if answer["flags"]:
-        flash(_("An admin will have to look at this order before it is paid."), "warning")
-    return _to_index(
-        _("The order for %(task)s was recorded. Do not pay it.", task=answer["task_id"])
-    )
+        words = _("%(task)s was recorded, for an admin to look at.", task=answer["task_id"])
+        flash(words, "warning")
+    else:
+        flash(_("%(task)s was recorded. Do not pay it.", task=answer["task_id"]))
+    return _to_next_task(attempt_id)
 
 
 @bp.post("/<attempt_id>/not-ordered")
@@ -91,14 +110,24 @@ def ordered(attempt_id: str) -> ResponseReturnValue:
 @else_show(show)
 def not_ordered(attempt_id: str) -> ResponseReturnValue:
     outcome = "unknown" if "unknown" in request.form else "failed"
-    answer = results.report(g.actor, attempt_id, results.parse_no_order(outcome, request.form))
-    return _to_index(_("Your report on %(task)s was recorded.", task=answer["task_id"]))
+    typed = request.form.to_dict()
+    typed["reason"] = typed.get("reason") or _words_for(typed.get("trouble"))
+    answer = results.report(g.actor, attempt_id, results.parse_no_order(outcome, typed))
+    flash(_("Your report on %(task)s was recorded.", task=answer["task_id"]))
+    return _to_next_task(attempt_id)
+
+
+def _words_for(trouble: str | None) -> str:
+    return wording.label(f"trouble.{trouble}", _) if trouble else ""
 
 
 def _to_attempt(attempt_id: str) -> ResponseReturnValue:
     return redirect(url_for(".show", attempt_id=attempt_id))
 
 
-def _to_index(message: str) -> ResponseReturnValue:
-    flash(message)
+def _to_next_task(reported_id: str) -> ResponseReturnValue:
+    # The report stands whatever happens here, so a pause or a busy database must not refuse it.
+    with suppress(Conflict, Unavailable):
+        if following := attempts.claim_after(g.actor, reported_id):
+            return _to_attempt(following.attempt.attempt_id)
     return redirect(url_for(".index"))

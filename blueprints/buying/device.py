@@ -7,8 +7,8 @@ from blueprints.buying import schemas
 from blueprints.web.gate import allow
 from blueprints.web.strict_json import Strict, parse_request
 from models import clock
-from models.buying import attempts
-from models.orders import details, results
+from models.buying import attempts, checkout
+from models.orders import details, numbers, results
 
 bp = Blueprint("device", __name__, url_prefix="/device")
 
@@ -16,7 +16,8 @@ bp = Blueprint("device", __name__, url_prefix="/device")
 @bp.post("/claims")
 @allow(None)
 def claim() -> ResponseReturnValue:
-    claimed = attempts.claim(g.actor, parse_request(schemas.ClaimRequest).claim_key)
+    body = parse_request(schemas.ClaimRequest)
+    claimed = attempts.claim(g.actor, body.claim_key, body.marketplaces)
     return schemas.ClaimAnswer.of(claimed).model_dump() if claimed else ("", 204)
 
 
@@ -30,7 +31,7 @@ def heartbeat(attempt_id: str) -> ResponseReturnValue:
 @bp.post("/attempts/<attempt_id>/fence")
 @allow(None)
 def ask_to_submit(attempt_id: str) -> ResponseReturnValue:
-    seen = attempts.parse_checkout(_as_typed(parse_request(schemas.FenceRequest)))
+    seen = checkout.parse(_as_typed(parse_request(schemas.FenceRequest)))
     submit_by = clock.rfc3339(attempts.pass_fence(g.actor, attempt_id, seen))
     return schemas.FenceAnswer(may_submit=True, submit_by=submit_by).model_dump()
 
@@ -39,11 +40,14 @@ def ask_to_submit(attempt_id: str) -> ResponseReturnValue:
 @allow(None)
 def result(attempt_id: str) -> ResponseReturnValue:
     body = parse_request(schemas.ResultRequest).root
-    reported = (
-        details.parse_reported(_as_typed(body))
-        if body.outcome == "ordered"
-        else results.parse_no_order(body.outcome, _as_typed(body))
-    )
+    typed = _as_typed(body)
+    reported: details.OrderDetails | results.NoOrder
+    if body.outcome == "ordered":
+        marketplace = attempts.find(g.actor, attempt_id).authorization.marketplace
+        number = numbers.pick(marketplace, body.order_number)
+        reported = details.parse_reported(typed | {"order_number": number})
+    else:
+        reported = results.parse_no_order(body.outcome, typed)
     return schemas.ResultAnswer(**results.report(g.actor, attempt_id, reported)).model_dump()
 
 

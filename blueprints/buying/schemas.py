@@ -16,6 +16,7 @@ from models.tasks import selection
 UUID = "[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
 Amount = Annotated[str, Field(examples=["19.90"])]
+Marketplace = Literal["pinduoduo", "1688", "taobao"]
 Time = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
 
 
@@ -38,6 +39,7 @@ class Goods(Strict):
 
 class Locked(Goods):
     task_id: str
+    marketplace: Marketplace
     total_price_cap: Amount
 
 
@@ -78,6 +80,7 @@ class StartAnswer(Strict):
 
 class ClaimRequest(Strict):
     claim_key: str = Field(pattern=f"^{UUID}$")
+    marketplaces: list[Marketplace] = Field(default=["pinduoduo"], min_length=1)
 
 
 class Lease(Strict):
@@ -124,6 +127,7 @@ class NotOrdered(Strict):
     outcome: Literal["failed", "unknown"]
     reason: str
     total_price: Amount | None = None
+    trouble: Literal["sold_out", "delisted", "price_too_high"] | None = None
 
 
 class ResultRequest(RootModel[Annotated[Ordered | NotOrdered, Field(discriminator="outcome")]]):

@@ -30,12 +30,19 @@ MESSAGES = {
     "checkout_mismatch": N_("The checkout is not what was authorized. Do not submit the order."),
     "differs": N_("What was authorized is %(authorized)s."),
     "over_cap": N_("The total is above the cap of ¥%(cap)s."),
+    "order_queried": N_(
+        "Not recorded yet. Mend this, or record it as it is for an admin to check."
+    ),
+    "odd_number": N_("This does not look like an order number of this marketplace."),
+    "past_deadline": N_("This deadline has passed."),
+    "not_minutes": N_("Enter a number of minutes from 1 to %(limit)s."),
     "already_ordered": N_(
         "An order was already reported for this attempt. An admin can correct it."
     ),
 }
 
 LABELS = {
+    "minutes_to_pay": N_("Minutes to pay"),
     # How an attempt ended
     "outcome.ordered": N_("Ordered"),
     "outcome.failed": N_("Not bought"),
@@ -58,6 +65,7 @@ LABELS = {
     "task.restored": N_("Sent to review after a restore"),
     "attempt.reported_late": N_("Late report from a buyer"),
     "project.paused": N_("Buying paused"),
+    "project.time_to_pay_set": N_("Time to pay set"),
     "project.resumed": N_("Buying resumed"),
     "project.budget_set": N_("Budget set"),
 }

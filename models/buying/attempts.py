@@ -1,18 +1,17 @@
 """A buyer's turn, up to the one permission to submit. People and devices do the same things."""
 
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from models import clock, database, installation, money
+from models import clock, installation
 from models.access.actors import Actor, Role, Via
 from models.access.tables import Project
 from models.access.writing import Replay, Write, write, write_once
-from models.buying import authorizations
+from models.buying import authorizations, checkout, queue
+from models.buying.checkout import Checkout as Checkout
 from models.buying.tables import Attempt, Authorization, AuthorizationStatus
-from models.errors import Conflict, Invalid, NotFound, Problem
-from models.rules import parse_fields, required
+from models.errors import Conflict, NotFound
 from models.tasks import fields, goods, store, tasks
 from models.tasks.tasks import Task
 
@@ -25,37 +24,13 @@ class Claim:
 
     @classmethod
     def of(cls, attempt: Attempt) -> "Claim":
-        authorization = Authorization.get_by_id(attempt.authorization_id)
-        return cls(attempt, authorization, tasks.at_row(attempt.task_row))
+        return cls(attempt, attempt.authorization, tasks.at_row(attempt.task_row))
 
     @property
     def as_authorized(self) -> Task:
         """The task with the values that the buyer was given, whatever became of it since."""
         locked = {name: getattr(self.authorization, name) for name in fields.LOCKED}
         return self.task._replace(**locked)
-
-
-class Checkout(NamedTuple):
-    """What the buyer sees on the marketplace's checkout page. The total includes shipping."""
-
-    goods_id: str
-    color: str
-    size: str
-    quantity: int
-    total_price: money.Fen
-
-
-_CHECKOUT_RULES = {
-    "goods_id": goods.goods_id,
-    "color": required(fields.variant),
-    "size": required(fields.variant),
-    "quantity": required(fields.quantity),
-    "total_price": required(money.parse),
-}
-
-
-def parse_checkout(typed: Mapping[str, str]) -> Checkout:
-    return Checkout(**parse_fields(_CHECKOUT_RULES, typed))
 
 
 class _NothingWaiting(Exception):
@@ -83,19 +58,35 @@ def recent(actor: Actor, limit: int) -> list[Attempt]:
     return list(Attempt.select().where(mine).order_by(Attempt.id.desc()).limit(limit))
 
 
-def claim(actor: Actor, key: str) -> Claim | None:
-    """Take the oldest authorization that nobody holds; None if there is none."""
+def claim(
+    actor: Actor, key: str, marketplaces: Collection[str] = (goods.PINDUODUO,)
+) -> Claim | None:
+    """Take the next authorization, if any. `marketplaces` are those that a device can drive."""
 
     def change(tx: Write) -> str:
-        # A person has one task in hand, however many tabs they open.
-        in_hand = [] if actor.via is Via.DEVICE else [a for a in recent(actor, 1) if not a.outcome]
-        return (in_hand[0] if in_hand else _take_oldest(tx)).attempt_id
+        last = None if _is_device(tx) else next(iter(recent(actor, 1)), None)
+        if last and last.outcome is None:  # A person has one task in hand, in however many tabs.
+            return last.attempt_id
+        _require_running(tx)
+        if _is_device(tx):
+            authorization = queue.for_device(tx, marketplaces)
+        else:
+            authorization = queue.for_person(tx, _buyer_key(actor), last)
+        if authorization is None:
+            raise _NothingWaiting
+        return _begin(tx, authorization).attempt_id
 
     replay = Replay("claim", key.lower(), _buyer_key(actor))
     try:
         return find(actor, write_once(actor, role_to_buy(actor), replay, change).result)
     except _NothingWaiting:
         return None
+
+
+def claim_after(actor: Actor, attempt_id: str) -> Claim | None:
+    """The task that follows a person's newest attempt. A report on an older one takes none."""
+    is_newest = recent(actor, 1)[0].attempt_id == attempt_id
+    return claim(actor, f"after:{attempt_id}") if is_newest else None
 
 
 def heartbeat(actor: Actor, attempt_id: str) -> Attempt:
@@ -115,12 +106,13 @@ def put_back(actor: Actor, attempt_id: str) -> None:
         claimed = find(actor, attempt_id)
         if claimed.attempt.fenced_at is not None:
             raise Conflict("already_fenced")
-        if claimed.attempt.outcome is None:
+        if claimed.attempt.outcome != "put_back":
+            _require_in_time(tx, claimed)
             authorizations.end_attempts([claimed.task.id], "put_back")
             store.move(tx, "task.put_back", [claimed.task])
 
 
-def pass_fence(actor: Actor, attempt_id: str, seen: Checkout) -> clock.Instant:
+def pass_fence(actor: Actor, attempt_id: str, seen: checkout.Checkout) -> clock.Instant:
     """Give the permission to submit, and return when it ends.
 
     This is the one write that is never replayed: we cannot know whether the first answer
@@ -133,7 +125,7 @@ def pass_fence(actor: Actor, attempt_id: str, seen: Checkout) -> clock.Instant:
             raise Conflict("already_fenced")
         _require_in_time(tx, claimed)
         _require_running(tx)
-        _require_match(seen, authorization)
+        checkout.require_match(seen, authorization)
 
         limits = installation.current().settings
         window = limits.device_submit_seconds if _is_device(tx) else limits.person_submit_seconds
@@ -141,18 +133,12 @@ def pass_fence(actor: Actor, attempt_id: str, seen: Checkout) -> clock.Instant:
         attempt.fenced_at, attempt.checkout_total = tx.now, seen.total_price
         attempt.save()
         authorizations.advance([claimed.task.id], AuthorizationStatus.FENCED)
-        checkout = {"checkout_total": (None, seen.total_price)}
-        store.update(tx, "task.fenced", [store.Edit(claimed.task, {}, checkout)])
+        noted = {"checkout_total": (None, seen.total_price)}
+        store.update(tx, "task.fenced", [store.Edit(claimed.task, {}, noted)])
         return submit_by
 
 
-def _take_oldest(tx: Write) -> Attempt:
-    _require_running(tx)
-    # What this buyer has put back comes last, or they could never get past it.
-    oldest = _oldest_free(tx, _buyer_key(tx.actor)) or _oldest_free(tx, "")
-    if oldest is None:
-        raise _NothingWaiting
-    authorization = Authorization.get_by_id(oldest)
+def _begin(tx: Write, authorization: Authorization) -> Attempt:
     store.move(tx, "task.claimed", [tasks.at_row(authorization.task_row)])
     return Attempt.create(
         attempt_id=str(uuid.uuid4()),
@@ -164,18 +150,6 @@ def _take_oldest(tx: Write) -> Attempt:
         created_at=tx.now,
         deadline=_lease_end(tx, authorization),
     )
-
-
-def _oldest_free(tx: Write, not_put_back_by: str) -> int | None:
-    oldest: int | None = database.value(
-        """SELECT id FROM task_authorization a
-           WHERE project_id = ? AND status = ? AND expires_at > ? AND NOT EXISTS (
-               SELECT 1 FROM attempt WHERE task_row = a.task_row AND authorization_id = a.id
-               AND (outcome IS NULL OR outcome = 'put_back' AND buyer_key = ?))
-           ORDER BY id LIMIT 1""",
-        *(tx.project_id, AuthorizationStatus.ACTIVE, tx.now, not_put_back_by),
-    )
-    return oldest
 
 
 def _buyer_key(actor: Actor) -> str:
@@ -211,25 +185,12 @@ def _require_in_time(tx: Write, claimed: Claim) -> None:
         raise Conflict("lease_lost")
 
 
-def _require_match(seen: Checkout, authorization: Authorization) -> None:
-    problems = [
-        Problem("differs", {"authorized": getattr(authorization, name)}, name)
-        for name in ("goods_id", "color", "size", "quantity")
-        if getattr(seen, name) != getattr(authorization, name)
-    ]
-    if seen.total_price > authorization.total_price_cap:
-        cap = {"cap": money.show(authorization.total_price_cap)}
-        problems.append(Problem("over_cap", cap, "total_price"))
-    if problems:
-        raise Invalid("checkout_mismatch", problems)
-
-
 def of_task(task: Task) -> list[Attempt]:
-    return list(Attempt.select().where(Attempt.task_row == task.id).order_by(Attempt.id.desc()))
+    return list(Attempt.select().where(Attempt.task == task.id).order_by(Attempt.id.desc()))
 
 
 def buyers_to_ask(tasks: Sequence[Task]) -> dict[int, Attempt]:
     """For each task, the last attempt that may have made an order, or else the last of all."""
-    every = Attempt.select().where(Attempt.task_row.in_([task.id for task in tasks]))
+    every = Attempt.select().where(Attempt.task.in_([task.id for task in tasks]))
     ranked = sorted(every, key=lambda a: (bool(a.fenced_at) or a.outcome == "ordered", a.id))
     return {attempt.task_row: attempt for attempt in ranked}

@@ -20,7 +20,7 @@ from models.tasks.tasks import Task
 
 
 def open_for(task_row: int) -> Authorization | None:
-    every = Authorization.select().where(Authorization.task_row == task_row)
+    every = Authorization.select().where(Authorization.task == task_row)
     return next((each for each in every if each.status in OPEN), None)
 
 
@@ -36,7 +36,7 @@ def advance(task_rows: Sequence[int], status: AuthorizationStatus) -> None:
 
 def end_attempts(task_rows: Sequence[int], outcome: str) -> None:
     for some in chunked(task_rows, 1000):
-        still_open = Attempt.task_row.in_(some) & Attempt.outcome.is_null()
+        still_open = Attempt.task.in_(some) & Attempt.outcome.is_null()
         Attempt.update(outcome=outcome).where(still_open).execute()
 
 
@@ -59,5 +59,5 @@ def of_batch(batch: Batch) -> list[Authorization]:
 
 
 def of_task(task: Task) -> list[Authorization]:
-    every = Authorization.select().where(Authorization.task_row == task.id)
+    every = Authorization.select().where(Authorization.task == task.id)
     return list(every.order_by(Authorization.id.desc()))

@@ -1,17 +1,20 @@
 """Batches: who authorized what, how far it has got, and revoking what is left."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
-from models import database, paging
+from peewee import Case, fn
+
+from models import paging
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_once
 from models.buying import authorizations
-from models.buying.tables import AuthorizationStatus, Batch
+from models.buying.tables import OPEN, Authorization, AuthorizationStatus, Batch
 from models.errors import NotFound
 from models.paging import Page
 from models.tasks import tasks
 from models.tasks.states import Status
+from models.tasks.tables import TaskRow
 
 PAGE_SIZE = 20
 
@@ -36,13 +39,14 @@ def progress(batches: Sequence[Batch]) -> dict[int, dict[str, int]]:
     A task that left its batch may since have joined another, so it counts by how it left.
     """
     found: dict[int, dict[str, int]] = {batch.id: {} for batch in batches}
-    rows = database.rows(
-        f"""SELECT a.batch_id,
-                   CASE WHEN a.status IN ('ACTIVE', 'FENCED', 'CONSUMED')
-                        THEN task.status ELSE a.status END, count(*)
-            FROM task_authorization a JOIN task ON task.id = a.task_row
-            WHERE a.batch_id IN ({database.marks(found)}) GROUP BY 1, 2""",
-        *found,
+    stayed = Authorization.status.in_([*OPEN, AuthorizationStatus.CONSUMED])
+    shown = Case(None, [(stayed, TaskRow.status)], Authorization.status).alias("state")
+    rows: Iterable[Any] = (
+        Authorization.select(Authorization.batch, shown, fn.COUNT(Authorization.id))
+        .join(TaskRow)
+        .where(Authorization.batch.in_(list(found)))
+        .group_by(Authorization.batch, shown)
+        .tuples()
     )
     for batch_id, state, count in sorted(
         rows, key=lambda row: [*Status, *AuthorizationStatus].index(row[1])

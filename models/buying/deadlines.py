@@ -5,20 +5,23 @@ Buyers' operations check deadlines for themselves, so no rule depends on this ha
 
 from contextlib import suppress
 
+from peewee import Expression
+
 from models import clock, database
 from models.access.actors import system
 from models.access.writing import Write, write
 from models.buying import authorizations
-from models.buying.tables import AuthorizationStatus
+from models.buying.tables import Attempt, Authorization, AuthorizationStatus
 from models.errors import Unavailable
 from models.tasks import store, tasks
 from models.tasks.states import CLAIMED, SUBMITTING
 
 # Each write takes so many at most, so that a large backlog holds nobody else up.
 _AT_ONCE = 2000
-_EXPIRED = "FROM task_authorization WHERE status = 'ACTIVE' AND expires_at <= ?"
-_OVERDUE = "FROM attempt WHERE outcome IS NULL AND deadline <= ?"
-_PROBE = f"SELECT project_id {_EXPIRED} UNION ALL SELECT project_id {_OVERDUE} LIMIT 1"
+# Plain SQL, as it runs before every request.
+_PROBE = """SELECT project_id FROM task_authorization WHERE status = 'ACTIVE' AND expires_at <= ?
+            UNION ALL SELECT project_id FROM attempt WHERE outcome IS NULL AND deadline <= ?
+            LIMIT 1"""
 
 
 def settle_due(*, wait: bool = True) -> None:
@@ -31,20 +34,22 @@ def settle_due(*, wait: bool = True) -> None:
                 _end_overdue_attempts(tx, now)
 
 
-def _due(tx: Write, source: str, now: clock.Instant) -> list[tasks.Task]:
+def _due(tx: Write, table: type[Authorization | Attempt], due: Expression) -> list[tasks.Task]:
     # "+ 0" keeps the planner on the deadline index, which holds only what is open.
-    sql = f"SELECT task_row {source} AND project_id + 0 = ? LIMIT {_AT_ONCE}"
-    return tasks.by_rows([row for (row,) in database.rows(sql, now, tx.project_id)])
+    found = table.select(table.task).where(due, table.project + 0 == tx.project_id)
+    return tasks.by_rows([each.task_row for each in found.limit(_AT_ONCE)])
 
 
 def _expire_authorizations(tx: Write, now: clock.Instant) -> None:
+    active = Authorization.status == AuthorizationStatus.ACTIVE
+    expired = _due(tx, Authorization, active & (Authorization.expires_at <= now))
     authorizations.withdraw(
-        tx, "task.expired", _due(tx, _EXPIRED, now), AuthorizationStatus.EXPIRED, reason="expired"
+        tx, "task.expired", expired, AuthorizationStatus.EXPIRED, reason="expired"
     )
 
 
 def _end_overdue_attempts(tx: Write, now: clock.Instant) -> None:
-    overdue = _due(tx, _OVERDUE, now)
+    overdue = _due(tx, Attempt, Attempt.outcome.is_null() & (Attempt.deadline <= now))
     unfenced = [task for task in overdue if task.status == CLAIMED]
     authorizations.end_attempts([task.id for task in unfenced], "lapsed")
     store.move(tx, "task.lease_lapsed", unfenced)

@@ -2,9 +2,11 @@
 
 from enum import StrEnum
 
-from peewee import BigIntegerField, IntegerField, TextField
+from peewee import BigIntegerField, ForeignKeyField, IntegerField, TextField
 
+from models.access.tables import Project
 from models.database import Numbered
+from models.tasks.tables import TaskRow
 
 
 class AuthorizationStatus(StrEnum):
@@ -34,7 +36,8 @@ REACHED_FROM = {
 class Batch(Numbered):
     """One press of the button."""
 
-    project_id = BigIntegerField()
+    project = ForeignKeyField(Project)
+    project_id: int
     start_key = TextField()
     created_by = TextField()
     created_at = BigIntegerField()
@@ -44,13 +47,16 @@ class Batch(Numbered):
 
 
 class Authorization(Numbered):
-    """Leave to buy one task once. The database refuses any change to what it locks."""
+    """What may be bought for one task, once. The database refuses any change to what it locks."""
 
-    project_id = BigIntegerField()
-    batch_id = BigIntegerField()
+    project = ForeignKeyField(Project)
+    project_id: int
+    batch = ForeignKeyField(Batch)
+    batch_id: int
     status = TextField()
     expires_at = BigIntegerField()
-    task_row = BigIntegerField()
+    task = ForeignKeyField(TaskRow, column_name="task_row")
+    task_row: int
     task_id = TextField()
     task_version = IntegerField()
     marketplace = TextField()
@@ -68,9 +74,12 @@ class Attempt(Numbered):
     """One buyer's turn at an authorization. It is open until it has an outcome."""
 
     attempt_id = TextField()
-    project_id = BigIntegerField()
-    authorization_id = BigIntegerField()
-    task_row = BigIntegerField()
+    project = ForeignKeyField(Project)
+    project_id: int
+    authorization = ForeignKeyField(Authorization)
+    authorization_id: int
+    task = ForeignKeyField(TaskRow, column_name="task_row")
+    task_row: int
     buyer_key = TextField()
     buyer = TextField()
     created_at = BigIntegerField()

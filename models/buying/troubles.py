@@ -3,10 +3,17 @@
 from models import money
 from models.access.writing import Write
 from models.buying import stopping
+from models.errors import Invalid
 from models.tasks import store, troubles
 from models.tasks.states import DRAFT, PENDING
 from models.tasks.tables import Trouble
 from models.tasks.tasks import Task
+
+
+def parse(typed: str) -> str:
+    if typed and typed not in troubles.KINDS:
+        raise Invalid("unknown_choice")
+    return typed
 
 
 def mark(tx: Write, task: Task, kind: str, price_seen: money.Fen | None = None) -> int:

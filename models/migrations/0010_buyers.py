@@ -26,7 +26,7 @@ ALTER TABLE new_role_binding RENAME TO role_binding;
 """
 
 SCHEMA = """
-ALTER TABLE project ADD COLUMN minutes_to_pay INTEGER NOT NULL DEFAULT 30
+ALTER TABLE project ADD COLUMN minutes_to_pay INTEGER NOT NULL DEFAULT 1440
     CHECK (minutes_to_pay > 0);
 CREATE INDEX authorization_by_goods ON task_authorization (project_id, goods_id, id)
     WHERE status = 'ACTIVE';

@@ -32,7 +32,7 @@ def _permitted(task_rows: Sequence[int]) -> set[tuple[int, str]]:
     """Who had permission to submit each of the tasks."""
     if not task_rows:
         return set()
-    fenced = Attempt.select().where(Attempt.task_row.in_(task_rows), ~Attempt.fenced_at.is_null())
+    fenced = Attempt.select().where(Attempt.task.in_(task_rows), ~Attempt.fenced_at.is_null())
     return {(attempt.task_row, attempt.buyer) for attempt in fenced}
 
 

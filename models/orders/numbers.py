@@ -2,8 +2,11 @@
 
 import re
 
+from models import text
+
 _LONG_DIGITS = "[0-9]{16,20}"
 _SHAPES = {"pinduoduo": "[0-9]{6}-[0-9]{15}", "1688": _LONG_DIGITS, "taobao": _LONG_DIGITS}
+_DASH = re.compile(" ?[-\u2010-\u2015\u2212] ?")
 
 
 def looks_right(marketplace: str, number: str) -> bool:
@@ -12,5 +15,6 @@ def looks_right(marketplace: str, number: str) -> bool:
 
 def pick(marketplace: str, pasted: str) -> str:
     """The one order number in a text such as `订单编号：… 复制`, or else the text as it is."""
-    found = set(re.findall(rf"(?<![0-9-]){_SHAPES[marketplace]}(?![0-9-])", pasted))
+    plain = _DASH.sub("-", text.fold(pasted))
+    found = set(re.findall(f"(?<![0-9a-z-]){_SHAPES[marketplace]}(?![0-9a-z-])", plain))
     return found.pop() if len(found) == 1 else pasted

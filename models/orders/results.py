@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 from models import money, text
 from models.access.actors import Actor
 from models.access.writing import Replay, Write, digest, write_once
-from models.buying import attempts, authorizations
+from models.buying import attempts, authorizations, troubles
 from models.buying.attempts import Claim
 from models.buying.tables import AuthorizationStatus
 from models.errors import Conflict
 from models.orders import details, flags, following, orders, review
 from models.orders.details import OrderDetails
 from models.orders.tables import Order, OrderStatus
-from models.rules import parse_fields, required
+from models.rules import Rule, parse_fields, required
 from models.tasks import store, tasks, twins
 from models.tasks.states import CLAIMED, NEEDS_REVIEW, SUBMITTING
 from models.tasks.store import Changes
@@ -26,10 +26,15 @@ class NoOrder(NamedTuple):
     outcome: str  # "failed" or "unknown".
     reason: str
     total_price: money.Fen | None
+    trouble: str = ""  # What is wrong with the goods, whoever buys them.
 
 
 def parse_no_order(outcome: str, typed: Mapping[str, str]) -> NoOrder:
-    rules = {"reason": required(partial(text.line, limit=300)), "total_price": money.parse}
+    rules: dict[str, Rule] = {
+        "reason": required(partial(text.line, limit=300)),
+        "total_price": money.parse,
+        "trouble": troubles.parse,
+    }
     return NoOrder(outcome, **parse_fields(rules, typed))
 
 
@@ -43,6 +48,8 @@ def report(actor: Actor, attempt_id: str, result: OrderDetails | NoOrder) -> dic
             flagged = _ordered(tx, claimed, result)
         else:
             _not_ordered(tx, claimed, result)
+            if result.trouble:
+                troubles.mark(tx, claimed.as_authorized, result.trouble, result.total_price)
         task = tasks.at_row(claimed.task.id)
         return {
             "attempt_id": attempt_id,

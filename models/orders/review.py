@@ -41,7 +41,7 @@ def settle(
             authorizations.advance([task.id], AuthorizationStatus.CONSUMED)
         authorizations.end_attempts([task.id], "withdrawn")
         # A buyer who never reported is no longer asked to.
-        silent = (Attempt.task_row == task.id) & (Attempt.outcome == "silent")
+        silent = (Attempt.task == task.id) & (Attempt.outcome == "silent")
         Attempt.update(outcome="withdrawn").where(silent).execute()
 
     replay = Replay("task.settle", key, (task_id, version, stated, another))
@@ -69,7 +69,7 @@ def may_submit_until(attempt: Attempt | None, now: clock.Instant) -> clock.Insta
 
 
 def last_fenced(task_row: int) -> Attempt | None:
-    fenced = Attempt.select().where(Attempt.task_row == task_row, Attempt.fenced_at.is_null(False))
+    fenced = Attempt.select().where(Attempt.task == task_row, Attempt.fenced_at.is_null(False))
     attempt: Attempt | None = fenced.order_by(Attempt.id.desc()).first()
     return attempt
 

@@ -74,10 +74,10 @@ def test_a_day_from_incomplete_drafts_to_paid_orders(shop, admin, clerk, open_pa
     phone.goto("/buy")
     expect(phone.get_by_text("Look at your unpaid orders before you order")).to_be_visible()
     phone.get_by_label("Order number").fill("260804-123456789012345")
+    phone.get_by_text("Change", exact=True).click()
     phone.get_by_label("Pay by").fill("2030-08-04T18:30")
     press(phone, "Record the order")
 
-    press(phone, "Take the next task")
     phone.get_by_label("Checkout total").fill("19")
     press(phone, "ask to submit")
     phone.get_by_text("I could not buy it").click()

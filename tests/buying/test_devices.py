@@ -7,7 +7,7 @@ from models.buying.tables import Attempt, Authorization
 from models.errors import Conflict
 from models.orders import orders
 from models.orders.tables import Order
-from tests.support.shop import codes, key, listed, race
+from tests.support.shop import codes, html, key, listed, race
 
 
 @pytest.fixture
@@ -33,6 +33,7 @@ def test_a_claim_takes_the_oldest_and_its_key_returns_the_same_attempt(shop, adm
     assert work == {
         "attempt_id": work["attempt_id"],
         "task_id": task.task_id,
+        "marketplace": "pinduoduo",
         "goods_id": "724851306417",
         "color": "黑色",
         "size": "M",
@@ -205,3 +206,47 @@ def test_a_revoked_device_can_do_nothing_more(shop, task, device):
         (401, "application/problem+json")
     }
     assert not any("Set-Cookie" in each.headers for each in answers)
+
+
+def test_a_device_gets_only_the_marketplaces_that_its_claim_names(admin, device):
+    def claim(*marketplaces):
+        return device.post("/device/claims", {"claim_key": key(), "marketplaces": marketplaces})
+
+    admin.authorized(goods="https://detail.1688.com/offer/612345678901.html")
+    admin.authorized(goods="https://item.taobao.com/item.htm?id=712345678901")
+    admin.authorized()
+    assert device.claim().json["marketplace"] == "pinduoduo"
+    assert device.claim().status_code == 204
+    assert claim().status_code == claim("amazon").status_code == 400
+    work = claim("taobao", "pinduoduo").json
+    assert (work["marketplace"], work["goods_id"]) == ("taobao", "712345678901")
+    assert claim("taobao").status_code == 204
+    assert claim("1688").json["task_id"] == "T000001"
+
+
+def test_a_trouble_that_a_device_names_stops_the_same_goods(shop, admin, device):
+    made = admin.authorized(3)
+    device.report(device.claim().json, "failed", reason="The app froze")
+    assert shop.reread(made[2]).status == "PENDING"
+    device.report(device.claim().json, "failed", reason="商品已下架", trouble="delisted")
+    assert device.claim().status_code == 204
+    assert {shop.reread(task).trouble for task in made} == {"delisted"}
+
+
+def test_a_device_whose_token_is_replaced_can_still_report(shop, owner, device):
+    owner.authorized()
+    work = device.fenced()
+    button = html(owner.get("/team")).select_one("[formaction$=replace-token]")
+    form = {"credential": button["value"], "key": key()}
+    secret = html(owner.post(button["formaction"], form)).select_one(".secret").text
+    with shop.unchanged():
+        assert device.ordered(work).status_code == 401
+        assert owner.post(button["formaction"], form).status_code == 409
+    device.token = secret
+    assert device.ordered(work).json["status"] == "ORDERED"
+
+    replaced = shop.command("device", "replace-token", "phone").stdout.strip()
+    assert device.claim().status_code == 401
+    device.token = replaced
+    assert device.claim().status_code == 204
+    assert ("device.token_replaced", "owner", "session") in shop.audit()

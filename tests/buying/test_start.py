@@ -49,6 +49,7 @@ def test_a_batch_locks_each_task_as_it_stands(shop, admin, time_machine, size):
         {
             "task_id": task.task_id,
             "task_version": 2,
+            "marketplace": "pinduoduo",
             "goods_id": f"0{n}",
             "color": f"色{n}",
             "size": f"S{n}",

@@ -101,7 +101,9 @@ class Filler:
         self.authorized("SO-BY-HAND")
         url = self.post("/buy")
         self.post(f"{url}/fence", COMPLETE | {"goods_id": COMPLETE["goods"], "total_price": "18"})
-        self.post(f"{url}/ordered", {"order_number": "260804-5", "total_price": "18"})
+        self.post(
+            f"{url}/ordered", {"order_number": "260804-5", "total_price": "18", "queried": ""}
+        )
 
     def given_up(self, reference):
         """An attempt that had permission and fell silent, of which an admin found no order."""
