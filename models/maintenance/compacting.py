@@ -18,7 +18,7 @@ from models.errors import Unavailable
 from models.installation import InstallationRow
 from models.maintenance.daily_backups import ROOM_FOR_THE_DATABASE
 
-SMALL = 32 * 2**20  # Rewritten in about half a second.
+SMALL = 32 * 2**20  # Rewritten in a fraction of a second.
 QUIET_FOR = 15 * clock.MINUTE
 
 

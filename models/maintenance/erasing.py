@@ -13,7 +13,7 @@ from models.errors import Invalid, Problem
 from models.imports import uploads
 from models.maintenance import compacting
 from models.rules import parse_fields
-from models.tasks import customers, fields, listing, store, tasks
+from models.tasks import customers, fields, listing, sales, store, tasks
 from models.tasks.states import FINISHED, Status
 from models.tasks.tasks import Task
 
@@ -101,6 +101,7 @@ def _erase_all(actor: Actor, scope: Scope) -> None:
     while found := _next(actor.project_id, scope):
         with write(actor, Role.OWNER) as tx:
             still = [t for t in tasks.by_rows([task.id for task in found]) if _is_erasable(t)]
+            sales.remember_addresses(still)
             store.move(tx, "task.erased", still, **dict.fromkeys(customers.FIELDS, ""))
             compacting.note_erasure()
         if len(found) == _AT_ONCE:

@@ -144,9 +144,28 @@ def load(ids: Collection[int]) -> dict[int, Known]:
         sale.tasks = its_tasks[sale.id]
         # Where the sold variant is known, a task's colour and size are only the supplier's words.
         as_they_stand = () if sale.sold_variant else map(wording_of, sale.tasks)
-        sale.wordings = list(dict.fromkeys([*sale.listed, *as_they_stand]))
+        # A task whose address was erased does not pass for one that never had an address.
+        erased = {each._replace(address="") for each in sale.listed}
+        sale.wordings = list(
+            dict.fromkeys([*sale.listed, *(w for w in as_they_stand if w not in erased)])
+        )
     meant = {sale.doubt_id for sale in found.values() if sale.is_alias and sale.doubt_id}
     return found | load(missing) if (missing := meant - found.keys()) else found
+
+
+def remember_addresses(erasing: Sequence[Task]) -> None:
+    """Keep the digests of addresses that were typed, which no list's wording has."""
+    loaded, grown = load({task.sale_id for task in erasing}), {}
+    for task in erasing:
+        sale, typed = loaded[task.sale_id], wording_of(task)
+        if sale.sold_variant and sale.listed:
+            typed = sale.listed[-1]._replace(address=typed.address)
+        if typed.address and typed not in sale.listed:
+            sale.listed.append(typed)
+            grown[sale.id] = wordings.dump(sale.listed)
+    database.execute_many(
+        "UPDATE sale SET wordings = ? WHERE id = ?", [(new, id_) for id_, new in grown.items()]
+    )
 
 
 def meant_by(sale: Known, loaded: dict[int, Known]) -> Known:

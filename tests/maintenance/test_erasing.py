@@ -240,3 +240,53 @@ def test_no_backup_holds_an_upload(shop, clerk, tmp_path):
     with zipfile.ZipFile(tmp_path / "backup.zip") as backup:
         assert b"110101199003077774" not in backup.read("buygate.sqlite3")
     assert database.value("SELECT count(*) FROM import_upload") == 3
+
+
+HEADINGS = "title,goods,color,size,quantity,total_price_cap,reference,ship_to,note\n"
+
+
+def row(reference, ship_to=ADDRESS):
+    return f'{HEADINGS}{",".join(COMPLETE.values())},{reference},"{ship_to}",{NOTE}\n'
+
+
+def pay(owner, device, task):
+    assert owner.start([owner.shop.reread(task)]).status_code == 200
+    device.ordered(device.fenced())
+    owner.post("/orders/mark", {"order": "1:1", "payment": "PAID"})
+
+
+@pytest.mark.parametrize("reference", ["SO-1", ""])
+@pytest.mark.parametrize("ending", ["PAID", "CANCELED"])
+@pytest.mark.parametrize("origin", ["imported", "typed", "corrected"])
+def test_an_erased_sale_is_still_known_and_its_address_stays_away(
+    shop, owner, device, importer, reference, ending, origin
+):
+    if origin == "typed":
+        shop.draft(reference=reference, ship_to=ADDRESS, note=NOTE)
+    else:
+        importer.accepts(row(reference, ADDRESS if origin == "imported" else "王小明 旧地址"))
+    if origin == "corrected":
+        typed = {"reference": reference, "ship_to": ADDRESS, "version": 1}
+        assert owner.post("/tasks/T000001/edit", COMPLETE | typed).status_code == 302
+    task = tasks.get(1, "T000001")
+    if ending == "PAID":
+        pay(owner, device, task)
+    else:
+        owner.post("/tasks/T000001/cancel", {"version": task.version})
+    shop.command("erase", "--before", tomorrow())
+    erased = shop.reread(task)
+    assert (erased.status, erased.ship_to) == (ending, "")
+
+    assert importer.accepts(row(reference)) == []
+    assert shop.reread(task) == erased
+    assert traces(shop, "王小明", "13800138000", "13700137000") == []
+
+
+def test_an_erased_sale_is_not_mistaken_for_a_restock(shop, owner, device, importer):
+    importer.accepts(row(""))
+    pay(owner, device, tasks.get(1, "T000001"))
+    shop.command("erase", "--before", tomorrow())
+    both = row("") + row("", "").removeprefix(HEADINGS)
+    for content in (row("", ""), both):
+        importer(content)
+        assert database.value("SELECT count(*) FROM task") == 2

@@ -10,6 +10,7 @@ import requests
 from models import database
 from models.access.actors import command_line
 from models.access.writing import write
+from models.buying import budget
 from models.database import db
 from models.tasks import fields, listing, store
 from tests.support.server import serving
@@ -49,7 +50,7 @@ def statuses(responses):
 def test_every_rule_holds_in_a_race_between_two_servers(shop, admin, device, subtests):
     with serving(shop.environment) as one, serving(shop.environment) as other:
         pair = Pair((one, other), device.token)
-        for rule in (replay, one_winner, twins, one_buyer_and_one_permission, budget):
+        for rule in (replay, one_winner, twins, one_buyer_and_one_permission, one_budget):
             with subtests.test(rule.__name__):
                 for _ in range(ROUNDS):
                     rule(shop, pair)
@@ -92,7 +93,7 @@ def claims(count):
     return [{"claim_key": key()} for _ in range(count)]
 
 
-def budget(shop, pair):
+def one_budget(shop, pair):
     used = database.value("SELECT sum(total_price_cap) FROM task_authorization")
     budget.set_budget(command_line(), key(), int(used) + 19_90)
     answers = pair.race("/tasks/start-purchases", *map(start, shop.drafts(4)))
