@@ -2,11 +2,13 @@
 
 from blueprints.access import account, audit, sessions, team
 from blueprints.buying import batches, buy, device, start
+from blueprints.imports import held
 from blueprints.imports import pages as import_pages
 from blueprints.maintenance import pages as maintenance_pages
 from blueprints.orders import pages as order_pages
+from blueprints.products import pages as product_pages
 from blueprints.reports import export, overview
-from blueprints.tasks import customers, drafts, table, task
+from blueprints.tasks import customers, drafts, stopping, table, task
 from blueprints.web import pages as web_pages
 
 BLUEPRINTS = (
@@ -20,7 +22,10 @@ BLUEPRINTS = (
     start.bp,
     task.bp,
     drafts.bp,
+    stopping.bp,
     import_pages.bp,
+    held.bp,
+    product_pages.bp,
     export.bp,
     batches.bp,
     buy.bp,

@@ -10,7 +10,9 @@ from blueprints.web.rendering import else_show
 from models.access.actors import Role
 from models.buying import attempts, authorizations
 from models.orders import flags, orders
+from models.products import sources
 from models.tasks import drafts, fields, history, tasks
+from models.tasks.tables import Sale
 
 bp = Blueprint("task", __name__)
 
@@ -18,10 +20,14 @@ bp = Blueprint("task", __name__)
 @bp.get("/tasks/new")
 @allow(Role.CLERK)
 def new() -> ResponseReturnValue:
-    draft = fields.Draft()
-    if original := request.values.get("copy", ""):
-        draft = drafts.repeat_of(tasks.get(g.actor.project_id, original))
-    return render_template("tasks/new.html", values=draft.as_typed(), original=original)
+    copy = request.values.get("copy")
+    original = tasks.get(g.actor.project_id, copy) if copy else None
+    return render_template(
+        "tasks/new.html",
+        values=(drafts.repeat_of(original) if original else fields.Draft()).as_typed(),
+        original=original,
+        is_outdated=original and history.has(original, "task.sale_changed"),
+    )
 
 
 @bp.post("/tasks")
@@ -44,6 +50,8 @@ def show(task_id: str) -> ResponseReturnValue:
     return render_template(
         "tasks/task.html",
         task=task,
+        sale=Sale.get_by_id(task.sale_id),
+        others=[each for each in tasks.having("sale_id", [task.sale_id]) if each != task],
         changes=history.changes(task),
         authorizations=authorizations.of_task(task),
         attempts=attempts.of_task(task),
@@ -68,7 +76,10 @@ def edit(task_id: str) -> ResponseReturnValue:
 def update(task_id: str) -> ResponseReturnValue:
     draft = fields.parse_draft(request.form)
     drafts.edit(g.actor, forms.key(), task_id, forms.number("version"), draft)
-    flash(_("Draft %(task)s was saved.", task=task_id))
+    said = _("Draft %(task)s was saved.", task=task_id)
+    if "remember" in request.form and sources.remember(g.actor, forms.key(), [task_id]).products:
+        said = _("Draft %(task)s was saved, and its product remembers this source.", task=task_id)
+    flash(said)
     return redirect(url_for(".show", task_id=task_id))
 
 

@@ -4,6 +4,7 @@ Each subject has a module with MESSAGES, keyed by a refusal's code, and LABELS, 
 of a field, state, role or action. The words are English; pages pass in their translator.
 """
 
+import re
 from collections.abc import Callable
 
 from blueprints.wording import (
@@ -14,6 +15,7 @@ from blueprints.wording import (
     imports,
     maintenance,
     orders,
+    products,
     sales,
     sheets,
     tasks,
@@ -22,7 +24,19 @@ from models.errors import Problem, Refusal
 
 Translate = Callable[[str], str]
 
-SUBJECTS = (common, access, tasks, sales, buying, orders, sheets, imports, console, maintenance)
+SUBJECTS = (
+    common,
+    access,
+    tasks,
+    sales,
+    products,
+    buying,
+    orders,
+    sheets,
+    imports,
+    console,
+    maintenance,
+)
 MESSAGES = {code: words for subject in SUBJECTS for code, words in subject.MESSAGES.items()}
 LABELS = {name: words for subject in SUBJECTS for name, words in subject.LABELS.items()}
 _AT_FIELD = common.N_("%(field)s: %(problem)s")
@@ -47,7 +61,8 @@ def explain_field(problem: Problem, translate: Translate = str) -> str:
     words = explain(problem, translate)
     if not problem.field:
         return words
-    return translate(_AT_FIELD) % {"field": label(problem.field, translate), "problem": words}
+    name = re.split("[:@]", problem.field)[0]  # What follows says which of many such fields.
+    return translate(_AT_FIELD) % {"field": label(name, translate), "problem": words}
 
 
 def as_text(refusal: Refusal) -> str:

@@ -26,6 +26,8 @@ MESSAGES = {
     "held_repeat": N_("May be row %(row)s again. An admin decides."),
     "held_export": N_("This export says that it was already on its way. An admin decides."),
     "held_unaccounted": N_("It may have been bought already. An admin decides."),
+    "cannot_answer": N_("Some of these stand beside no earlier task. Nothing was changed."),
+    "nothing_beside": N_("There is no earlier task for it to be the same as."),
     # Changed and stopped sales
     "changed_draft": N_("Changes draft %(task)s: %(fields)s."),
     "changed_authorized": N_("Sends task %(task)s back to Draft, and changes: %(fields)s."),
@@ -54,6 +56,8 @@ LABELS = {
     "sale_amount": N_("Sale amount"),
     "trouble": N_("Source"),
     "warnings": N_("Warnings"),
+    "warning.customer_canceled": N_("The customer canceled"),
+    "warning.sale_changed": N_("The customer changed the order"),
     "trouble.sold_out": N_("Sold out"),
     "trouble.delisted": N_("Delisted"),
     "trouble.price_too_high": N_("Price too high"),
@@ -74,6 +78,7 @@ LABELS = {
     "task.sale_changed": N_("Sale changed after permission to submit"),
     "task.source_marked": N_("Waits for its source"),
     "task.source_back": N_("Its source is back"),
+    "project.accounted_for": N_("Purchases since the backup accounted for"),
     "source.marked": N_("Source marked"),
     "source.back": N_("Source is back"),
 }

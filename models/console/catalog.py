@@ -75,7 +75,7 @@ def definition_of(project_id: int, task_id: str) -> dict[str, Any]:
         task = tasks.get(project_id, task_id)
         summary = _of_purchase(task)  # The revision must be that of the spec, whoever edits now.
         spec = {
-            "goods_id": task.goods_id or task.goods_url,
+            "goods_id": task.draft.as_typed()["goods"],
             "color": task.color,
             "size": task.size,
             "quantity": task.quantity,

@@ -171,7 +171,7 @@ _PURCHASE_RULES: dict[str, Rule] = {
     "enabled": _only(True, "purchase_always_enabled"),
     "labels": _only({}, "purchase_has_no_labels"),
 }
-_MEMBER_OF_FIELD = {name: f"spec.{name}" for name in fields.RULES} | {
+_MEMBER_OF_FIELD = {name: f"spec.{name}" for name in fields.RULES if name != "marketplace"} | {
     "title": "name",
     "note": "description",
     "goods": "spec.goods_id",

@@ -114,9 +114,10 @@ class Outcome:
         columns: dict[str, Any] = {}
         if named := _named(offer):
             entry, variant = self.work.catalog.find(named)
-            draft = entry.terms[variant.id].completed(draft, draft.quantity)
+            terms = entry.terms[variant.id]
+            draft = terms.completed(draft, draft.quantity)
             columns["product_id"], variant_id = entry.id, variant.id
-            self.waits_for_products |= not all(getattr(draft, name) for name in fields.LOCKED)
+            self.waits_for_products |= bool(fields.lacking(draft)) and not terms.is_complete
         was_on_its_way = offer.exported and offer.exported.status not in ("", DRAFT)
         doubt = match.doubt or ("doubt_export" if was_on_its_way and not match.sale else "")
         doubt = doubt or ("restored" if self._all_held else "")

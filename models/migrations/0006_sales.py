@@ -65,7 +65,8 @@ ALTER TABLE task DROP COLUMN match_key;
 CREATE UNIQUE INDEX one_live_task ON task (sale_id)
     WHERE status NOT IN ('CANCELED', 'FAILED') AND NOT twin_allowed;
 CREATE INDEX task_blocked ON task (project_id, status, id) WHERE blocked;
-CREATE INDEX task_troubled ON task (project_id, marketplace, goods_id) WHERE trouble <> '';
+CREATE INDEX task_waiting ON task (project_id, id) WHERE blocked AND product_id IS NOT NULL;
+CREATE INDEX task_troubled ON task (project_id, marketplace, goods_id, id) WHERE trouble <> '';
 CREATE INDEX task_warned ON task (project_id, id) WHERE warnings <> '';
 CREATE INDEX task_by_product ON task (product_id, status, id) WHERE product_id IS NOT NULL;
 CREATE INDEX sale_by_list ON sale (listed_in) WHERE listed_in IS NOT NULL;

@@ -30,6 +30,9 @@ class Terms(NamedTuple):
     def is_complete(self) -> bool:
         return all((self.goods_id, self.color, self.size, self.unit_price_cap))
 
+    def pays_more_than(self, other: "Terms") -> bool:
+        return (self._cap(self.units) or 0) > (other._cap(other.units) or 0)
+
     def applied(self, draft: Draft, sold: int | None) -> Draft:
         """The draft with these terms in place of whatever it had."""
         quantity = (sold or 0) * self.units
@@ -84,8 +87,9 @@ def of(source: Source | None, variants: list[Variant]) -> dict[int, Terms]:
     }
 
 
-def fit(source: Source, variants: list[Variant], wanted: Mapping[int, Terms]) -> None:
-    """Make a source give each variant these terms: the commonest shared, and the rest its own."""
+def fit(variants: list[Variant], wanted: Mapping[int, Terms]) -> Source:
+    """A source that gives each variant these terms: the commonest shared, the rest its own."""
+    source = Source()
     source.marketplace, source.goods_id = _commonest([each[:2] for each in wanted.values()])
     for name in SHARED:
         setattr(source, name, _commonest([getattr(each, name) for each in wanted.values()]))
@@ -99,6 +103,7 @@ def fit(source: Source, variants: list[Variant], wanted: Mapping[int, Terms]) ->
     shared = of(source, variants)
     overrides = {str(id_): differences(each, shared[id_]) for id_, each in wanted.items()}
     source.overrides = to_json({id_: own for id_, own in overrides.items() if own})
+    return source
 
 
 def differences(terms: Terms, shared: Terms) -> dict[str, Any]:

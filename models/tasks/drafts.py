@@ -58,10 +58,7 @@ def restore(actor: Actor, key: str, selected: Selection) -> int:
         if found:
             raise twins.refusal(found)
         sales.update(first, canceled=False, is_alias=False)
-        edits = [
-            store.Edit(task, {"held": True} if loaded[task.sale_id].doubt_id else {})
-            for task in chosen
-        ]
+        edits = [store.Edit(task, _as_before(task, loaded[task.sale_id])) for task in chosen]
         store.update(tx, "task.uncanceled", edits)
 
     write_once(actor, Role.CLERK, Replay("task.uncanceled", key, selected), change)
@@ -127,6 +124,12 @@ def cancel_all(tx: Write, chosen: Sequence[Task]) -> list[Task]:
 def repeat_of(task: Task) -> Draft:
     """A second try is for the same customer's order. A repeat is not."""
     return task.draft if task.status in ABANDONED else task.draft._replace(reference="")
+
+
+def _as_before(canceled: Task, sale: sales.Known) -> dict[str, Any]:
+    if sale.is_alias:
+        return {"held": True, "reason": "doubt_reworded"}
+    return {} if canceled.held else tasks.NO_REASON
 
 
 def _retry(tx: Write, sale: sales.Known, prepared: store.Prepared, **details: Any) -> Task:

@@ -50,14 +50,18 @@ class Draft(NamedTuple):
         }
 
 
+def lacking(draft: Draft) -> list[str]:
+    return [name for name in LOCKED if not getattr(draft, name)]
+
+
 def obstacles(
     draft: Draft, held: bool = False, trouble: str = "", task_id: str | None = None
 ) -> list[Problem]:
     """Why a draft cannot be authorized as it stands."""
     limits = installation.current().settings
     found: list[tuple[str, dict[str, Any]]] = []
-    if lacking := [name for name in LOCKED if not getattr(draft, name)]:
-        found.append(("incomplete", {"fields": lacking}))
+    if names := lacking(draft):
+        found.append(("incomplete", {"fields": names}))
     if wordings.is_masked(draft.ship_to):
         found.append(("address_masked", {}))
     if (draft.quantity or 0) > limits.max_task_quantity:

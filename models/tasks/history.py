@@ -26,3 +26,7 @@ def changes(task: Task, after_version: int = 0) -> list[Change]:
         after_version,
     )
     return [Change._make((*head, json.loads(values))) for *head, values in rows]
+
+
+def has(task: Task, action: str) -> bool:
+    return any(change.action == action for change in changes(task))

@@ -24,6 +24,8 @@ LEAST_ROLE = (
     (r"\w+ /(console|audit|selection|pause|resume|orders/)", "admin"),
     (r"\w+ .*/(start-purchases|review|lift-hold)|POST /batches", "admin"),
     (r"POST /buy/time-to-pay", "admin"),
+    (r"POST /held", "admin"),
+    (r"POST /products", "clerk"),
     (r"\w+ /buy", "buyer"),
     (r"GET /($|account|csrf-token)|POST /(account/(password|revoke)|logout)", "anyone"),
     (r"\w+ /(drafts|imports)|POST /tasks|GET /tasks/(new|x/edit)", "clerk"),

@@ -1,0 +1,1 @@
+"""Pages and commands for products and their sources."""

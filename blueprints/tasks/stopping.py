@@ -1,0 +1,41 @@
+"""A clerk says that a customer has canceled or changed an order."""
+
+from flask import Blueprint, flash, g, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext as _
+
+from blueprints.tasks import task
+from blueprints.web import forms
+from blueprints.web.gate import allow
+from blueprints.web.rendering import else_show
+from models.access.actors import Role
+from models.buying import stopping
+from models.tasks.states import ABANDONED, DRAFT
+
+bp = Blueprint("stopping", __name__)
+
+
+@bp.post("/tasks/stop")
+@allow(Role.CLERK, max_bytes=1024 * 1024)
+def stop() -> ResponseReturnValue:
+    canceled, warned = stopping.stop(g.actor, forms.key(), list(forms.ticked()))
+    said = [_("Canceled before anything was ordered: %(count)s.", count=len(canceled))]
+    if warned:
+        late = _("Too late to stop, and flagged on Orders: %(tasks)s.", tasks=", ".join(warned))
+        said = [*said, late] if canceled else [late]
+    flash(" ".join(said), "warning" if warned else "message")
+    page = request.form.get("_page", "")
+    return redirect(page if forms.is_inside(page) else url_for("table.index"))
+
+
+@bp.post("/tasks/<task_id>/changed")
+@allow(Role.CLERK)
+@else_show(task.show)
+def changed(task_id: str) -> ResponseReturnValue:
+    now = stopping.note_change(g.actor, forms.key(), task_id)
+    if now.status == DRAFT:
+        flash(_("It is a draft again, and no buyer can order it. Make the change."))
+        return redirect(url_for("task.edit", task_id=task_id))
+    if now.status not in ABANDONED:
+        flash(_("Too late to change, so it is flagged on Orders."), "warning")
+    return redirect(url_for("task.show", task_id=task_id))

@@ -1,0 +1,73 @@
+"""Lists of products: those that hold up drafts, and all of them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from models import paging
+from models.paging import Page
+from models.products import catalog
+from models.products.catalog import Entry
+from models.products.tables import Product
+from models.tasks import fields, search, tasks, troubles
+from models.tasks.tables import Trouble
+from models.tasks.tasks import Task
+
+PAGE_SIZE = 50
+_DRAFTS_LOOKED_AT = 2000
+
+
+class Troubled(NamedTuple):
+    trouble: Trouble
+    drafts: int
+    example: Task
+    entry: Entry | None  # The drafts of a purchase list have no product.
+
+
+def waiting(project_id: int) -> dict[Entry, int]:
+    """The products that drafts are waiting for, each with their number, the most first."""
+    blocked = tasks.select(
+        "task WHERE project_id = ? AND blocked AND product_id IS NOT NULL ORDER BY id DESC LIMIT ?",
+        *(project_id, _DRAFTS_LOOKED_AT),
+    )
+    drafts = Counter(task.product_id or 0 for task in blocked[::-1] if fields.lacking(task.draft))
+    entries = catalog.entries(drafts)
+    return {
+        entries[id_]: count
+        for id_, count in drafts.most_common()
+        if not all(each.is_complete for each in entries[id_].terms.values())
+    }
+
+
+def troubled(project_id: int) -> list[Troubled]:
+    found = []
+    for trouble, drafts in list(troubles.holding_up(project_id).items())[:PAGE_SIZE]:
+        [example] = tasks.select(
+            """task WHERE project_id = ? AND trouble <> '' AND marketplace = ? AND goods_id = ?
+               ORDER BY id DESC LIMIT 1""",
+            *(project_id, trouble.marketplace, trouble.goods_id),
+        )
+        entry = catalog.entries([example.product_id or 0]).get(example.product_id or 0)
+        found.append(Troubled(trouble, drafts, example, entry))
+    return found
+
+
+def page(project_id: int, keyword: str, before: int | None, size: int = PAGE_SIZE) -> Page[Entry]:
+    """Newest first. The keyword is looked for in titles, listings and SKUs."""
+    found = Product.select(Product.id).where(
+        Product.project == project_id,
+        Product.id < (before or paging.LAST_ROW),
+        *(Product.search_text.contains(word) for word in search.words(keyword)),
+    )
+    ids = list(found.order_by(Product.id.desc()).limit(size + 1).scalars())
+    entries = catalog.entries(ids)
+    return paging.page_of([entries[id_] for id_ in ids], size, newer=before)
+
+
+def every(project_id: int) -> Iterator[Entry]:
+    before = None
+    while True:
+        found = page(project_id, "", before, 1000)
+        yield from found.items
+        if not (before := found.older):
+            return

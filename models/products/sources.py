@@ -1,0 +1,222 @@
+"""Giving products their sources. Each change is audited, and offered to the product's drafts."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from peewee import chunked
+
+from models import database
+from models.access.actors import Actor, Role
+from models.access.writing import Replay, Write, write, write_once
+from models.errors import Conflict, Invalid, NotFound, Problem
+from models.products import catalog, filling, terms, typed
+from models.products.catalog import Entry
+from models.products.tables import Product, Source
+from models.products.terms import Terms
+from models.tasks import fields, tasks, troubles
+from models.tasks.states import DRAFT
+from models.tasks.tasks import Task
+
+_STORED = ("marketplace", "goods_id", *terms.SHARED, "options", "overrides")
+
+Versions = Mapping[int, int]  # Product id → the version that was seen.
+
+
+class Saved(NamedTuple):
+    products: int
+    drafts: int
+
+
+def get(project_id: int, product_id: int) -> Entry:
+    entry = catalog.entries([product_id]).get(product_id)
+    if not entry or entry.product.project_id != project_id:
+        raise NotFound("not_found")
+    return entry
+
+
+def save(
+    actor: Actor,
+    key: str,
+    versions: Versions,
+    form: Mapping[str, str],
+    *,
+    spare: bool = False,
+    update_drafts: bool = False,
+) -> Saved:
+    """Save the sources that a form has, all or none. A product left blank is left alone."""
+
+    def change(tx: Write) -> Saved:
+        entries, problems = {id_: get(tx.project_id, id_) for id_ in versions}, []
+        sources = {}
+        for entry in entries.values():
+            try:
+                source = typed.parse(entry, spare, form)
+            except Invalid as refusal:
+                problems += refusal.problems
+                continue
+            if _values(source) != _values(entry.spare if spare else entry.source):
+                sources[entry] = (entry.source, source) if spare else (source, entry.spare)
+        _require_as_seen(sources, versions)
+        if problems:
+            raise Invalid("invalid_fields", problems)
+        return replace(tx, "source.saved", sources, update_drafts)
+
+    request = (sorted(versions.items()), typed.among(form), spare, update_drafts)
+    return _once(actor, Replay("source.save", key, request), change, versions)
+
+
+def switch(actor: Actor, key: str, product_id: int, version: int, update_drafts: bool) -> Saved:
+    """The spare becomes the source, and the source the spare."""
+
+    def change(tx: Write) -> Saved:
+        entry = get(tx.project_id, product_id)
+        _require_as_seen([entry], {product_id: version})
+        if not entry.spare:
+            raise Conflict("no_spare")
+        return replace(tx, "source.switched", {entry: (entry.spare, entry.source)}, update_drafts)
+
+    replay = Replay("source.switch", key, (product_id, version, update_drafts))
+    return _once(actor, replay, change, [product_id])
+
+
+def update_drafts(actor: Actor, key: str, product_id: int, version: int) -> Saved:
+    """Give all of a product's drafts its source's terms, whatever was typed into them."""
+
+    def change(tx: Write) -> Saved:
+        entry = get(tx.project_id, product_id)
+        _require_as_seen([entry], {product_id: version})
+        return Saved(0, filling.fill(tx, {entry.id: entry}, lambda _task: True))
+
+    return _once(actor, Replay("source.update", key, (product_id, version)), change, [])
+
+
+def worth_remembering(drafts: Sequence[Task]) -> list[Task]:
+    """Those of the drafts that are complete, and say something that their source does not."""
+    return [task for task, *_ in _lessons(drafts)]
+
+
+def remember(actor: Actor, key: str, task_ids: Collection[str]) -> Saved:
+    """Make what was typed into complete drafts the terms of the variants that they were sold as."""
+
+    def change(tx: Write) -> Saved:
+        taught: dict[Entry, dict[int, Terms]] = defaultdict(dict)
+        for _task, entry, variant_id, its in _lessons(tasks.by_ids(tx.project_id, task_ids)):
+            taught[entry][variant_id] = its
+        return teach(tx, "source.remembered", taught, update_drafts=False)
+
+    return _once(actor, Replay("source.remember", key, sorted(task_ids)), change, [])
+
+
+def teach(
+    tx: Write, action: str, taught: Mapping[Entry, Mapping[int, Terms]], update_drafts: bool
+) -> Saved:
+    """Give variants, by their ids, these terms. The other variants keep theirs."""
+    sources = {}
+    for entry, wanted in taught.items():
+        if any(entry.terms[id_] != each for id_, each in wanted.items()):
+            kept = entry.terms if entry.source else {}
+            sources[entry] = (terms.fit(entry.variants, {**kept, **wanted}), entry.spare)
+    return replace(tx, action, sources, update_drafts)
+
+
+def replace(
+    tx: Write,
+    action: str,
+    sources: Mapping[Entry, tuple[Source | None, Source | None]],
+    update_drafts: bool,
+) -> Saved:
+    """Give each product its source and its spare. `update_drafts` is for those of the old goods."""
+    if not sources:
+        return Saved(0, 0)
+    before = {entry.id: entry.terms for entry in sources}
+    _audit(tx, action, sources)
+    for entry, (source, spare) in sources.items():
+        entry.source, entry.spare = source, spare
+        entry.changed()
+    _store(list(sources))
+    goods = {id_: {each[:2] for each in old.values()} for id_, old in before.items()}
+
+    def follows(task: Task) -> bool:
+        return update_drafts and (task.marketplace, task.goods_id) in goods[task.product_id or 0]
+
+    drafts = filling.fill(tx, {entry.id: entry for entry in sources}, follows)
+    raised = {
+        new[:2]
+        for entry in sources
+        for id_, new in entry.terms.items()
+        if new[:2] == before[entry.id][id_][:2] and new.pays_more_than(before[entry.id][id_])
+    }
+    found = troubles.of(tx.project_id, raised)
+    troubles.clear(tx, [key for key, each in found.items() if each.kind == "price_too_high"])
+    return Saved(len(sources), drafts)
+
+
+def _once(
+    actor: Actor, replay: Replay, change: Callable[[Write], Saved], products: Collection[int]
+) -> Saved:
+    """If more drafts wait than one write takes, the rest are completed in further writes."""
+    changed, drafts = write_once(actor, Role.CLERK, replay, change).result
+    more = drafts
+    while more == filling.AT_ONCE:
+        with write(actor, Role.CLERK) as tx:
+            more = filling.fill(tx, catalog.entries(products))
+        drafts += more
+    return Saved(changed, drafts)
+
+
+def _require_as_seen(entries: Collection[Entry], versions: Versions) -> None:
+    if stale := [entry for entry in entries if entry.product.version != versions[entry.id]]:
+        problems = [Problem("product_changed", {"product": entry.name}) for entry in stale]
+        raise Conflict("products_changed", problems)
+
+
+def _lessons(some: Sequence[Task]) -> Iterator[tuple[Task, Entry, int, Terms]]:
+    drafts = [t for t in some if t.status == DRAFT and t.product_id and not fields.lacking(t.draft)]
+    entries, sold = catalog.entries({t.product_id or 0 for t in drafts}), filling.sold(drafts)
+    for task in drafts:
+        entry, (variant_id, quantity) = entries[task.product_id or 0], sold[task.sale_id]
+        if (known := entry.terms[variant_id]).applied(task.draft, quantity) != task.draft:
+            yield task, entry, variant_id, _terms_of(task, quantity, known)
+
+
+def _terms_of(task: Task, sold: int | None, before: Terms) -> Terms:
+    quantity, cap = task.quantity or 1, task.total_price_cap or 1
+    is_same = (task.marketplace, task.goods_id) == before[:2]
+    shipping = before.shipping if is_same and cap > (before.shipping or 0) else None
+    return Terms(
+        marketplace=task.marketplace,
+        goods_id=task.goods_id,
+        color=task.color,
+        size=task.size,
+        units=quantity // sold if sold and quantity % sold == 0 else 1,
+        unit_price_cap=-(-(cap - (shipping or 0)) // quantity),
+        shipping=shipping,
+    )
+
+
+def _values(source: Source | None) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in _STORED} if source else {}
+
+
+def _audit(
+    tx: Write, action: str, sources: Mapping[Entry, tuple[Source | None, Source | None]]
+) -> None:
+    for entry, (source, spare) in sources.items():
+        is_spare = source is entry.source
+        old, new = (entry.spare, spare) if is_spare else (entry.source, source)
+        changes = typed.changes(entry, old, new)
+        tx.audit("source.spare_saved" if is_spare else action, product=entry.name, changes=changes)
+
+
+def _store(entries: Sequence[Entry]) -> None:
+    for some in chunked([entry.id for entry in entries], 1000):
+        Source.delete().where(Source.product.in_(some)).execute()
+        Product.update(version=Product.version + 1).where(Product.id.in_(some)).execute()
+    rows = [
+        (entry.id, source is entry.spare, *_values(source).values())
+        for entry in entries
+        for source in (entry.source, entry.spare)
+        if source
+    ]
+    database.insert_many("source", ("product_id", "spare", *_STORED), rows)
