@@ -1,5 +1,6 @@
-"""Importing a spreadsheet: upload, preview, confirm."""
+"""Importing a spreadsheet of any kind: upload, preview, confirm, result."""
 
+from collections import Counter
 from functools import partial
 
 from flask import Blueprint, flash, g, redirect, render_template, request, url_for
@@ -8,18 +9,19 @@ from flask_babel import get_locale
 from flask_babel import gettext as _
 
 from blueprints import wording
-from blueprints.web import forms
+from blueprints.imports import answers
+from blueprints.web import forms, own_process
 from blueprints.web.gate import allow
 from blueprints.web.heavy import heavy_work
 from blueprints.web.rendering import attachment, else_show
 from models import paging
 from models.access.actors import Role
 from models.errors import Invalid, NotFound, TooLarge, Unsupported
-from models.imports import downloads, imports, planning, preview, uploads
-from models.imports.choices import BLANK_REFERENCES, GIVEN_FIELDS, HIDDEN_ROWS, Choices
-from models.imports.headings import FILLS
+from models.imports import downloads, imports, kinds, planning, preview, uploads
+from models.imports.choices import Choices
 from models.imports.planning import Plan
-from models.sheets import limits
+from models.imports.tables import Import
+from models.sheets import decoding, files, limits
 
 bp = Blueprint("imports", __name__)
 
@@ -31,7 +33,7 @@ _ROOM_FOR_THE_FORM = 2**20
 def index() -> ResponseReturnValue:
     uploads.remove_stale(g.actor)
     recent = imports.recent(g.actor.project_id)
-    return render_template("imports/index.html", recent=recent, limits=limits)
+    return render_template("imports/index.html", recent=recent, limits=limits, kind=_kind_asked())
 
 
 @bp.get("/imports/template")
@@ -43,53 +45,62 @@ def template() -> ResponseReturnValue:
 @bp.post("/imports")
 @allow(Role.CLERK, max_bytes=limits.FILE_BYTES + _ROOM_FOR_THE_FORM)
 @else_show(index, TooLarge, Unsupported)
+@heavy_work()
 def upload() -> ResponseReturnValue:
+    choices = Choices(kind=_kind_asked())
     if file := request.files.get("file"):
-        name, content = uploads.file_name(file.filename or ""), file.read()
+        own_process.if_large(content := file.read())
+        name, book = uploads.file_name(file.filename or ""), files.read(content)
     elif (pasted := request.form.get("cells", "")).strip():
-        name, content = "", pasted.encode("utf-8-sig")
+        own_process.if_large(pasted.encode(errors="replace"))
+        name, book = "", files.pasted(pasted)
     else:
         raise Invalid("no_file")
-    with heavy_work():  # A file that cannot be read is never kept.
-        planning.plan(g.actor.project_id, content, Choices())
-    return _to_preview(uploads.add(g.actor, forms.key(), name, content))
+    packed = files.pack(book)
+    planning.require_table(g.actor.project_id, book, choices)
+    return _to_preview(uploads.add(g.actor, forms.key(), name, packed, choices))
 
 
 @bp.get("/imports/uploads/<token>")
 @allow(Role.CLERK)
-@else_show(lambda token: index(), NotFound)
+@else_show(lambda token: index(), NotFound, TooLarge)
 @heavy_work()
 def show_preview(token: str) -> ResponseReturnValue:
     upload = uploads.get(g.actor, token)
-    plan = planning.plan(g.actor.project_id, upload.content, upload.choices)
-    outcome = imports.expected_outcome(g.actor.project_id, plan)
+    plan = _plan(upload, upload.choices)
+    report = preview.decide(g.actor, plan).expected
+    effects = preview.effects(plan, report)
     return render_template(
         "imports/preview.html",
         upload=upload,
         plan=plan,
-        outcome=outcome,
-        page=preview.page(plan, outcome, forms.cursor("from") or 0),
-        unready=preview.count_unready(outcome),
-        meanings=[(name, _meaning(name)) for name in FILLS],
-        sheets=[(sheet.name, sheet.name) for sheet in plan.book.sheets],
-        given_fields=GIVEN_FIELDS,
-        listed=planning.listed,
+        report=report,
+        counts=Counter(effect.name for effect in effects),
+        tones=preview.tones(plan.kind),
+        page=preview.page(plan, effects, forms.cursor("from") or 0),
+        kinds=[name for name in kinds.NAMES if g.actor.may(kinds.get(name).role)],
+        makes_drafts=plan.kind.name in kinds.TO_BUY,
+        meanings=[(name, _meaning(name)) for name in plan.kind.meanings],
+        encodings=decoding.ENCODINGS,
+        most_statuses=planning.MOST_STATUSES,
     )
 
 
 @bp.post("/imports/uploads/<token>")
 @allow(Role.CLERK)
-@else_show(show_preview, TooLarge)
+@else_show(show_preview, TooLarge, Unsupported)
 @heavy_work()
 def choose(token: str) -> ResponseReturnValue:
-    plan = _as_chosen(uploads.get(g.actor, token))
-    uploads.choose(g.actor, token, plan.choices)
-    return _to_preview(token)
+    """The pager's buttons come here too, so that they keep what was chosen."""
+    start = paging.cursor(request.form.get("from", "")) or None
+    upload = uploads.get(g.actor, token)
+    uploads.choose(g.actor, token, _plan(upload, answers.of_form(upload.choices)).choices)
+    return redirect(url_for(".show_preview", token=token, **{"from": start}))  # type: ignore[arg-type]
 
 
 @bp.post("/imports/uploads/<token>/confirm")
 @allow(Role.CLERK)
-@else_show(show_preview, TooLarge, NotFound)
+@else_show(show_preview, TooLarge, Unsupported, NotFound)
 @heavy_work()
 def confirm(token: str) -> ResponseReturnValue:
     seen = request.form.get("seen", "")
@@ -98,24 +109,25 @@ def confirm(token: str) -> ResponseReturnValue:
         upload = uploads.get(g.actor, token)
     except NotFound:
         if earlier := replay.earlier(g.actor):
-            return redirect(url_for(".result", import_id=earlier.result))
+            return _after(imports.get(g.actor.project_id, earlier.result))
         raise
-    plan = _as_chosen(upload)
-    if plan.digest != seen:
+    plan = _plan(upload, answers.of_form(upload.choices))
+    skip_invalid = "skip_invalid" in request.form
+    if plan.choices != upload.choices:  # The preview comes back with them, if it has to.
         uploads.choose(g.actor, token, plan.choices)
+    if plan.digest != seen:
         flash(_("Your choices changed the rows. Look at them again, then import."), "warning")
         return _to_preview(token)
-    skip_invalid = "skip_invalid" in request.form
-    record, _outcome = imports.run(
+    record, _report = imports.run(
         g.actor,
         replay,
         upload.name,
         plan,
         skip_invalid=skip_invalid,
         upload=token,
-        left_out=_invalid_rows(plan) if skip_invalid and plan.invalid else b"",
+        to_mend=_invalid_rows(plan) if skip_invalid and plan.invalid else b"",
     )
-    return redirect(url_for(".result", import_id=record.id))
+    return _after(record)
 
 
 @bp.post("/imports/uploads/<token>/discard")
@@ -131,16 +143,21 @@ def discard(token: str) -> ResponseReturnValue:
 @heavy_work()
 def errors(token: str) -> ResponseReturnValue:
     upload = uploads.get(g.actor, token)
-    plan = planning.plan(g.actor.project_id, upload.content, upload.choices)
-    return attachment(_invalid_rows(plan), "rows-to-mend")
+    return attachment(_invalid_rows(_plan(upload, upload.choices)), "rows-to-mend")
 
 
 @bp.get("/imports/<import_id>")
 @allow(Role.CLERK)
 def result(import_id: str) -> ResponseReturnValue:
     record = imports.get(g.actor.project_id, paging.row_id(import_id))
-    kept = uploads.has_left_out(g.actor, record.id)
-    return render_template("imports/result.html", record=record, has_left_out=kept)
+    return render_template(
+        "imports/result.html",
+        record=record,
+        page=imports.rows_of(record, forms.cursor("from") or 0),
+        tones=preview.tones(kinds.get(record.kind)),
+        makes_drafts=record.kind in kinds.TO_BUY,
+        has_left_out=uploads.has_left_out(g.actor, record.id),
+    )
 
 
 @bp.get("/imports/<import_id>/errors")
@@ -149,28 +166,28 @@ def left_out(import_id: str) -> ResponseReturnValue:
     return attachment(uploads.left_out(g.actor, paging.row_id(import_id)), "rows-to-mend")
 
 
+def _kind_asked() -> str:
+    name = request.args.get("kind", "")
+    if name not in kinds.NAMES:
+        return ""
+    g.actor.require(kinds.get(name).role)
+    return name
+
+
+def _plan(upload: uploads.Upload, choices: Choices) -> Plan:
+    own_process.if_large(upload.content)
+    book = files.unpack(upload.content, choices.encoding)
+    plan = planning.plan(g.actor.project_id, book, choices)
+    g.actor.require(plan.kind.role)
+    return plan
+
+
 def _to_preview(token: str) -> ResponseReturnValue:
     return redirect(url_for(".show_preview", token=token))
 
 
-def _as_chosen(upload: uploads.Upload) -> Plan:
-    form = request.form
-    choices = Choices(sheet=form.get("sheet", ""))
-    # The other answers are about the sheet that was shown.
-    if choices.sheet in ("", form.get("sheet_shown")):
-        choices = Choices(
-            sheet=choices.sheet,
-            columns={name: value for name, value in form.items() if name[:1] == "@" and value},
-            values={name: form[name] for name in GIVEN_FIELDS if form.get(name, "").strip()},
-            blank_references=_one_of("blank_references", BLANK_REFERENCES),
-            hidden_rows=_one_of("hidden_rows", HIDDEN_ROWS),
-            again="again" in form,
-        )
-    return planning.plan(g.actor.project_id, upload.content, choices)
-
-
-def _one_of(name: str, options: tuple[str, ...]) -> str:
-    return request.form[name] if request.form.get(name) in options else ""
+def _after(record: Import) -> ResponseReturnValue:
+    return redirect(url_for(".result", import_id=record.id))
 
 
 def _meaning(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Words for spreadsheets."""
+"""Words for importing."""
 
 from blueprints.wording.common import N_
 
@@ -6,16 +6,9 @@ MESSAGES = {
     # Files
     "no_file": N_("Choose a file, or paste some cells."),
     "no_rows": N_("There is no row to import. Put one purchase on each row, under the headings."),
-    "second_header": N_(
-        "Row %(row)s starts another table with different columns. Import each table by itself."
-    ),
     "too_much_to_index": N_(
         "The titles, goods IDs and references come to %(length)s characters, "
         "and one import takes %(limit)s. Split the file."
-    ),
-    "import_too_slow": N_(
-        "This import was keeping other people's changes waiting, so it was undone. "
-        "Nothing was imported. Split the file, or try again at a quieter time."
     ),
     "upload_gone": N_(
         "This file is no longer kept: it was imported, discarded or left too long. "
@@ -28,19 +21,43 @@ MESSAGES = {
     "import_unsettled": N_("Some questions about this file are open. Nothing was imported."),
     "invalid_rows": N_("Rows with errors: %(count)s. Nothing was imported."),
     "which_sheet": N_("Several sheets could be the list: %(sheets)s. Say which to import."),
-    "no_goods_column": N_(
-        "No column heading was recognised as the title or the goods. Say which column is which."
+    "which_encoding": N_(
+        "The file does not say what its encoding is. Read as %(encoding)s, it has “%(value)s”. "
+        "Choose the encoding in which its text is right."
+    ),
+    "rows_above_header": N_(
+        "The headings seem to be in row %(row)s, but row %(rows)s looks like one to import, "
+        "and would not be read. Say which row has the headings."
+    ),
+    "no_needed_column": N_(
+        "No column was recognised as any of these: %(fields)s. Say which column is which."
     ),
     "which_price": N_("Is column %(column)s the cap for one unit, or for the whole row?"),
     "whose_total": N_(
         "Column %(column)s is often what your customer paid. Is it the most that you will pay?"
     ),
+    "whose_link": N_(
+        "Column %(column)s may be your own listing. Is it the supplier's goods, to be bought?"
+    ),
     "which_variant": N_("Does column %(column)s hold the colour, the size or both?"),
+    "looks_like_goods": N_("Column %(column)s looks like links to goods. Should it be read?"),
+    "looks_like_variant": N_("Column %(column)s looks like a variant. Should it be read?"),
+    "looks_like_quantity": N_("Column %(column)s looks like a quantity. Should it be read?"),
+    "looks_like_reference": N_("Column %(column)s looks like an order number. Should it be read?"),
+    "looks_like_status": N_("Column %(column)s looks like a status. Should it be read?"),
+    "looks_like_name": N_("Column %(column)s looks like a name. Is it part of the address?"),
+    "looks_like_phone": N_(
+        "Column %(column)s looks like a phone number. Is it part of the address?"
+    ),
+    "looks_like_address": N_("Column %(column)s looks like a place. Is it part of the address?"),
+    "hidden_column": N_("Column %(column)s is hidden, and may be out of date. Should it be read?"),
     "two_columns": N_("Columns %(columns)s give the same field (%(fields)s). Keep one."),
     "goods_disagree": N_(
         "Columns %(columns)s do not name the same goods in row %(row)s. "
         "One may be your own listing: keep the supplier's."
     ),
+    "which_status": N_("What does the status “%(value)s” mean?"),
+    "blank_status": N_("Some rows have no status. What does a blank one mean?"),
     "hidden_rows": N_("Hidden or filtered out: row %(rows)s. Should such rows be imported?"),
     "blank_references": N_(
         "Some rows have a reference, but not row %(rows)s. "
@@ -48,11 +65,11 @@ MESSAGES = {
     ),
     "has_a_column": N_("A column already gives this. Ignore the column, or drop the value."),
     # Rows
-    "merged_amount": N_("%(value)s is merged over several rows. Give each row its own value."),
-    "cannot_split": N_(
-        "“%(value)s” is not clearly one colour and one size. "
-        "Write it as 黑色,M, or as 无,M if it has no colour."
+    "row_hidden": N_("It is hidden or filtered out."),
+    "second_header": N_(
+        "Row %(row)s starts another table with different columns. Import each table by itself."
     ),
+    "merged_amount": N_("%(value)s is merged over several rows. Give each row its own value."),
     "surplus_cells": N_(
         "This row has %(cells)s cells under %(headings)s headings, so they may have slipped. "
         "Put quotation marks around a value that holds a comma."
@@ -61,12 +78,40 @@ MESSAGES = {
 
 LABELS = {
     "task.imported": N_("Draft imported"),
+    "import.recorded": N_("File imported"),
     "import_number": N_("Import"),
+    "kind.sales": N_("Sales"),
+    "kind.purchases": N_("Purchase list"),
     # What a column can mean, where that is not a field's own label
     "column.ignore": N_("Ignore"),
-    "column.goods": N_("Goods ID or link"),
+    "column.goods": N_("Supplier's goods ID or link"),
     "column.total_price_cap": N_("Cap for the whole row"),
     "column.unit_price_cap": N_("Cap per unit"),
     "column.color_size": N_("Split: colour, then size"),
     "column.size_color": N_("Split: size, then colour"),
+    "column.title_variant": N_("Title - variant as sold"),
+    "column.canceled_at": N_("Time of cancellation"),
+    "listing": N_("Your own listing's ID"),
+    "sale_price": N_("Price sold at, per unit"),
+    "sale_status": N_("Sale's status"),
+    "after_sales_status": N_("After-sales status"),
+    "shipping_status": N_("Shipping status"),
+    # What a sale's status can ask for
+    "action.buy": N_("Buy it"),
+    "action.unpaid": N_("Skip: not paid yet"),
+    "action.skip": N_("Skip: shipped or bought already"),
+    "action.cancel": N_("Cancel: closed or being refunded"),
+    # What a row does
+    "effect.error": N_("Error"),
+    "effect.left_out": N_("Left out"),
+    "effect.passed_over": N_("Passed over"),
+    "effect.stopped": N_("Stopped"),
+    "effect.changed": N_("Changed"),
+    "effect.held": N_("Held"),
+    "effect.differs": N_("Known, but different"),
+    "effect.incomplete": N_("New, not ready"),
+    "effect.new": N_("New"),
+    "effect.filled": N_("Known, blanks filled"),
+    "effect.known": N_("Known"),
+    "effect.not_to_buy": N_("Not to buy"),
 }

@@ -1,5 +1,6 @@
-"""From a spreadsheet to drafts.
+"""From a spreadsheet to changes, in one flow for every kind of file.
 
-`files` turns bytes into a `Sheet`, `columns` says what each column means, `planning` makes a draft
-or a problem of each row, and `imports` stores the drafts that `duplicates` finds to be new.
+`table` finds the sheet and its header, `columns` and `statuses` say what the words mean, `rows`
+reads the cells, and `planning` puts these together, with the questions that remain. A module in
+`kinds` then says what each row would do, and `imports` applies that in one transaction.
 """

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from models.errors import Problem
-from models.imports import headings
-from models.imports.columns import Column
+from models.imports.kind import Kind, Row
+from models.imports.layout import Column
 from models.imports.planning import Plan
 from models.sheets import output
 from models.sheets.output import Cell, Unknown
@@ -26,24 +26,30 @@ def invalid_rows(plan: Plan, added: Sequence[str], explain: Callable[[Problem], 
     columns, values = plan.layout.columns, plan.choices.values
     rows: list[list[Cell]] = [
         [
-            *(_to_mend(cell_at(row.cells, column.index), column) for column in columns),
+            *(_to_mend(_cell(plan, row, column), column) for column in columns),
             *values.values(),
             row.number,
             "\n".join(map(explain, row.problems)),
         ]
         for row in plan.invalid
     ]
-    return b"".join(output.as_xlsx([*map(_heading, columns), *values, *added], rows))
+    names = (_heading(plan.kind, column) for column in columns)
+    return b"".join(output.as_xlsx([*names, *values, *added], rows))
 
 
-def _heading(column: Column) -> str:
+def _heading(kind: Kind, column: Column) -> str:
     """One that will be understood as the user understood this column."""
-    if headings.meaning(column.heading) == column.meaning or column.meaning in headings.UNSETTLED:
+    if not column.answered or kind.by_heading.get(column.plain) == column.meaning:
         return column.heading
-    return column.meaning if column.fills else f"({column.heading})"
+    return column.meaning if column.is_read else f"({column.heading})"
+
+
+def _cell(plan: Plan, row: Row, column: Column) -> str:
+    is_link = column.meaning == "goods" and (row.number, column.index) in plan.sheet.links
+    return row.typed.get("goods", "") if is_link else cell_at(row.cells, column.index)
 
 
 def _to_mend(cell: str, column: Column) -> Cell:
     """Written as plain text, a date or a shared quantity would pass the next time."""
-    refused = isinstance(cell, Flawed) and column.fills and not cell.suits(column.meaning)
+    refused = isinstance(cell, Flawed) and column.is_read and not cell.suits(column.meaning)
     return Unknown() if refused else cell[:32_767]

@@ -1,62 +1,37 @@
-"""Importing a plan, and the record of each import."""
+"""Applying a plan, and the record of each import."""
 
 import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
-from peewee import BigIntegerField, IntegerField, TextField
+from peewee import ModelSelect
 
-from models.access.actors import Actor, Role
+from models.access.actors import Actor
 from models.access.writing import Replay, Write, to_json, write_once
-from models.database import Numbered
+from models.database import db
 from models.errors import Invalid, NotFound, Problem
-from models.imports import columns, time_limit, uploads
-from models.imports.offers import Exported, Offer
-from models.imports.outcome import Kind, Outcome, Verdict
+from models.imports import columns, preview, statuses, uploads
+from models.imports.kind import Effect, Report
 from models.imports.planning import Plan
-from models.tasks.fields import Draft
+from models.imports.tables import Import
+from models.paging import Page
 
 LISTED = 20
-SKIPS_KEPT = 200
+
+_MANY = 1000
+_PRIVATE = ("ship_to", "note")
 
 
-class Import(Numbered):
-    project_id = BigIntegerField()
-    created_by = TextField()
-    created_at = BigIntegerField()
-    name = TextField()
-    created = IntegerField()
-    skipped = IntegerField()
-    left_out = IntegerField()
-    total_price_cap = BigIntegerField()
-    skips = TextField()
+class Kept(NamedTuple):
+    """What a row did, as the result page shows it."""
 
-    class Meta:
-        table_name = "task_import"
-
-    def first_skips(self) -> list[Verdict]:
-        kept = json.loads(self.skips)
-        return [
-            Verdict(row, Kind.KNOWN, Draft(), Problem(code, facts), task_id)
-            for row, task_id, code, facts in kept
-        ]
-
-
-def expected_outcome(project_id: int, plan: Plan) -> Outcome:
-    offers = [
-        Offer(
-            row.number,
-            row.draft,
-            exported=Exported(row.exported_as) if row.exported_as else None,
-            given=plan.choices.values,
-        )
-        for row in plan.rows
-        if row.draft
-    ]
-    return Outcome(project_id, offers, {each.row for each in offers if plan.choices.again})
-
-
-def skips(outcome: Outcome) -> list[Verdict]:
-    return [each for each in outcome.verdicts if not each.makes_a_task]
+    id: int  # The row's number.
+    effect: str
+    task_id: str
+    about: str  # Enough to recognise it by.
+    reasons: list[Problem]
 
 
 def require_ready(plan: Plan, skip_invalid: bool) -> None:
@@ -78,51 +53,103 @@ def run(
     *,
     skip_invalid: bool,
     upload: str = "",
-    left_out: bytes = b"",
-) -> tuple[Import, Outcome]:
-    """Add every new row as a draft, or none. Of an upload, only the rows left out are kept."""
+    to_mend: bytes = b"",
+) -> tuple[Import, Report]:
+    """Do what every row asks, or nothing. Of an upload, only the rows to mend are kept."""
     require_ready(plan, skip_invalid)
-    outcome = expected_outcome(actor.project_id, plan)
-    outcome.work.prepare()
+    decision = preview.decide(actor, plan)
+    decision.prepare()
+    report = decision.expected
+    summary = _summary(plan, report)
 
     def change(tx: Write) -> int:
-        nonlocal outcome
-        figures = {"created": 0, "skipped": 0, "total_price_cap": 0, "skips": "[]"}
+        nonlocal report
         record = Import.create(
-            project_id=tx.project_id,
+            project=tx.project_id,
             created_by=actor.name,
             created_at=tx.now,
             name=name,
-            left_out=len(plan.invalid),
-            **figures,
+            kind=plan.kind.name,
         )
-        outcome = outcome.apply(tx, record.id)
-        record.created, record.total_price_cap = len(outcome.new), outcome.total_price_cap
-        record.skipped, record.skips = len(skips(outcome)), _to_keep(skips(outcome))
-        record.save()
+        report = decision.apply(tx, record.id)
+        done = summary if report is decision.expected else _summary(plan, report)
+        Import.update(done).where(Import.id == record.id).execute()
+        if not report.drafts:  # Otherwise each draft's event names the import.
+            tx.audit("import.recorded", import_number=record.id)
+        _forget_unlisted(tx.project_id)
         columns.remember(tx, plan.layout)
+        statuses.remember(tx, plan.statuses)
         if upload:
             uploads.remove(tx, upload)
-        if left_out:
-            uploads.keep_left_out(tx, record.id, left_out)
+        if to_mend:
+            uploads.keep_left_out(tx, record.id, to_mend)
         return record.id
 
-    record = get(actor.project_id, write_once(actor, Role.CLERK, replay, change).result)
-    time_limit.refresh_statistics(record.created)
-    return record, outcome
+    number = write_once(actor, plan.kind.role, replay, change).result
+    if report.drafts >= _MANY:
+        with suppress(*db.faults):  # The import has succeeded, whatever happens here.
+            # The next import's look-ups must not be planned as if these rows were not there.
+            db.analyze("task", "sale", "sale_key", "reserved_task_id")
+    return get(actor.project_id, number), report
 
 
 def get(project_id: int, import_id: int) -> Import:
-    if found := Import.get_or_none(project_id=project_id, id=import_id):
+    for found in _records(project_id).where(Import.id == import_id):
         return found
     raise NotFound("not_found")
 
 
 def recent(project_id: int) -> list[Import]:
-    of_project = Import.select().where(Import.project_id == project_id)
-    return list(of_project.order_by(Import.id.desc()).limit(LISTED))
+    return list(_records(project_id).order_by(Import.id.desc()).limit(LISTED))
 
 
-def _to_keep(skips: Sequence[Verdict]) -> str:
-    notable = sorted(skips, key=lambda skip: skip.kind == Kind.KNOWN)[:SKIPS_KEPT]
-    return to_json([(v.row, v.task_id, v.why.code, v.why.facts) for v in notable if v.why])
+def rows_of(record: Import, start: int) -> Page[Kept]:
+    """With the most pressing first."""
+    every = json.loads(Import.select(Import.effects).where(Import.id == record.id).scalar())
+    shown = [
+        Kept(row, effect, task_id, about, [Problem(*reason) for reason in reasons])
+        for row, effect, task_id, about, reasons in every[start : start + preview.PAGE_SIZE]
+    ]
+    return preview.page_of(shown, start, len(every))
+
+
+def _records(project_id: int) -> "ModelSelect[Import]":
+    light = (field for field in Import._meta.sorted_fields if field is not Import.effects)
+    return Import.select(*light).where(Import.project == project_id)
+
+
+def _summary(plan: Plan, report: Report) -> dict[str, object]:
+    effects = preview.effects(plan, report)
+    counts = Counter(effect.name for effect in effects)
+    left_out = counts[preview.ERROR] + counts[preview.LEFT_OUT]
+    return {
+        "created": report.drafts,
+        "total_price_cap": report.total_price_cap,
+        "skipped": len(report.effects) - report.drafts,
+        "left_out": left_out,
+        "counts": to_json(counts),
+        "effects": to_json(list(_to_keep(plan, effects))),
+    }
+
+
+def _to_keep(plan: Plan, effects: Sequence[Effect]) -> Iterable[object]:
+    """No address and no note is kept here, where erasing would not reach it."""
+    rows = {row.number: row for row in (*plan.rows, *plan.left_out)}
+    naming = ("order_number", "reference", "title", "title_variant", "sold_variant")
+    for number, name, reasons, task_id, *_ in effects:
+        row = rows.get(number)
+        slipped = any(reason.code in ("surplus_cells", "second_header") for reason in reasons)
+        typed = row.typed if row and not slipped else {}
+        about = " ".join(typed[each][:60] for each in naming if each in typed)
+        yield number, name, task_id, about, [_without_private(reason) for reason in reasons]
+
+
+def _without_private(reason: Problem) -> tuple[object, ...]:
+    facts = {**reason.facts, "value": "…"} if reason.field in _PRIVATE else reason.facts
+    return reason.code, facts, reason.field
+
+
+def _forget_unlisted(project_id: int) -> None:
+    newest = Import.select(Import.id).where(Import.project == project_id).order_by(Import.id.desc())
+    if unlisted := newest.offset(LISTED).limit(1).scalar():
+        Import.update(effects="[]").where(Import.id == unlisted).execute()

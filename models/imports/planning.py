@@ -1,24 +1,24 @@
-"""What a file would import: the same for a preview, a dry run and the real thing."""
+"""What a file says: the same for a preview, a dry run and the real thing."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from models.access.writing import digest
 from models.errors import Invalid, Problem, TooLarge
-from models.imports import columns, headings
-from models.imports.choices import GIVEN_FIELDS, Choices
-from models.imports.columns import Layout
-from models.imports.rows import Reader, Row
-from models.sheets import files, limits
-from models.sheets.sheet import EXACT_DIGITS, Book, Flawed, Sheet, cell_at
-from models.tasks import fields, store
+from models.imports import columns, continued, kinds, layout, rows, table
+from models.imports.choices import Choices
+from models.imports.kind import Kind, Row
+from models.imports.layout import NOTHING, Layout
+from models.imports.statuses import Status
+from models.reports.headings import as_names
+from models.sheets import limits
+from models.sheets.sheet import Book, Sheet, cell_at
 
-Progress = Callable[[Collection[int]], Iterable[int]]
+Progress = Callable[[Collection[Row]], Iterable[Row]]
 
-_LONG_NUMBER = re.compile("[1-9][0-9]{15,}")
-_ZEROS_BEYOND_CHANCE = 6
 _SPLIT_AMOUNT = re.compile(r"(?m)^[¥￥]?[0-9]{1,3}\n[0-9]{3}(?:\.[0-9]{1,2})?元?$")
+MOST_STATUSES = 60  # To show and ask at a time.
 
 
 @dataclass
@@ -28,87 +28,165 @@ class Plan:
     layout: Layout
     choices: Choices
     rows: list[Row] = field(default_factory=list)
-    questions: list[Problem] = field(default_factory=list)  # Each one blocks the import.
+    left_out: list[Row] = field(default_factory=list)  # By the user.
     passed_over: list[int] = field(default_factory=list)  # Totals, repeated headers and the like.
+    questions: list[Problem] = field(default_factory=list)  # Each one blocks the import.
+    statuses: list[Status] = field(default_factory=list)
     hidden: list[int] = field(default_factory=list)
     blank_references: list[int] = field(default_factory=list)
+
+    @property
+    def kind(self) -> Kind:
+        return self.layout.kind
+
+    @property
+    def valid(self) -> list[Row]:
+        return [row for row in self.rows if row.value is not None]
 
     @property
     def invalid(self) -> list[Row]:
         return [row for row in self.rows if row.problems]
 
     @property
-    def filled_fields(self) -> set[str]:
-        from_columns = {name for column in self.layout.columns for name in column.fills}
-        return from_columns | self.choices.values.keys()
-
-    @property
     def digest(self) -> str:
-        """Changes if what would be imported does."""
-        return digest([self.choices.again, [row.draft for row in self.rows]])
+        """Changes if the rows are read in another way. A tick beside a row needs no second look."""
+        choices = self.choices
+        where = [self.book.encoding, self.sheet.name, self.layout.header, choices.hidden_rows]
+        meanings = [self.kind.name, *(column.meaning for column in self.layout.columns)]
+        statuses = [status.action for status in self.statuses]
+        return digest([where, meanings, statuses, choices.values, choices.blank_references])
 
 
-def plan(project_id: int, content: bytes, choices: Choices, progress: Progress = iter) -> Plan:
-    book = files.read(content)
-    sheet, *others = _candidates(book, choices)
-    sheet.require_whole()
-    candidates = [each.name for each in (sheet, *others)]
-    made = Plan(book, sheet, columns.find(project_id, sheet, choices.columns), choices)
-    if len(candidates) > 1:
-        made.questions.append(Problem("which_sheet", {"sheets": ", ".join(candidates)}))
-
-    reader = Reader(sheet, made.layout, _values_for_all(made))
-    body = _purchases(made, reader)
-    made.questions += columns.questions(made.layout, body)
-    _flag_rounded_ids(made.layout, body)
-    for number in progress(body):
-        row = reader.read(number, body[number])
-        if reader.repeats_header(row):
-            made.passed_over.append(number)
+def plan(project_id: int, book: Book, choices: Choices, progress: Progress = iter) -> Plan:
+    made = _find_table(project_id, book, choices)
+    made.questions += columns.questions(made.layout)
+    reader = rows.Reader(made.sheet, made.layout)
+    every = _sort_rows(made, reader)
+    _continue_orders(made, every)
+    made.questions += rows.goods_that_disagree(made.layout, made.rows)
+    rows.flag_rounded_ids(made.layout, every)
+    _settle_statuses(project_id, made, every)
+    given, kind = _values_for_all(made), made.kind
+    for row in progress(every):
+        row.typed.update(given)
+        reader.fill(row)
+        try:
+            value = kind.read(row)
+        except Invalid as refusal:
+            # A cell that could not be read is not blank as well.
+            flawed = {problem.field for problem in row.problems}
+            row.problems += (
+                _with_value(problem, row)
+                for problem in refusal.problems
+                if not (problem.field in flawed or (flawed and problem.code == "nothing_named"))
+            )
         else:
-            made.rows.append(row)
-    if made.rows and made.rows[-1].problems and reader.is_sum_of(made.rows[-1], made.rows):
-        made.passed_over.append(made.rows.pop().number)
-    made.passed_over.sort()
-    if not (made.rows or made.questions or made.hidden):
-        raise Invalid("no_rows")
-
-    overflowing = _overflowing(made)
-    _settle_blank_references(made, reader)
-    for row in made.rows:
-        if problem := overflowing.get(row.number):
-            row.draft, row.problems = None, [problem]
-    _require_within_limits(made.rows)
+            row.value = None if row.problems else value
+    _find_later_headers(made, reader)
+    _refuse_overflowing(made)
+    if not (every or made.questions):
+        made.questions.append(Problem("no_rows"))
     return made
 
 
-def _candidates(book: Book, choices: Choices) -> list[Sheet]:
-    def fitness(sheet: Sheet) -> int:
-        rows = list(sheet.rows.values())[: limits.TOP_ROWS]
-        # A header with nothing under it does not count.
-        best = max((headings.score(row, choices.columns) for row in rows[:-1]), default=0)
-        return min(best, 2) + bool(rows)
-
-    if not (choices.sheet and book.sheets[0].name):
-        highest = max(map(fitness, book.sheets))
-        return [sheet for sheet in book.sheets if fitness(sheet) == highest]
-    if named := [sheet for sheet in book.sheets if sheet.name == choices.sheet]:
-        return named
-    names = ", ".join(sheet.name for sheet in book.sheets)
-    raise Invalid("no_such_sheet", name=choices.sheet, sheets=names)
+def require_table(project_id: int, book: Book, choices: Choices) -> None:
+    """Refuse a file that no answer could make fit to import, without reading all of it."""
+    _find_table(project_id, book, choices)
 
 
-def listed(numbers: list[int]) -> str:
+def listed(numbers: Sequence[object]) -> str:
     return ", ".join(map(str, numbers[:10])) + "…" * (len(numbers) > 10)
 
 
-def _values_for_all(made: Plan) -> Mapping[str, str]:
-    values = {}
+def _find_table(project_id: int, book: Book, choices: Choices) -> Plan:
+    known = table.known_headings(map(kinds.get, kinds.possible(choices.kind)), choices.columns)
+    sheet, *others = table.sheets(book, choices.sheet, known)
+    if not others:
+        sheet.require_whole()
+    found = table.header(sheet, known)
+    if sum(len(each.rows) for each in book.sheets) <= bool(found.known):
+        raise Invalid("no_rows")
+    header = found.row if choices.header_row is None else choices.header_row
+    names = as_names(table.names(sheet, header, known))
+    every = layout.columns_of(sheet, header, names)
+    made = Plan(book, sheet, columns.find(project_id, sheet, header, every, choices), choices)
+    if others:
+        sheets = ", ".join(each.name for each in (sheet, *others))
+        made.questions.append(Problem("which_sheet", {"sheets": sheets}))
+    # Chinese headings that we know would not come out of the wrong encoding.
+    if book.guessed and not table.count_known([n for n in names if not n.isascii()], known):
+        cells = (cell for cells in sheet.rows.values() for cell in cells if not cell.isascii())
+        facts = {"encoding": book.encoding, "value": next(cells, "")[:40]}
+        made.questions.append(Problem("which_encoding", facts))
+    if choices.header_row is None and (above := table.rows_above(sheet, found, known)):
+        made.questions.append(Problem("rows_above_header", {"rows": listed(above), "row": header}))
+    return made
+
+
+def _sort_rows(made: Plan, reader: rows.Reader) -> list[Row]:
+    """Rows that are left out are returned too, since the others may continue them."""
+    every, unwanted = [], set(made.choices.left_out)
+    below = {n: cells for n, cells in made.sheet.rows.items() if n > made.layout.header}
+    body = {number: cells for number, cells in below.items() if reader.is_row(cells)}
+    if reader.ends_in_sum(list(body.values())):
+        body.popitem()
+    made.passed_over = [number for number in below if number not in body]
+    for number, cells in body.items():
+        every.append(row := Row(number, cells))
+        if hidden := number in made.sheet.hidden_rows:
+            made.hidden.append(number)
+        wanted = number not in unwanted and not (hidden and made.choices.hidden_rows == "skip")
+        (made.rows if wanted else made.left_out).append(row)
+    if len(made.rows) > limits.ROWS:
+        raise TooLarge("too_many_rows", limit=limits.ROWS)
+    if made.hidden and not made.choices.hidden_rows:
+        made.questions.append(Problem("hidden_rows", {"rows": listed(made.hidden)}))
+    return every
+
+
+def _continue_orders(made: Plan, every: list[Row]) -> None:
+    made.blank_references = blank = continued.without_number(made.layout, every)
+    if blank and not made.choices.blank_references:
+        made.questions.append(Problem("blank_references", {"rows": listed(blank)}))
+    if blank and made.choices.blank_references == "above":
+        continued.number_as_above(made.layout, every, made.passed_over)
+    continued.fill_blanks(made.layout, every)
+
+
+def _settle_statuses(project_id: int, made: Plan, every: list[Row]) -> None:
+    if not (statuses := made.kind.statuses):
+        return
+    sources = [column for column in made.layout.meaning(*statuses.known) if column.samples]
+    if not sources:
+        return
+
+    def values(row: Row) -> list[tuple[str, str]]:
+        found = [(c.meaning, cell_at(row.cells, c.index).strip()) for c in sources]
+        given = [(meaning, value) for meaning, value in found if value not in NOTHING]
+        is_silent = statuses.main in dict(found).keys() - dict(given).keys()
+        return [*given, (statuses.main, "")] if is_silent else given
+
+    by_row = {row.number: values(row) for row in made.rows}
+    found = dict.fromkeys(value for own in by_row.values() for value in own)
+    settled = statuses.settle(project_id, found, made.choices.statuses)
+    distinct = {status.key: status for status in settled.values()}.values()
+    made.statuses = sorted(distinct, key=lambda s: bool(s.action and not s.answered))
+    for status in [status for status in distinct if not status.action][:MOST_STATUSES]:
+        code = "which_status" if status.value else "blank_status"
+        made.questions.append(Problem(code, {"value": status.value}))
+    rank = ("", *statuses.actions).index
+    for row in made.rows:
+        actions = [settled[value].action for value in by_row[row.number]]
+        row.status = max(actions, key=rank, default="")
+
+
+def _values_for_all(made: Plan) -> dict[str, str]:
+    values, rules = {}, made.kind.given
     for name, typed in made.choices.values.items():
-        if name not in GIVEN_FIELDS:
-            raise Invalid("no_such_meaning", name=name, meanings=", ".join(GIVEN_FIELDS))
+        if name not in rules:
+            raise Invalid("no_such_meaning", name=name, meanings=", ".join(rules))
         try:
-            fields.RULES[name](typed)
+            rules[name](typed)
         except Invalid as refusal:
             made.questions.append(refusal.as_problem(name))
             continue
@@ -116,92 +194,37 @@ def _values_for_all(made: Plan) -> Mapping[str, str]:
             made.questions.append(Problem("has_a_column", field=name))
         else:
             values[name] = typed
+    made.sheet.spend(0, len(made.rows) * sum(map(len, values.values())))
     return values
 
 
-def _purchases(made: Plan, reader: Reader) -> dict[int, list[str]]:
-    body = {}
-    for number, cells in made.sheet.rows.items():
-        if number <= made.layout.header:
-            continue
-        if not reader.is_purchase(cells):
-            made.passed_over.append(number)
-            continue
-        if number in made.sheet.hidden_rows:
-            made.hidden.append(number)
-            if made.choices.hidden_rows == "skip":
-                continue
-        body[number] = cells
-    made.sheet.spend(0, len(body) * sum(map(len, made.choices.values.values())))
-    if made.hidden and not made.choices.hidden_rows:
-        made.questions.append(Problem("hidden_rows", {"rows": listed(made.hidden)}))
-    return body
+def _with_value(problem: Problem, row: Row) -> Problem:
+    facts = {"value": row.typed.get(problem.field or "", "")[:60], **problem.facts}
+    return Problem(problem.code, facts, problem.field)
 
 
-def _flag_rounded_ids(layout: Layout, body: Mapping[int, list[str]]) -> None:
-    """Shown in full, a number that a spreadsheet has rounded has only zeros after 15 digits."""
-    for column in () if layout.is_our_export else layout.filling("reference"):
-        at = column.index
-        long = [cells for cells in body.values() if _LONG_NUMBER.fullmatch(cell_at(cells, at))]
-        ends = "".join(cells[at][EXACT_DIGITS:] for cells in long)
-        if len(ends) >= _ZEROS_BEYOND_CHANCE and not ends.strip("0"):
-            for cells in long:
-                cells[at] = Flawed(cells[at], "rounded_by_spreadsheet")
+def _find_later_headers(made: Plan, reader: rows.Reader) -> None:
+    """Lists that were pasted together repeat their header, perhaps in other words."""
+    passed = set()
+    for row in made.invalid:
+        if other := reader.other_header(row):
+            for later in made.rows[made.rows.index(row) :]:
+                later.value, later.problems = None, [Problem("second_header", {"row": row.number})]
+            break
+        if other is False:
+            passed.add(row.number)
+    made.rows = [row for row in made.rows if row.number not in passed]
+    made.passed_over = sorted([*made.passed_over, *passed])
 
 
-def _require_within_limits(rows: list[Row]) -> None:
-    if len(rows) > limits.ROWS:
-        raise TooLarge("too_many_rows", limit=limits.ROWS)
-    drafts = [row.draft for row in rows if row.draft]
-    searchable = sum(len(store.search_text_of(draft)) for draft in drafts)
-    if searchable > limits.SEARCHABLE_TEXT:
-        raise TooLarge("too_much_to_index", length=searchable, limit=limits.SEARCHABLE_TEXT)
-    stored = sum(len(value) for draft in drafts for value in draft if isinstance(value, str))
-    if stored > limits.STORED_TEXT:
-        raise TooLarge("too_much_content")
-
-
-def _overflowing(made: Plan) -> dict[int, Problem]:
+def _refuse_overflowing(made: Plan) -> None:
     """In a text file, an unquoted 1,299.00 pushes every later cell into the wrong column."""
-    if not (made.book.encoding and made.layout.header):
-        return {}
-    headed = len(made.sheet.rows[made.layout.header])
+    if not (made.book.encoding and (headed := len(made.sheet.rows.get(made.layout.header, [])))):
+        return
     # Some programs end every row but the header with a delimiter.
     all_alike = len(made.rows) > 1 and len({len(row.cells) for row in made.rows}) == 1
     excused = all_alike and not all(_SPLIT_AMOUNT.search("\n".join(r.cells)) for r in made.rows)
-    return {
-        row.number: Problem("surplus_cells", {"cells": len(row.cells), "headings": headed})
-        for row in made.rows
-        if (surplus := row.cells[headed:]) and (any(map(str.strip, surplus)) or not excused)
-    }
-
-
-def _settle_blank_references(made: Plan, reader: Reader) -> None:
-    """A blank may mean "as above", which is how a merged cell looks once saved as CSV."""
-    if not (found := made.layout.filling("reference")) or made.layout.is_our_export:
-        return
-    index = found[0].index
-    blank = [row.number for row in made.rows if not cell_at(row.cells, index)]
-    if len(blank) in (0, len(made.rows)):
-        return
-    made.blank_references = blank
-    if not made.choices.blank_references:
-        made.questions.append(Problem("blank_references", {"rows": listed(blank)}))
-    if made.choices.blank_references != "above":
-        return
-    # From the sheet, since the row above may be one that is hidden and left out.
-    places = {row.number: place for place, row in enumerate(made.rows)}
-    address = [column.index for column in made.layout.filling("ship_to")]
-    passed_over, above = set(made.passed_over), list[str]()
-    for number, cells in made.sheet.rows.items():
-        if number <= made.layout.header or number in passed_over:
-            above = []
-        elif cell_at(cells, index):
-            above = cells
-        elif number in places:
-            # An order's address is merged over its rows just as its number is.
-            has_address = any(cell_at(cells, at) for at in address)
-            for at in [index] if has_address else [index, *address]:
-                cells += [""] * (at + 1 - len(cells))
-                cells[at] = cell_at(above, at)
-            made.rows[places[number]] = reader.read(number, cells)
+    for row in made.rows:
+        if (surplus := row.cells[headed:]) and (any(map(str.strip, surplus)) or not excused):
+            facts = {"cells": len(row.cells), "headings": headed}
+            row.value, row.problems = None, [Problem("surplus_cells", facts)]

@@ -1,60 +1,82 @@
 """A plan as people look through it: what needs their attention comes first."""
 
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
+from models.access.actors import Actor
 from models.errors import Problem
-from models.imports import imports
-from models.imports.outcome import Kind, Outcome, Verdict
+from models.imports.kind import Decision, Effect, Kind, Report, Row
 from models.imports.planning import Plan
-from models.imports.rows import Row
 from models.paging import Page
-from models.sheets.sheet import cell_at
-from models.tasks.fields import obstacles
+from models.paging import Row as Numbered
 
 PAGE_SIZE = 100
+ERROR, LEFT_OUT, PASSED_OVER = "error", "left_out", "passed_over"
+
+Item = TypeVar("Item", bound=Numbered)
 
 
 class Line(NamedTuple):
     id: int  # The row's number.
-    values: dict[str, str]  # As they will be stored, or for a row with errors, as they stand.
-    problems: list[Problem]
-    skip: Verdict | None
-    obstacles: list[Problem]
+    effect: Effect
+    values: Mapping[str, str]  # As they will be stored, or else as they stand.
+    text: str = ""  # In place of values, for what is not one of the table's rows.
 
 
-def page(plan: Plan, outcome: Outcome, start: int) -> Page[Line]:
-    skips = {skip.row: skip for skip in imports.skips(outcome)}
+def decide(actor: Actor, plan: Plan) -> Decision:
+    actor.require(plan.kind.role)
+    return plan.kind.decide(actor, plan)
 
-    def urgency(row: Row) -> int:
-        if not row.draft:
-            return 0
-        if skip := skips.get(row.number):
-            return 4 if skip.kind == Kind.KNOWN else 1
-        return 2 if obstacles(row.draft) else 3
 
-    def line(row: Row) -> Line:
-        if not row.draft:
-            return Line(row.number, _as_they_stand(plan, row), row.problems, None, [])
-        skip = skips.get(row.number)
-        return Line(
-            row.number, row.draft.as_typed(), [], skip, [] if skip else obstacles(row.draft)
-        )
+def tones(kind: Kind) -> dict[str, str]:
+    """Every effect that a row can have, with the most pressing first."""
+    return {ERROR: "attention", LEFT_OUT: "warning", **kind.effects, PASSED_OVER: ""}
 
+
+def effects(plan: Plan, report: Report) -> list[Effect]:
+    """One for every row under the header."""
+    hidden = set(plan.hidden) - set(plan.choices.left_out)
+    found = [
+        *(Effect(row.number, ERROR, row.problems) for row in plan.invalid),
+        *(
+            Effect(row.number, LEFT_OUT, [Problem("row_hidden")] * (row.number in hidden))
+            for row in plan.left_out
+        ),
+        *report.effects,
+        *(Effect(number, PASSED_OVER) for number in plan.passed_over),
+    ]
+    # A row that is ticked moves to the front, so that the next page still starts where it did.
+    order, again = (
+        {name: place for place, name in enumerate(tones(plan.kind))},
+        {*plan.choices.again_rows},
+    )
+    return sorted(found, key=lambda e: (order[LEFT_OUT if e.row in again else e.name], e.row))
+
+
+def page(plan: Plan, every: Sequence[Effect], start: int) -> Page[Line]:
+    rows = {row.number: row for row in (*plan.rows, *plan.left_out)}
+
+    def line(effect: Effect) -> Line:
+        if not (row := rows.get(effect.row)):
+            return Line(effect.row, effect, {}, " ".join(plan.sheet.rows[effect.row])[:200])
+        value = row.value if effect.value is None else effect.value
+        shown = _as_they_stand(plan.kind, row) if value is None else plan.kind.show(value)
+        return Line(effect.row, effect, shown)
+
+    return page_of(list(map(line, every[start : start + PAGE_SIZE])), start, len(every))
+
+
+def page_of(items: Sequence[Item], start: int, count: int) -> Page[Item]:
     end = start + PAGE_SIZE
-    lines = [line(row) for row in sorted(plan.rows, key=urgency)[start:end]]
-    return Page(lines, newer=0 if start else None, older=end if end < len(plan.rows) else None)
+    return Page(items, newer=0 if start else None, older=end if end < count else None)
 
 
-def count_unready(outcome: Outcome) -> int:
-    return sum(bool(obstacles(row.draft)) for row in outcome.new)
-
-
-def _as_they_stand(plan: Plan, row: Row) -> dict[str, str]:
-    values = dict(plan.choices.values)
-    for column in plan.layout.columns:
-        if column.fills and (cell := cell_at(row.cells, column.index)):
-            name = column.fills[0]
-            values[name] = f"{values.get(name, '')} {cell[:120]}".lstrip()
-    if plan.layout.is_priced_per_unit and values.get("total_price_cap"):
-        values["total_price_cap"] += f" × {values.get('quantity') or '?'}"
+def _as_they_stand(kind: Kind, row: Row) -> dict[str, str]:
+    values = {
+        problem.field: problem.facts.get("value", "") for problem in row.problems if problem.field
+    }
+    for meaning, typed in row.typed.items():
+        name = kind.fills(meaning)[0]
+        is_per_unit = meaning == "unit_price_cap" != name
+        values[name] = typed[:120] + f" × {row.typed.get('quantity', '?')}" * is_per_unit
     return values

@@ -1,143 +1,131 @@
-"""One row of a sheet: a draft, its problems, or no purchase at all."""
+"""From the cells of a row to its text by meaning."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 
-from models import money
 from models.errors import Invalid, Problem
-from models.imports import headings, variants
-from models.imports.columns import Layout
-from models.imports.headings import COLOR_SIZE, IGNORE, SIZE_COLOR, UNIT_CAP
-from models.sheets.sheet import Flawed, Sheet, cell_at
-from models.tasks import fields, goods
-from models.tasks.fields import Draft
+from models.imports import footers, headings, looks
+from models.imports.headings import IGNORE
+from models.imports.kind import Row
+from models.imports.layout import NOTHING, Column, Layout
+from models.sheets.sheet import EXACT_DIGITS, Flawed, Sheet, cell_at
+from models.tasks import goods
 
-_TOTAL = re.compile(
-    r"(?:合 *计|总 *计|小 *计|共计|汇总|总数|总和|合計|總計|(?:grand |sub-?)?totals?|sum)"
-    r"(?: *[:：(（].*| *[0-9]+ *[件条项行单].*)?",
-    re.IGNORECASE,
-)
-_FOOTNOTE = re.compile(
-    r"(?:(?:制表|导出|打印|审核)(?:人|时间|日期)?|备注|注|说明|notes?|source) *[:：]"
-    r"|(?:exported|generated|printed)(?::| on | at | by )|共 *[0-9]+ *[条行]|# ",
-    re.IGNORECASE,
-)
+# Meanings that several columns can share, and what comes between their cells.
+JOINED = {"ship_to": " ", "note": "\n", "sold_variant": ";"}
+
+_IDS = ("goods", "reference", "line", "listing", "order_number", "tracking_number")
+_NAMING = ("title", "title_variant", "color", "size", "color_size", "size_color", "sku", *_IDS)
 _ID_AS_FLOAT = re.compile(r"([0-9]{4,15})\.0+")
-_AMOUNTS = ("quantity", "total_price_cap", UNIT_CAP)
-
-
-@dataclass(slots=True)
-class Row:
-    number: int
-    cells: list[str]
-    draft: Draft | None = None
-    problems: list[Problem] = field(default_factory=list)
-    exported_as: str = ""
+_LONG_NUMBER = re.compile("[1-9][0-9]{15,}")
+_ZEROS_BEYOND_CHANCE = 6
+_PARTS = ("name", "phone", "address")
 
 
 class Reader:
-    def __init__(self, sheet: Sheet, layout: Layout, values: Mapping[str, str]) -> None:
-        self._sheet, self._layout, self._values = sheet, layout, values
-        used = (column for column in layout.columns if column.fills)
-        self._used = sorted(used, key=lambda column: headings.address_rank(column.heading))
-        self._is_our_export = layout.is_our_export
-        self._of_id = next((c.index for c in layout.columns if c.heading == "task_id"), 0)
-        self._per_unit = layout.is_priced_per_unit
-        self._of_goods = [
-            column.index for column in self._used if {"goods", "color", "size"} & {*column.fills}
-        ]
+    def __init__(self, sheet: Sheet, layout: Layout) -> None:
+        self._sheet, self._layout = sheet, layout
+        self._read = sorted((column for column in layout.columns if column.is_read), key=_place)
+        self._meanings = {column.index: column.meaning for column in self._read}
+        self._naming = [column.index for column in layout.meaning(*_NAMING)]
+        self._header = sheet.rows.get(layout.header, [])
+        self._exact = layout.is_our_export
+        # Taobao has the first address in one column, and a later one in another.
+        self._changed = [column for column in self._read if column.heading.startswith("修改后的")]
 
-    def is_purchase(self, cells: list[str]) -> bool:
-        """Not totals or a footnote, nor a row with nothing in the columns that we read."""
-        if not any(cell_at(cells, column.index) for column in self._used):
+    def is_row(self, cells: list[str]) -> bool:
+        """Not totals or a signature, nor a row with nothing in the columns that we read."""
+        if cells == self._header or not any(cell_at(cells, index) for index in self._meanings):
             return False
-        first = next(index for index, cell in enumerate(cells) if cell.strip())
-        if _FOOTNOTE.match(cells[first].strip()) and not any(cells[first + 1 :]):
-            return False
-        if not _TOTAL.fullmatch(cells[first].strip()):
-            return True
-        others = (cell_at(cells, index) for index in self._of_goods if index != first)
-        return any(cell.strip(" -—/") for cell in others)
+        return self._exact or not footers.is_footer(cells, self._meanings, self._naming)
 
-    def repeats_header(self, row: Row) -> bool:
-        """Lists that were pasted together repeat their header. It must be the same header."""
-        header = self._sheet.rows.get(self._layout.header, [])
-        if row.cells == header:
-            return True
-        if not row.problems or headings.score(row.cells) < 2:
-            return False
-        meanings = {index: headings.meaning(cell) for index, cell in enumerate(row.cells)}
-        if sum(meaning != IGNORE for meaning in meanings.values()) * 2 <= len(self._used):
-            return False
-        for index, meaning in meanings.items():
-            if meaning not in (IGNORE, headings.meaning(cell_at(header, index))):
-                raise Invalid("second_header", row=row.number)
-        return True
+    def ends_in_sum(self, rows: Sequence[list[str]]) -> bool:
+        return bool(rows) and footers.is_sum(rows[-1], rows[:-1], self._meanings)
 
-    def read(self, number: int, cells: list[str]) -> Row:
-        row, typed = Row(number, cells), dict(self._values)
-        if self._is_our_export:
-            row.exported_as = cell_at(cells, self._of_id)
-        for column in self._used:
-            if not (cell := cell_at(cells, column.index)):
+    def fill(self, row: Row) -> None:
+        typed, cells, width = row.typed, row.cells, len(row.cells)
+        for column in self._without_outdated(cells) if self._changed else self._read:
+            index, meaning = column.index, column.meaning
+            if index >= width:
                 continue
-            meaning = column.meaning
-            if meaning in _AMOUNTS and (number, column.index) in self._sheet.merged:
-                cell = cells[column.index] = Flawed(cell, "merged_amount")
+            cell = cells[index]
+            if meaning in footers.AMOUNTS and (row.number, index) in self._sheet.merged:
+                cell = cells[index] = Flawed(cell, "merged_amount")
             if meaning == "ship_to" and goods.is_rounded(cell.strip()):  # A phone number.
                 cell = Flawed(cell, "rounded_by_spreadsheet")
-            if isinstance(cell, Flawed) and not cell.suits(meaning):
-                row.problems.append(cell.problem(column.fills[0]))
-            elif meaning in (COLOR_SIZE, SIZE_COLOR):
-                try:
-                    typed["color"], typed["size"] = variants.split(cell, meaning == SIZE_COLOR)
-                except Invalid as refusal:
-                    row.problems.append(refusal.as_problem("color"))
-            elif meaning == "ship_to" and "ship_to" in typed:
-                typed["ship_to"] += f" {cell}"
-            elif meaning in ("goods", "reference") and not self._is_our_export:
-                typed[meaning] = id_[1] if (id_ := _ID_AS_FLOAT.fullmatch(cell)) else cell
+            if meaning == "goods" and (link := self._sheet.links.get((row.number, index))):
+                cell = cell if _names_goods(cell) else link
+            if isinstance(cell, Flawed) and not (cell.suits(meaning) or meaning == "canceled_at"):
+                row.problems.append(cell.problem(self._layout.kind.fills(meaning)[0]))
+            elif (text := cell.strip()) in NOTHING and not (text and self._keeps(meaning, text)):
+                continue
+            elif meaning in _IDS and not self._exact:
+                text = whole[1] if (whole := _ID_AS_FLOAT.fullmatch(text)) else text
+                # Of an id and a link for the same goods, the link also names the marketplace.
+                typed[meaning] = max(text, typed.get(meaning, ""), key=len)
+            elif meaning in typed and meaning in JOINED:
+                typed[meaning] += JOINED[meaning] + text
             else:
-                typed[column.fills[0]] = cell
-        try:
-            draft = fields.parse_draft(typed)
-            draft = _multiplied(draft) if self._per_unit else draft
-        except Invalid as refusal:
-            explained = bool(row.problems)
-            row.problems += (
-                _with_value(problem, typed)
-                for problem in refusal.problems
-                if not (explained and problem.code == "nothing_named")
-            )
-        else:
-            row.draft = None if row.problems else draft
-        return row
+                typed[meaning] = text
 
-    def is_sum_of(self, last: Row, others: list[Row]) -> bool:
-        """A row of totals need not say that it is one."""
-        filled = {c.meaning: cell for c in self._used if (cell := cell_at(last.cells, c.index))}
-        drafts = [row.draft for row in others if row.draft]
-        if not filled.keys() <= {*_AMOUNTS}:
-            return False
-        try:
-            return any(
-                fields.RULES[name](filled[name]) == sum(getattr(d, name) or 0 for d in drafts)
-                for name in filled.keys() - {UNIT_CAP}
-            )
-        except Invalid:
-            return False
+    def other_header(self, row: Row) -> bool | None:
+        """For a row of headings, whether they are another table's. For any other row, None."""
+        known = self._layout.kind.by_heading
+        found = {i: known.get(headings.plain(cell), IGNORE) for i, cell in enumerate(row.cells)}
+        count = sum(meaning != IGNORE for meaning in found.values())
+        if count < 2 or 2 * count <= len(self._read):
+            return None
+        return any(
+            meaning not in (IGNORE, known.get(headings.plain(cell_at(self._header, index))))
+            for index, meaning in found.items()
+        )
+
+    def _keeps(self, meaning: str, blank: str) -> bool:
+        return self._exact or (meaning in ("color", "size") and blank.lower() != "null")
+
+    def _without_outdated(self, cells: list[str]) -> list[Column]:
+        changed = [c for c in self._changed if cell_at(cells, c.index).strip() not in NOTHING]
+        outdated = {(column.meaning, _place(column)) for column in changed}
+        return [c for c in self._read if c in changed or (c.meaning, _place(c)) not in outdated]
 
 
-def _with_value(problem: Problem, typed: Mapping[str, str]) -> Problem:
-    facts = {"value": typed.get(problem.field or "", "")[:60], **problem.facts}
-    return Problem(problem.code, facts, problem.field)
+def flag_rounded_ids(layout: Layout, rows: Sequence[Row]) -> None:
+    """Shown in full, a number that a spreadsheet has rounded has only zeros after 15 digits."""
+    for column in (
+        () if layout.is_our_export else layout.meaning("reference", "line", "order_number")
+    ):
+        at = column.index
+        long = [row.cells for row in rows if _LONG_NUMBER.fullmatch(cell_at(row.cells, at).strip())]
+        ends = "".join(cells[at].strip()[EXACT_DIGITS:] for cells in long)
+        if len(ends) >= _ZEROS_BEYOND_CHANCE and not ends.strip("0"):
+            for cells in long:
+                cells[at] = Flawed(cells[at], "rounded_by_spreadsheet")
 
 
-def _multiplied(draft: Draft) -> Draft:
-    """A price for one is no cap on the total, so without a quantity the cap stays blank."""
-    total = (draft.total_price_cap or 0) * (draft.quantity or 0)
-    if total > money.MOST:
-        problem = Problem("number_too_large", {"limit": money.show(money.MOST)}, "total_price_cap")
-        raise Invalid("invalid_fields", [problem])
-    return draft._replace(total_price_cap=total or None)
+def goods_that_disagree(layout: Layout, rows: Sequence[Row]) -> Iterator[Problem]:
+    """Of two columns for the goods, one may be the shop's own listing."""
+    if len(rivals := layout.filling("goods")) < 2:
+        return
+    for row in rows:
+        typed = {cell_at(row.cells, column.index).strip() for column in rivals} - NOTHING
+        if len(typed) > 1 and (not all(map(_names_goods, typed)) or len({*map(_id, typed)}) > 1):
+            names = ", ".join(column.name for column in rivals)
+            yield Problem("goods_disagree", {"columns": names, "row": row.number})
+            return
+
+
+def _place(column: Column) -> int:
+    """An address is joined as name, phone, and then its parts in the file's order."""
+    return _PARTS.index(looks.part_of_address(column)) if column.meaning == "ship_to" else 0
+
+
+def _names_goods(cell: str) -> bool:
+    try:
+        return not isinstance(cell, Flawed) and bool(_id(cell))
+    except Invalid:
+        return False
+
+
+def _id(cell: str) -> str:
+    found = goods.parse(cell)
+    return found.goods_id or found.goods_url

@@ -35,11 +35,11 @@ def file_name(sent: str) -> str:
     return "".join(filter(str.isprintable, name))[-120:]
 
 
-def add(actor: Actor, key: str, name: str, content: bytes) -> str:
-    """Keep a file and return its token, which is the same when the request is sent again."""
-    token = _token(actor, key, name, hashlib.sha256(content).hexdigest())
+def add(actor: Actor, key: str, name: str, content: bytes, choices: Choices) -> str:
+    """Keep a file's cells and return their token, which is the same for a repeated request."""
+    token = _token(actor, key, name, choices.kind, hashlib.sha256(content).hexdigest())
     with write(actor, Role.CLERK) as tx:
-        _insert(tx, token, name, content)
+        _insert(tx, token, name, content, choices)
     return token
 
 
@@ -72,7 +72,7 @@ def remove(tx: Write, token: str) -> None:
 
 def keep_left_out(tx: Write, import_id: int, content: bytes) -> None:
     """The rows that an import left out stay for as long as an upload would."""
-    _insert(tx, _token(tx.actor, import_id), "", content)
+    _insert(tx, _token(tx.actor, import_id), "", content, Choices())
 
 
 def left_out(actor: Actor, import_id: int) -> bytes:
@@ -94,15 +94,16 @@ def _remove_stale(tx: Write) -> None:
     database.execute("DELETE FROM import_upload WHERE expires_at <= ?", tx.now)
 
 
-def _insert(tx: Write, token: str, name: str, content: bytes) -> None:
+def _insert(tx: Write, token: str, name: str, content: bytes, choices: Choices) -> None:
     _remove_stale(tx)
     database.execute(
         """INSERT INTO import_upload
                (project_id, user_id, token, expires_at, name, choices, content)
-           VALUES (?, ?, ?, ?, ?, '{}', ?) ON CONFLICT DO NOTHING""",
+           VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING""",
         *_own(tx.actor, token),
         tx.now + LIFETIME,
         name,
+        to_json(asdict(choices)),
         content,
     )
     database.execute(

@@ -1,47 +1,65 @@
-"""Splitting a 规格 cell into a colour and a size."""
+"""Splitting a 规格 cell into a colour and a size, without losing a word of it."""
 
 import re
+from functools import lru_cache
 
 from models import text
-from models.errors import Invalid
 
-_LABEL = re.compile(
-    r"(?:^|[\s,;，；|/])\s*(?:(颜色分类|颜色|顏色|款式|colou?r)|尺码|尺碼|尺寸|鞋码|码数|size)\s*[:：]",
-    re.IGNORECASE,
-)
-_SEPARATORS = re.compile("[,;，；|、]")
-# These also occur inside names, as in Navy Blue and 黑/白.
-_WEAK_SEPARATORS = (re.compile(r"[\s/]+"), re.compile("[-+]"))
-_SIZE = re.compile(r"(?:[2-9]?X{0,5}[SL]|M|[0-9]{2,3}(?:\.5)?)码?|均码", re.IGNORECASE)
-_PART_OF_A_SIZE = re.compile(r"[0-9码碼号號]|(?<![a-z])(?:X*[SL]|M|F)(?![a-z])|^无$", re.I)
-
-
-def split(typed: str, size_first: bool) -> tuple[str, str]:
-    """The colour and the size. A cell that could be read in two ways is refused."""
-    if not (cell := text.label(typed, 200)):
-        return "", ""
-    if found := _labelled(cell) if _LABEL.match(cell) else _in_order(cell, size_first):
-        return found
-    raise Invalid("cannot_split", value=cell)
+_LABEL = re.compile(r"(?:^|[\s,;，；|/])\s*((?![0-9])\w{1,12})\s*[:：]")
+_OF_COLOR = re.compile("(?:主要)?(?:颜色|顏色)(?:分类|分類)?|款式|colou?r", re.IGNORECASE)
+_OF_SIZE = re.compile("尺[码碼寸]|鞋码|码数|size", re.IGNORECASE)
+_SEPARATORS = re.compile(r"[,;，；|、]| / ")
+# These also occur inside names, as in Navy Blue and 黑/白, so they count only beside a size.
+_WEAK = r"[\s/+-]+"
+_SIZE = r"(?:[2-9]?X{0,5}[SL]|M|F|[0-9]{2,3}(?:\.5)?(?:cm)?)[码碼]?|均[码碼]|[大中小][号號码]"
+_STARTS_WITH_SIZE = re.compile(rf"(?:{_SIZE})(?!\w)", re.IGNORECASE)
+_THEN_SIZE = re.compile(rf"(.+?){_WEAK}((?:{_SIZE})(?!\w).*)", re.IGNORECASE)
+_SIZE_THEN = re.compile(rf"({_SIZE}){_WEAK}(\D.*)", re.IGNORECASE)
+_AROUND = " ,;，；|/"
 
 
-def _labelled(cell: str) -> tuple[str, str] | None:
-    _, *parts = _LABEL.split(cell)
-    is_color, values = map(bool, parts[::2]), [part.strip(" ,;，；|") for part in parts[1::2]]
-    named = dict(zip(is_color, values, strict=True))
-    if len(named) < len(values) or re.search("[:：]", "".join(values)):
-        return None
-    return named.get(True, ""), named.get(False, "")
+@lru_cache(maxsize=1024)
+def split(typed: str, size_first: bool = False) -> tuple[str, str]:
+    """The colour and the size, of which either may be blank."""
+    cell = text.label(typed, 200).strip(_AROUND)
+    colors, sizes = _labelled(cell) if is_labelled(cell) else _in_order(cell, size_first)
+    return " ".join(colors), " ".join(sizes)
 
 
-def _in_order(cell: str, size_first: bool) -> tuple[str, str] | None:
-    cell = cell.strip(" ,;，；")
-    separator = next((each for each in (_SEPARATORS, *_WEAK_SEPARATORS) if each.search(cell)), None)
-    parts = [part.strip() for part in separator.split(cell)] if separator else []
-    if len(parts) != 2 or re.search("[:：]", cell):
-        return None
-    color, size = reversed(parts) if size_first else parts
-    could_be_size = _PART_OF_A_SIZE.search(size)
-    if _SIZE.fullmatch(color) and not _SIZE.fullmatch(size):
-        return None
-    return (color, size) if could_be_size or separator is _SEPARATORS else None
+def is_labelled(cell: str) -> bool:
+    return bool(_LABEL.search(cell))
+
+
+def _labelled(cell: str) -> tuple[list[str], list[str]]:
+    """Any other option keeps its label, and takes the place that is free."""
+    before, *parts = _LABEL.split(cell)
+    colors = [before.strip(_AROUND)] if before else []
+    sizes, others = list[str](), list[str]()
+    for label, value in zip(parts[::2], (part.strip(_AROUND) for part in parts[1::2]), strict=True):
+        if _OF_COLOR.fullmatch(label) and not colors:
+            colors.append(value)
+        elif _OF_SIZE.fullmatch(label) and not sizes:
+            sizes.append(value)
+        else:
+            others.append(f"{label}:{value}")
+    if others and not colors:
+        colors.append(others.pop(0))
+    (colors if sizes else sizes).extend(others)
+    return colors, sizes
+
+
+def _in_order(cell: str, size_first: bool) -> tuple[list[str], list[str]]:
+    parts = [part.strip() for part in _SEPARATORS.split(cell) if part.strip()]
+    if len(parts) > 1:
+        sized = [place for place, part in enumerate(parts) if _STARTS_WITH_SIZE.match(part)]
+        usual = 0 if size_first else len(parts) - 1
+        # A number can be a colour's code, so it stays where it is unless there is a colour too.
+        has_color = len(parts) > 2 or "色" in parts[usual]
+        moved = [place for place in sized if has_color or not parts[place][0].isdigit()]
+        size = parts.pop(usual if usual in sized or not moved else moved[0])
+        return parts, [size]
+    if found := _SIZE_THEN.fullmatch(cell) if size_first else None:
+        return [found[2]], [found[1]]
+    if found := _THEN_SIZE.fullmatch(cell):
+        return [found[1]], [found[2]]
+    return ([], parts) if _STARTS_WITH_SIZE.fullmatch(cell) else (parts, [])

@@ -15,7 +15,10 @@ MOST_QUANTITY = 1_000_000
 LOCKED = ("marketplace", "goods_id", "color", "size", "quantity", "total_price_cap")
 
 _QUANTITY = re.compile(
-    r"[x×*]? ?(-?)([1-9][0-9]{0,2}(?:,[0-9]{3}){1,3}|[0-9]{1,12})(?:\.0{1,2})? ?(?:[件个条]|pcs)?",
+    r"[x×*]? ?(-?)([1-9][0-9]{0,2}(?:,[0-9]{3}){1,3}|[0-9]{1,12})(?:\.0{1,2})? ?"
+    # Any measure word, but none that changes the number, as 打 and 万 do.
+    r"(?:(?![打万萬千百十半多余倍几起亿])[\u4e00-\u9fff]|公斤"
+    r"|(?:pc|piece|pair|set|pack|unit|item|bag|bottle|roll|case)s?\.?|box(?:es)?|ea|each)?",
     re.IGNORECASE,
 )
 

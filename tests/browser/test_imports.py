@@ -40,7 +40,7 @@ def test_a_clerk_answers_the_questions_and_imports_what_is_valid(open_page, cler
     expect(page.get_by_role("status")).to_contain_text("Drafts created: 1")
     check(page)
     with page.expect_download() as download:
-        page.get_by_role("link", name="Download them to mend").click()
+        page.get_by_role("link", name="Download the rows with errors").click()
     assert download.value.suggested_filename == "rows-to-mend.xlsx"
     assert stored() == [DRAFTS[0]._replace(reference="A1", note="")]
 

@@ -7,8 +7,6 @@ import subprocess
 import pytest
 from openpyxl import load_workbook
 
-from models.errors import Invalid
-from models.imports import time_limit, variants
 from models.sheets import limits
 from models.tasks import tasks
 from models.tasks.fields import Draft
@@ -19,7 +17,7 @@ PRICED = text([["商品", "数量", "限价"], ["裙", 3, "19.90"], ["鞋", "", 
 
 
 def test_rows_become_drafts_in_the_users_name(shop, importer):
-    result = importer(text([[*HEADER, "status"], *([*each, "PAID"] for each in ROWS)]))
+    result = importer(text())
     assert "Imported 3 drafts with caps of ¥1319.50 in all; 1 incomplete" in result.stdout
     assert stored() == DRAFTS
     assert tasks.status_counts(1)["DRAFT"] == 3
@@ -80,7 +78,8 @@ def test_a_price_is_per_unit_or_in_total_as_the_user_says(importer):
     assert "column C (限价) the cap for one unit" in importer.refuses(PRICED, "--skip-invalid")
     per_unit = importer.accepts(PRICED, "--map", "限价=unit_price_cap")
     assert [draft.total_price_cap for draft in per_unit] == [5970, None]
-    in_total = importer.accepts(PRICED, "--map", "限价=total_price_cap")
+    others = text([["商品", "数量", "限价"], ["帽", 3, "19.90"], ["袜", "", "0.10"]])
+    in_total = importer.accepts(others, "--map", "限价=total_price_cap")
     assert [draft.total_price_cap for draft in in_total] == [1990, 10]
 
 
@@ -128,28 +127,6 @@ def test_a_missing_column_can_be_given_one_value(importer):
     assert "A column already gives this" in importer.refuses(content, "--set", "color=无")
     assert "whole number" in importer.refuses(content, "--set", "quantity=many")
     assert importer.accepts(content, "--set", "size=无") == [Draft("裙", size="无")]
-
-
-def test_a_combined_column_is_split_on_request(importer):
-    content = text([["商品", "规格"], ["裙", "黑色,M"], ["鞋", "白色"]])
-    assert "Row 3: color: “白色”" in importer.refuses(content, "--map", "规格=color_size")
-    kept = importer.accepts(content, "--map", "规格=color_size", "--skip-invalid")
-    assert kept == [Draft("裙", color="黑色", size="M")]
-
-
-@pytest.mark.parametrize(
-    "cell", ["黑色，M", "黑色 M", "黑色/M", "黑色-M", "颜色分类:黑色;尺码:M", "尺码：M 颜色：黑色"]
-)
-def test_usual_ways_to_write_a_variant_are_split(cell):
-    assert variants.split(cell, size_first=False) == ("黑色", "M")
-
-
-@pytest.mark.parametrize(
-    "cell", ["M,黑色", "Navy Blue", "黑/白 M", "黑色,M,加绒", "颜色:黑;材质:棉", "颜色:黑;款式:长"]
-)
-def test_a_variant_that_could_be_read_two_ways_is_refused(cell):
-    with pytest.raises(Invalid):
-        variants.split(cell, size_first=False)
 
 
 @pytest.mark.parametrize(("answer", "reference"), [("above", "A1"), ("none", "")])
@@ -213,8 +190,7 @@ def test_an_unquoted_thousand_in_every_row_is_no_trailing_delimiter(importer):
     assert "may have slipped" in importer.refuses(rows.encode())
 
 
-def test_a_file_at_the_row_limit_is_imported(importer, monkeypatch):
-    monkeypatch.setattr(time_limit, "PATIENCE_SECONDS", 600)  # Speed is for the benchmarks.
+def test_a_file_at_the_row_limit_is_imported(importer):
     lines = "".join(f"裙,SO-{number}\n" for number in range(limits.ROWS))
     assert len(importer.accepts(f"title,reference\n{lines}".encode())) == limits.ROWS
 

@@ -2,8 +2,9 @@
 
 from models import database
 from models.access.actors import command_line
-from models.imports import imports, planning
+from models.imports import imports, planning, preview
 from models.imports.choices import Choices
+from models.sheets import files
 from models.tasks import drafts, store, tasks
 from tests.imports.samples import DRAFTS, HEADER, ROWS, row, stored, text, xlsx
 from tests.support.shop import key, race
@@ -22,7 +23,7 @@ def cancel(task_id):
 
 def run(content):
     actor = command_line()
-    plan = planning.plan(1, content, Choices())
+    plan = planning.plan(1, files.read(content), Choices())
     return imports.run(actor, imports.replay_of(key(), ""), "", plan, skip_invalid=False)[0]
 
 
@@ -106,14 +107,14 @@ def test_projects_do_not_see_each_others_imports(shop, importer):
 
 
 def test_a_twin_made_just_before_the_lock_is_skipped(shop, monkeypatch):
-    expected_outcome = imports.expected_outcome
+    decide = preview.decide
 
     def then_create_a_twin(*arguments):
-        outcome = expected_outcome(*arguments)
+        outcome = decide(*arguments)
         shop.draft(reference=ROWS[0][6])
         return outcome
 
-    monkeypatch.setattr(imports, "expected_outcome", then_create_a_twin)
+    monkeypatch.setattr(preview, "decide", then_create_a_twin)
     record = run(text())
     assert (record.created, record.skipped) == (2, 1)
 

@@ -8,8 +8,8 @@ import pytest
 from openpyxl import load_workbook
 
 from models import database
-from models.imports import uploads
-from models.sheets import limits
+from models.imports import imports, uploads
+from models.sheets import files, limits
 from tests.imports.samples import DRAFTS, HEADER, ROWS, Preview, row, stored, text, xlsx
 from tests.support.shop import ROOT, html, key, listed, race, words
 
@@ -30,7 +30,7 @@ def test_a_preview_stores_no_task_and_confirming_stores_them_all(shop, clerk):
     result = html(preview.confirm())
     assert (stored(), kept()) == (DRAFTS, 0)
     assert len(listed(clerk.get(result.select_one("a[href*='import=']")["href"]))) == 3
-    assert "上午.xlsx clerk" in words(html(clerk.get("/imports")).tbody)
+    assert "上午.xlsx Purchase list clerk" in words(html(clerk.get("/imports")).tbody)
 
 
 def test_pasted_cells_are_imported(clerk):
@@ -115,20 +115,87 @@ def test_a_large_preview_has_problems_first_and_is_paged(clerk):
     rows = [row(reference=f"A{number}") for number in range(150)]
     preview = Preview.of(clerk, text([HEADER, *rows, row(size=""), row(quantity="?")]))
     assert list(preview.rows()) == [153, 152, *range(2, 100)]
-    following = Preview(clerk, clerk.get(preview.page.select_one("[rel=next]")["href"]))
-    assert list(following.rows()) == list(range(100, 152))
+    preview.choose({"from": "100"})
+    assert list(preview.rows()) == list(range(100, 152))
+
+
+def test_the_pager_keeps_a_changed_mapping_and_every_pages_ticks(clerk):
+    preview = Preview.of(clerk, text([HEADER, *(row(reference=f"A{n}") for n in range(2, 152))]))
+    next_page = preview.page.select(".pager button")[-1]
+    preview.choose(
+        {next_page["name"]: next_page["value"], "@H": "ignore", "leave_out": ["2", "50"]}
+    )
+    assert list(preview.rows()) == list(range(102, 152))
+    result = Preview(clerk, preview.confirm(leave_out="151"))
+    assert {f"A{n}" for n in range(2, 152)} - {d.reference for d in stored()} == {
+        "A2",
+        "A50",
+        "A151",
+    }
+    assert {draft.note for draft in stored()} == {""}
+    assert list(result.rows().values())[:2] == [
+        "2 Left out A2 夏季连衣裙",
+        "50 Left out A50 夏季连衣裙",
+    ]
+
+
+def test_the_result_lists_rows_without_addresses_for_as_long_as_the_import_is_listed(
+    time_machine, importer, clerk
+):
+    rows = [
+        ["商品", "数量", "电话"],
+        ["裙", 1, "13800000000"],
+        ["鞋", 1, "1.38123E+10"],
+        ["合计", 2],
+    ]
+    importer.accepts(text(rows), "--skip-invalid")
+    time_machine.advance(3 * 3600)
+    for number in range(imports.LISTED):
+        shown = Preview(clerk, clerk.get("/imports/1")).rows()
+        assert [line.split()[1] for line in shown.values()] == ["Error", "New,", "Passed"]
+        assert "138" not in database.value("SELECT effects FROM task_import WHERE id = 1")
+        importer.accepts(text([["商品"], [f"帽{number}"]]))
+    assert Preview(clerk, clerk.get("/imports/1")).rows() == {}
+
+
+def test_the_encoding_is_named_asked_about_and_can_be_changed(clerk):
+    preview = Preview.of(clerk, text([["title", "color"], ["scarf", "黑色"]], "big5"))
+    assert "what its encoding is" in preview.says("#questions")
+    preview.choose({"encoding": "GB18030"})
+    assert "堵︹" in preview.rows()[2]
+    preview.choose({"encoding": "Big5"})
+    assert "Text in Big5." in preview.says()
+    preview.confirm()
+    assert stored()[0].color == "黑色"
+
+
+def test_an_upload_is_parsed_once(clerk, monkeypatch):
+    preview = Preview.of(clerk, xlsx())
+    monkeypatch.setattr(files, "read", None)
+    preview.choose({"@H": "note"})
+    preview.confirm()
+    assert stored() == DRAFTS
+
+
+def test_a_guess_that_the_form_sends_back_is_no_answer(clerk):
+    def file(status):
+        return text([["商品", "其他"], [f"裙{status}", status]])
+
+    Preview.of(clerk, file("")).confirm()
+    assert "B (其他) looks like a status" in Preview.of(clerk, file("已退款")).says("#questions")
 
 
 def test_skipped_rows_are_reported_and_can_be_asked_for(clerk):
-    content = text([HEADER, row(reference="")])
+    content = text([HEADER, row(reference=""), row(reference="", size="L")])
     first, second = Preview.of(clerk, content), Preview.of(clerk, content)
     first.confirm()
-    assert "equals task T000001" in words(html(second.confirm()).tbody)
+    assert "Already task T000001" in words(html(second.confirm()).tbody)
     third = Preview.of(clerk, content)
     assert "Import as drafts" not in third.says()
-    third.choose({"again": "on"})
+    third.choose({"again_row": "3"})
+    assert "New drafts: 1," in third.says("#import-summary")
     third.confirm()
-    assert len(stored()) == 2
+    assert [draft.size for draft in stored()] == ["M", "L", "L"]
 
 
 @pytest.mark.parametrize(

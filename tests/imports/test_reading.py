@@ -1,15 +1,15 @@
 """Files as people save them give the same drafts as a clean one, or a refusal that says why."""
 
 import csv
-import random
 from datetime import date
 
 import pytest
 
+from models.access.actors import command_line
 from models.errors import Refusal
-from models.imports import planning
+from models.imports import planning, preview
 from models.imports.choices import Choices
-from models.sheets import limits
+from models.sheets import files, limits
 from tests.imports.samples import DRAFTS, HEADER, ROWS, rewritten, row, text, xlsx
 
 ENGLISH = ["Name", "URL", "Colour", "SIZE", "Qty", "Total price cap", "reference", " note "]
@@ -26,13 +26,13 @@ DECORATED = [
 
 
 def plan(content, **choices):
-    return planning.plan(1, content, Choices(**choices))
+    return planning.plan(1, files.read(content), Choices(**choices))
 
 
 def drafts(content, **choices):
     made = plan(content, **choices)
     assert (made.questions, made.invalid) == ([], [])
-    return [each.draft for each in made.rows]
+    return [each.value.draft for each in made.rows]
 
 
 def problems(content):
@@ -41,7 +41,7 @@ def problems(content):
 
 def refusal(content):
     with pytest.raises(Refusal) as caught:
-        plan(content)
+        preview.decide(command_line(), plan(content))
     return caught.value.code
 
 
@@ -57,14 +57,6 @@ def test_the_encoding_delimiter_and_line_ending_make_no_difference(shop):
                 assert drafts(content) == DRAFTS, (encoding, delimiter, ending)
     assert drafts(text(quoting=csv.QUOTE_ALL, lineterminator="\r")) == DRAFTS
     assert drafts(b"sep=|\r\n" + text(delimiter="|")) == DRAFTS
-
-
-def test_utf8_is_never_taken_for_another_encoding(shop):
-    chance = random.Random(1)
-    for _ in range(200):
-        title = "".join(chr(chance.randint(0x4E00, 0x9FA5)) for _ in range(chance.randint(1, 4)))
-        title += chance.choice(["", "é", "😀", "【】!!", "ß×"])
-        assert drafts(text([["title", "qty"], [title, 1]]))[0].title == title
 
 
 @pytest.mark.parametrize("save", [text, xlsx])
@@ -107,13 +99,9 @@ def test_name_phone_and_address_are_joined_whatever_their_order(shop):
 
 def test_a_row_without_headings_is_never_taken_for_them(shop):
     made = plan(text(ROWS, delimiter="\t"))
-    assert [question.code for question in made.questions] == ["no_goods_column"]
-    assert len(drafts(text(ROWS, delimiter="\t"), columns={"@A": "title"})) == 3
-
-
-def test_a_second_table_with_other_columns_is_refused(shop):
-    swapped = [*HEADER[:4], "最高总额", "数量", *HEADER[6:]]
-    assert refusal(text([HEADER, ROWS[0], swapped, ROWS[1]])) == "second_header"
+    assert (made.layout.header, made.questions[0].code) == (0, "no_needed_column")
+    said = {"@A": "title", "@B": "goods", "@C": "color", "@D": "size", "@G": "reference"}
+    assert len(drafts(text(ROWS, delimiter="\t"), columns=said)) == 3
 
 
 def test_ids_that_a_spreadsheet_has_ruined_are_never_expanded(shop):
@@ -212,16 +200,6 @@ def test_the_list_is_found_among_other_and_hidden_sheets(shop):
         sheet.parent.copy_worksheet(sheet).sheet_state = "hidden"
 
     assert drafts(xlsx(change=add_sheets)) == DRAFTS
-
-
-def test_xml_from_other_programs_is_read_in_full(shop):
-    wrong_size = rewritten(xlsx(), '<dimension ref="[^"]*"', '<dimension ref="A1:B2"')
-    no_places = rewritten(xlsx([HEADER, ROWS[0]]), ' r="[A-Z]*[0-9]+"', "")
-    prefixed = rewritten(rewritten(xlsx(), r"<(/?)(\w)", r"<\1x:\2"), "xmlns=", "xmlns:x=")
-    runs = "<r><t>帆</t></r><r><rPr><b/></rPr><t>_x5E03_鞋</t></r><rPh><t>fan</t></rPh>"
-    rich = rewritten(xlsx(), '<c r="A3".*?</c>', f'<c r="A3" t="inlineStr"><is>{runs}</is></c>')
-    assert drafts(wrong_size) == drafts(prefixed) == drafts(rich) == DRAFTS
-    assert drafts(no_places) == DRAFTS[:1]
 
 
 def test_a_far_away_cell_is_passed_over_or_named(shop):

@@ -26,6 +26,8 @@ NOT_DATA = (migrations.HISTORY, "installation", "task_search")
 # What a migration changes or drops on purpose, as table.column. Each has a test of its own.
 REWRITTEN = (
     "import_origin",
+    "import_upload",
+    "task_import.skips",
     "task.match_key",
     "task_change.changes",
     "unpaid_total",

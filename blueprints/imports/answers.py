@@ -1,0 +1,65 @@
+"""Reading the preview's form."""
+
+import re
+from dataclasses import replace
+
+from flask import request
+
+from models.imports.choices import BLANK_REFERENCES, HIDDEN_ROWS, Choices
+
+_STATUS, _FOR_ALL = "status:", ("color", "size", "quantity", "total_price_cap", "ship_to", "note")
+
+
+def of_form(before: Choices) -> Choices:
+    """Each answer is about what the page showed. Those that another change outdates are dropped."""
+    form = request.form
+    if "sheet_shown" not in form:
+        return before
+    choices = Choices(kind=before.kind, encoding=_changed("encoding") or before.encoding)
+    choices = replace(choices, kind=_changed("kind") or before.kind, sheet=form.get("sheet", ""))
+    if _changed("sheet"):
+        return choices
+    header_row = _changed("header_row").strip()
+    if re.fullmatch("[0-9]{1,7}", header_row):
+        choices = replace(choices, header_row=int(header_row))
+        if header_row != form.get("header_row_found"):
+            return choices
+    else:
+        choices = replace(choices, header_row=before.header_row)
+    if _changed("kind"):
+        return choices
+    # A column that still has the meaning that was guessed has not been answered.
+    guessed = form.get("guessed", "").split()
+    shown = set(_rows("row"))
+    return replace(
+        choices,
+        columns={
+            name: meaning
+            for name, meaning in form.items()
+            if name[:1] == "@" and meaning and f"{name}={meaning}" not in guessed
+        },
+        statuses={
+            name.removeprefix(_STATUS): action
+            for name, action in form.items()
+            if name.startswith(_STATUS) and action
+        },
+        values={name: form[name] for name in _FOR_ALL if form.get(name, "").strip()},
+        blank_references=_one_of("blank_references", BLANK_REFERENCES),
+        hidden_rows=_one_of("hidden_rows", HIDDEN_ROWS),
+        left_out=sorted({*before.left_out} - shown | {*_rows("leave_out")}),
+        again_rows=sorted({*before.again_rows} - shown | {*_rows("again_row")}),
+        again="again" in form,
+    )
+
+
+def _changed(name: str) -> str:
+    value = request.form.get(name, "")
+    return "" if value == request.form.get(f"{name}_shown") else value
+
+
+def _rows(name: str) -> list[int]:
+    return [int(row) for row in re.findall("[0-9]{1,7}", " ".join(request.form.getlist(name)))]
+
+
+def _one_of(name: str, options: tuple[str, ...]) -> str:
+    return request.form[name] if request.form.get(name) in options else ""

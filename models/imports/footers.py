@@ -1,0 +1,62 @@
+"""Totals and signature lines, which stand among the rows and are none."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+
+from models import money
+from models.errors import Invalid
+from models.sheets.sheet import cell_at
+
+AMOUNTS = frozenset(("quantity", "total_price_cap", "unit_price_cap"))
+
+_TOTAL = (
+    r"(?:本页|本单|以上|订单|采购|金额|数量|货款)?"
+    r"(?:合 *[计計]|[总總] *[计計]|小 *[计計]|共计|累计|汇总|总和|[总總](?=[数數额額价價金件]))"
+    r"(?:金[额額]|[数數]量?|件数|[额額价價])?(?: *[:：(（¥￥0-9大].*)?"
+    r"|(?:grand |order |page |sub-? ?)?totals?(?: (?:amount|quantity|qty|price|cost|due|items))?"
+    r"(?: *[:：(¥$0-9].*)?|sum *:?|共 *[0-9]+ *[条行件项单款种].*|(?:金额|人民币)[（(]?大写.*"
+)
+_SIGNATURE = (
+    r"(?:制表|制单|填表|导出|打印|审核|审批|复核|批准|核准|经办|经手|负责|申请|采购|验收|财务"
+    r"|主管|经理|製表|審核)(?:(?:人员?|员|时间|日期) *(?:[:：].*)?| *[:：].*)"
+    r"|\w{0,4}(?:签[字名章]|盖章)[\W_]*(?:[:：].*)?|(?:authori[sz]ed )?signature[\W_]*(?::.*)?"
+    r"|(?:prepared|approved|checked|reviewed|authori[sz]ed|ordered|requested|received|signed)"
+    r" by\b.*|(?:exported|generated|printed)(?::| on | at | by ).*"
+    r"|(?:备注|注|说明|日期|notes?|source|date) *[:：].*|# .*"
+)
+_LABEL = re.compile(f"(?P<total>{_TOTAL})|{_SIGNATURE}", re.IGNORECASE | re.DOTALL)
+_ID_OR_LINK = re.compile(r"[0-9]{9}|://")
+_COUNT = re.compile(r"[-—/\s]*|[0-9]+ *[条行项单款种个]")
+_AMOUNT = re.compile(r"[¥￥x×]? ?([0-9][0-9,.]*) ?\D{0,6}")
+
+
+def is_footer(cells: Sequence[str], meanings: Mapping[int, str], naming: Collection[int]) -> bool:
+    """`naming` are the columns that say what a row is about. Labels may stand in any column."""
+    named = [cell for index in naming if index < len(cells) and (cell := cells[index].strip())]
+    if len(named) > 1 and _ID_OR_LINK.search(" ".join(named)):  # As in nearly every row.
+        return False
+    filled = {index: text for index, cell in enumerate(cells) if (text := cell.strip()[:200])}
+    labels = {index: found for index, cell in filled.items() if (found := _LABEL.fullmatch(cell))}
+    if any(found["total"] for found in labels.values()):
+        return all(_LABEL.fullmatch(cell[:200]) or _COUNT.fullmatch(cell) for cell in named)
+    # A signature line starts with its label, and has no quantity. A row's note may start with 注：.
+    first = next(iter(filled))
+    if first not in labels or (named and meanings.get(first) in (None, "note") and len(labels) < 2):
+        return False
+    return not any(meanings.get(i) in AMOUNTS and _AMOUNT.fullmatch(c) for i, c in filled.items())
+
+
+def is_sum(last: list[str], others: Sequence[list[str]], meanings: Mapping[int, str]) -> bool:
+    """A row of totals need not say that it is one."""
+    filled = {index: meaning for index, meaning in meanings.items() if cell_at(last, index)}
+    if not (others and {*filled.values()} <= {*AMOUNTS, "sale_amount", "total_price"}):
+        return False
+    return any(0 < _number(last, i) == sum(_number(row, i) for row in others) for i in filled)
+
+
+def _number(cells: list[str], index: int) -> money.Fen:
+    with suppress(Invalid):
+        if found := _AMOUNT.fullmatch(cell_at(cells, index).strip()):
+            return money.parse(found[1]) or 0
+    return 0
