@@ -10,7 +10,7 @@ from models import clock, database
 from models.access.actors import command_line
 from models.access.writing import Write
 from models.database import db
-from tests.benchmarks.loading import load_day
+from tests.support.old_tasks import load_day
 from tests.support.shop import COMPLETE, html, key, tick
 
 pytestmark = pytest.mark.sqlite_only
@@ -20,6 +20,7 @@ PAGES = (
     " /tasks?keyword=裙 /tasks?keyword=夏季连衣裙 /tasks?keyword=榴莲"
     " /tasks?keyword=裙&status=DRAFT /tasks?keyword=榴莲&status=ORDERED"
     " /tasks?keyword=-&status=DRAFT /tasks?created_to=2020-01-01&keyword=裙"
+    " /tasks?keyword=13800138000 /tasks?keyword=王小明 /tasks?keyword=王小明&status=ORDERED"
     " /tasks?created_from=2020-01-01 /tasks/T000_002 /drafts /drafts?show=incomplete"
     " /drafts?show=held /drafts?import=1 /imports /batches /batches/1 /buy /orders /orders?after=9"
     " /overview /audit /audit?actor=owner /audit?action=task.created&created_from=2020-01-01"
@@ -34,7 +35,13 @@ def add_old_tasks(first, count):
     statuses = ["ORDERED"] * 8 + ["FAILED", "CANCELED"]
     for start in range(first, first + count, 50):
         rows = [
-            COMPLETE | {"id": number, "goods_id": "1", "status": statuses[number % 10]}
+            COMPLETE
+            | {
+                "ship_to": f"王小明 138001{number + 37_500}",
+                "id": number,
+                "goods_id": "1",
+                "status": statuses[number % 10],
+            }
             for number in range(start, start + 50)
         ]
         with database.locked():
@@ -135,7 +142,7 @@ def test_the_queries_of_a_batch_do_not_grow_with_its_tasks(shop, admin):
 def test_the_table_pages_assets_are_small_and_cached_by_content(admin):
     page = html(admin.get("/tasks"))
     urls = [each.get("src") or each["href"] for each in page.select("script, [rel=stylesheet]")]
-    assets = [admin.get(url, buffered=True) for url in urls]
-    assert sum(len(asset.data) for asset in assets) <= 62_000
+    assets = [admin.get(url, headers={"Accept-Encoding": "gzip"}, buffered=True) for url in urls]
+    assert sum(len(asset.data) for asset in assets) <= 32_000  # As sent to a browser.
     assert all(asset.cache_control.immutable for asset in assets)
     assert not admin.get(urls[0] + "0", buffered=True).cache_control.immutable

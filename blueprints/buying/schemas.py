@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import Field, RootModel, field_validator
 
 from blueprints.web.strict_json import Strict
+from blueprints.web.strict_json import parse_request as parse_request
 from models import clock, money
 from models.access import task_ids
 from models.buying import authorizing

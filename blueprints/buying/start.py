@@ -3,9 +3,8 @@
 from flask import Blueprint, Response, g, jsonify, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from blueprints.buying import schemas
 from blueprints.tasks import table
-from blueprints.web import forms, gate, strict_json
+from blueprints.web import forms, gate
 from blueprints.web.rendering import MENDABLE, replay_header, wants_fragment
 from models.access.actors import Role
 from models.buying import authorizations, authorizing, batches
@@ -28,7 +27,9 @@ def start_purchases() -> ResponseReturnValue:
 
 
 def _from_script() -> ResponseReturnValue:
-    body = strict_json.parse_request(schemas.StartRequest)
+    from blueprints.buying import schemas  # Pages do without pydantic.
+
+    body = schemas.parse_request(schemas.StartRequest)
     selected = selection.of([(task.task_id, task.expected_task_version) for task in body.tasks])
     started = authorizing.start(g.actor, body.start_key, selected)
     batch = batches.get(g.actor.project_id, started.batch_id)

@@ -1,7 +1,7 @@
-"""Verifying and rebuilding the search index.
+"""Verifying and rebuilding the search indexes, of grams and of contacts.
 
-The index is ordered by gram and the tasks by row, so neither is looked up in the other. Each
-side adds up a number for every (gram, row) that it has, and the two sums must agree.
+An index is ordered by its keys and the tasks by row, so neither is looked up in the other. Each
+side adds up a number for every (key, row) that it has, and the two sums must agree.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from models import database
 from models.access import projects
 from models.database import db
-from models.tasks import listing, search, store
+from models.tasks import contacts, listing, search, store
+from models.tasks.tables import TaskContact
 from models.tasks.tasks import Task
 
 # Rows count by their squares, so that 1 and 4 cannot pass for 2 and 3.
@@ -26,19 +27,21 @@ def every_task() -> Iterator[list[Task]]:
 
 def expected_checksum(chunk: Sequence[Task]) -> int:
     """Comparable within one process, as Python's hashes are."""
-    return sum(
+    return sum(map(hash, contacts.entries(chunk))) + sum(
         pow(task.id, 2, _PRIME) * sum(map(hash, set(search.grams(task.search_text).split())))
         for task in chunk
     )
 
 
 def checksum() -> int:
-    return sum(hash(gram) * weights for gram, weights in db.grams.sum_by_gram(_WEIGHT))
+    grams = sum(hash(gram) * weights for gram, weights in db.grams.sum_by_gram(_WEIGHT))
+    return grams + sum(map(hash, TaskContact.select().tuples().iterator()))
 
 
 def rebuild() -> None:
     """Inside a write, from the tasks' own fields."""
     db.grams.clear()
+    TaskContact.delete().execute()
     for chunk in every_task():
         texts = {task: store.search_text_of(task) for task in chunk}
         database.execute_many(
@@ -46,3 +49,4 @@ def rebuild() -> None:
             [(text, task.id) for task, text in texts.items() if text != task.search_text],
         )
         db.grams.add([(task.id, search.grams(text)) for task, text in texts.items()])
+        contacts.add(chunk)

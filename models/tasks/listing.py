@@ -6,13 +6,13 @@ from datetime import date
 from functools import partial
 from typing import Any, NamedTuple
 
-from models import clock, database, installation, paging, text
+from models import addresses, clock, database, installation, paging, text
 from models.database import db
 from models.engines.grams import GramSearch
 from models.errors import Invalid
 from models.paging import Page
 from models.rules import Rule
-from models.tasks import search, tasks
+from models.tasks import contacts, customers, search, tasks
 from models.tasks.states import Status
 from models.tasks.tasks import Task
 
@@ -118,6 +118,7 @@ class _Rows:
     in_scope: int
     in_table: int
     grams: GramSearch | None = None  # Without them, rows are read along the scope.
+    contacts: Sequence[str] = ()  # The keyword as a phone number or recipient that some task has.
 
     @classmethod
     def of(cls, project_id: int, wanted: Filter) -> "_Rows":
@@ -132,6 +133,9 @@ class _Rows:
         in_table = sum(n for _, _, n in counts)
         words = search.words(wanted.keyword)
         rows = cls(project_id, wanted.status, words, first, last, in_scope, in_table)
+        named = [] if customers.hidden() else addresses.contacts(wanted.keyword)
+        if named and contacts.is_known(project_id, named[0]):
+            rows = replace(rows, contacts=named)
         grams = search.required_grams(words)
         return rows._along(grams) if grams and not rows._scope_is_quicker(grams) else rows
 
@@ -139,12 +143,32 @@ class _Rows:
         return replace(self, first=max(first, self.first), last=min(last, self.last))
 
     def fetch(self, limit: int, direction: str = "DESC") -> list[Task]:
-        clauses, params = self._matching()
-        return tasks.select(f"{clauses} {direction} LIMIT {limit}", *params)
+        found = [
+            task
+            for clauses, params in (self._matching(), *self._by_contact())
+            for task in tasks.select(f"{clauses} {direction} LIMIT {limit}", *params)
+        ]
+        return sorted(found, reverse=direction == "DESC")[:limit] if self.contacts else found
 
     def count(self, limit: int) -> int:
         grams_suffice = self.grams and self.in_scope == self.in_table and not self._unproven()
-        return _count(self._with_grams() if grams_suffice else self._matching(), limit)
+        by_words = self._with_grams() if grams_suffice else self._matching()
+        return min(limit, sum(_count(each, limit) for each in (by_words, *self._by_contact())))
+
+    def _by_contact(self) -> Iterator[Clauses]:
+        """The tasks that go to the keyword's phone or recipient, and that its words do not find."""
+        if not self.contacts:
+            return
+        has_word = f"{db.position}(task.search_text, ?) > 0"
+        has_contact = """EXISTS (SELECT 1 FROM task_contact
+            WHERE project_id = task.project_id AND contact = ? AND task_row = task.id)"""
+        first, *others = self.contacts
+        clauses = f"""task_contact AS c CROSS JOIN task WHERE task.id = c.task_row
+            AND c.project_id = ? AND c.contact = ? AND c.task_row BETWEEN ? AND ?
+            AND ? IN ('', task.status) AND NOT ({" AND ".join([has_word] * len(self.words))})
+            {f" AND {has_contact}" * len(others)} ORDER BY c.task_row"""
+        scope = [self.project_id, first, self.first, self.last, self.status]
+        yield clauses, [*scope, *self.words, *others]
 
     def _unproven(self) -> list[str]:
         """The words that must be looked for in the text itself."""

@@ -17,7 +17,7 @@ from models.access.tables import Project
 from models.access.writing import Write, to_json
 from models.database import db
 from models.errors import Conflict
-from models.tasks import customers, fields, sales, search
+from models.tasks import contacts, customers, fields, sales, search
 from models.tasks.fields import Draft
 from models.tasks.states import DRAFT, TRANSITIONS
 from models.tasks.tables import Trouble
@@ -123,6 +123,7 @@ def insert(
         entries.append((row, f"{new.grams} {search.grams(id_text)}"))
     database.insert_many("task", STORED, [task[: len(STORED)] for task in tasks])
     db.grams.add(entries)
+    contacts.add(tasks)
     _count(tx, Counter({DRAFT: len(tasks)}))
     _record(tx, action, tasks, [new.history for new in drafts], details)
     return tasks
@@ -175,6 +176,9 @@ def update(tx: Write, action: str, edits: Sequence[Edit], **details: Any) -> lis
 
     if "search_text" in written:
         _reindex(olds, news)
+    if "ship_to" in written:
+        contacts.remove(olds)
+        contacts.add(news)
     moved = Counter(new.status for new in news)
     moved.subtract(old.status for old in olds)
     _count(tx, moved)

@@ -97,6 +97,17 @@ class TaskChange(Numbered):
     changes = TextField()
 
 
+class TaskContact(Table):
+    """A phone number or recipient in a task's address."""
+
+    project = ForeignKeyField(Project)
+    contact = TextField()
+    task = ForeignKeyField(TaskRow, column_name="task_row")
+
+    class Meta:
+        primary_key = CompositeKey("project", "contact", "task")
+
+
 class StatusCount(Table):
     project = ForeignKeyField(Project)
     status = TextField()

@@ -41,11 +41,12 @@ def measure(size, kept, scratch):
     old = made_once(source.with_suffix(".released"), lambda path: released.write(source, path))
     ours, times = Buygate(shutil.copytree(old, scratch / "data"), size), Times()
     with times.of("upgrade from the first release, with its backup"):
-        ours.command("user", "list")
+        ours.upgrade()
     ours.add_admin()
     if options.only != "features":
         peers = [kind(source, options.peers) for kind in PEERS]
-        compare.beside_peers(ours, peers, source, options.seed, options.rounds)
+        with_phone = size == options.sizes[0]  # The size is lost in a phone's times.
+        compare.beside_peers(ours, peers, source, options.seed, options.rounds, with_phone)
     if options.only != "peers":
         print(f"{size:,} tasks, median ms")
         features.time_each(ours, times, options.seed, options.rounds)

@@ -6,12 +6,13 @@ import sys
 import uuid
 from collections import Counter
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 from blueprints.web.fragments import MOST_KEPT
 from models.installation import DATABASE_FILE
 from tests.benchmarks.client import FRAGMENT, require
-from tests.benchmarks.targets import PAGE_SIZE, Target, with_query
+from tests.benchmarks.targets import PAGE_SIZE, PASSWORD, Target, with_query
 
 APP = Path(__file__).parents[2] / "app.py"
 # The data set's prices are above a small shop's, and its authorizations must outlast the run.
@@ -40,10 +41,15 @@ class Buygate(Target):
         self.client.close()  # The server may have timed it out meanwhile.
         return done.stdout.strip()
 
+    def upgrade(self):
+        """The backup that this takes counts as today's, or a server would make one while timed."""
+        self.command("user", "list")
+        [backup] = self.folder.glob("before-*.zip")
+        (daily := self.folder / "backups").mkdir()
+        backup.rename(daily / f"daily-{datetime.now(UTC):%Y-%m-%dT%H%M%SZ}-upgrade.zip")
+
     def add_admin(self):
-        self.command(
-            "user", "add", "admin", "--role", "owner", "--password-stdin", input=self.password
-        )
+        self.command("user", "add", "admin", "--role", "owner", "--password-stdin", input=PASSWORD)
 
     def list_url(self, query):
         params = {"keyword": query.keyword, "status": query.status}
@@ -108,3 +114,11 @@ class Buygate(Target):
             finally:
                 after = arrange(before, were_active)
             require(set(after.values()) == {"PENDING"}, "buygate: tasks did not move")
+
+
+class SideBySide(Buygate):
+    """The same server without `OneAtATime`, to show whether that still earns its place."""
+
+    def serve(self):
+        without = "import app, blueprints.serving as s; s.OneAtATime = lambda app: app; app.main()"
+        return [sys.executable, "-c", without, *super().serve()[2:]]

@@ -13,6 +13,7 @@ from datetime import date
 from pathlib import Path
 
 from tests.benchmarks import dataset, phone
+from tests.benchmarks.buygate import SideBySide
 from tests.benchmarks.client import Times, require
 from tests.benchmarks.targets import PAGE_SIZE, Query
 
@@ -50,7 +51,7 @@ def expected_ids(rows, query):
     return ids[(query.page - 1) * PAGE_SIZE : query.page * PAGE_SIZE]
 
 
-def beside_peers(ours, peers, source, seed, rounds):
+def beside_peers(ours, peers, source, seed, rounds, with_phone):
     with source.open(encoding="utf-8", newline="") as file:
         rows = list(csv.reader(file))[1:]
     queries = scenarios(ours.size, seed)
@@ -78,13 +79,17 @@ def beside_peers(ours, peers, source, seed, rounds):
                 _authorize(target, range(ours.size - BATCH + 1, ours.size + 1), times[target])
         rates = [[_requests_a_second(target) for target in targets] for _ in range(3)]
         sizes = [_memory(target.pid) for target in targets]
-        phone.visit(targets, times)
+        if with_phone:
+            phone.visit(targets, times)
+    with SideBySide(ours.folder, ours.size).running() as without:
+        side_by_side = statistics.median(_requests_a_second(without) for _ in range(3))
 
     print(f"{ours.size:,} tasks, {rounds} rounds, SQLite {sqlite3.sqlite_version}")
     print_times({target.name: times[target] for target in targets})
     ours_rate, *theirs = medians = [statistics.median(rate) for rate in zip(*rates, strict=True)]
     cells = [f"{rate:.0f}" for rate in medians]
     _line(f"requests/s, {CLIENTS} clients", cells, f"{ours_rate / max(theirs):.1f}")
+    _line("  without OneAtATime", [f"{side_by_side:.0f}"])
     _line("RSS / anonymous RSS, MiB", sizes)
     print(flush=True)
 

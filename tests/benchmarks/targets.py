@@ -15,6 +15,7 @@ from urllib.parse import urlencode
 from tests.benchmarks.client import Client, field, require
 
 PAGE_SIZE = 50
+PASSWORD = secrets.token_urlsafe()
 SHANGHAI = timezone(timedelta(hours=8))
 
 
@@ -45,8 +46,8 @@ class Target:
     def __init__(self, log):
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
-        self.client, self.log, self.password = Client(self.port), log, secrets.token_urlsafe()
-        self.environment = os.environ | {"PEER_PASSWORD": self.password}
+        self.client, self.log = Client(self.port), log
+        self.environment = os.environ | {"PEER_PASSWORD": PASSWORD}
 
     @contextmanager
     def running(self):
@@ -58,7 +59,7 @@ class Target:
             while not self._listens():
                 require(process.poll() is None, f"{self.name} stopped: {self.log.read_text()}")
                 time.sleep(0.1)
-            form = {"username": "admin", "password": self.password}
+            form = {"username": "admin", "password": PASSWORD}
             form[self.csrf_field] = self.token(self.login_url)
             self.client.send(self.login_url, form, 302)
             self.client.close()  # It may sit idle while other targets load.

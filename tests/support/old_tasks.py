@@ -1,56 +1,27 @@
-"""Turns the peers' CSV into a data folder, with each task's history, authorization and order.
+"""Finished tasks in bulk, each with its history, authorization and order.
 
-It calls the functions that write tasks, a day at a time: the operations above them, which take
-one task and one commit at a time, would need hours for a million.
+It calls the functions that write tasks: the operations above them take one commit for each.
 """
 
-import csv
 import uuid
-from datetime import datetime
-from itertools import groupby
 
 from peewee import chunked
 
-from models import clock, database, installation, money
-from models.access.actors import command_line
+from models import clock, database, money
 from models.access.writing import Write
 from models.buying import authorizations, authorizing
 from models.buying.tables import AuthorizationStatus
 from models.tasks import store
 from models.tasks.fields import Draft
-
-
-def task_id(number):
-    """T000_042. The peers search no ids, so ours hold no six digits that a keyword could match."""
-    return f"T{int(number):07_}"
-
-
-def order_number(row):
-    digits = f"{row * 982_451_653_000_007 % 10**20:020}"
-    return "-".join(map("".join, chunked(digits, 5)))
-
-
-def load(source, folder, environment):
-    zone = installation.open_folder(folder, environment).settings.timezone
-    actor = command_line()
-
-    def day(row):
-        return datetime.fromisoformat(row["created_at"]).astimezone(zone).date()
-
-    with source.open(encoding="utf-8", newline="") as file:
-        for _, rows in groupby(csv.DictReader(file), day):
-            rows = list(rows)
-            with database.locked():
-                at = clock.instant(datetime.fromisoformat(rows[0]["created_at"]))
-                load_day(Write(actor, at), rows)
-    database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    database.db.close()
+from tests.benchmarks.released import order_number, task_id
 
 
 def _draft(row):
     texts = {name: row[name] for name in ("title", "goods_id", "color", "size")}
     cap = money.parse(row["total_price_cap"])
-    return Draft(quantity=int(row["quantity"]), total_price_cap=cap, **texts)
+    return Draft(
+        ship_to=row["ship_to"], quantity=int(row["quantity"]), total_price_cap=cap, **texts
+    )
 
 
 def load_day(tx, rows):
