@@ -20,6 +20,7 @@ COMMANDS = {
     "device": "blueprints.access.commands:device",
     "project": "blueprints.access.commands:project",
     "import": "blueprints.imports.commands:import_",
+    "order": "blueprints.orders.commands:order",
     "export": "blueprints.reports.commands:export_",
     "task": "blueprints.console.commands:task",
     "backup": "blueprints.maintenance.commands:backup",

@@ -5,6 +5,7 @@ from blueprints.buying import batches, buy, device, start
 from blueprints.imports import held
 from blueprints.imports import pages as import_pages
 from blueprints.maintenance import pages as maintenance_pages
+from blueprints.orders import order, review, shipments
 from blueprints.orders import pages as order_pages
 from blueprints.products import pages as product_pages
 from blueprints.reports import export, overview
@@ -31,6 +32,9 @@ BLUEPRINTS = (
     buy.bp,
     device.bp,
     order_pages.bp,
+    order.bp,
+    review.bp,
+    shipments.bp,
     overview.bp,
     maintenance_pages.bp,
 )

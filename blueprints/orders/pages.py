@@ -1,109 +1,131 @@
-"""Closing the day: what needs review, and what is to be paid."""
+"""The tabs of Orders, and what is done to ticked orders."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from flask import Blueprint, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
 from blueprints import wording
-from blueprints.web import forms
+from blueprints.orders import tabs
+from blueprints.web import forms, undo
 from blueprints.web.gate import allow
+from blueprints.web.links import url_with
 from blueprints.web.rendering import else_show
-from models import clock, money, paging
+from models import money
 from models.access.actors import Role
-from models.buying import attempts
 from models.errors import Malformed
-from models.orders import details, flags, orders, payments, review, totals
-from models.orders.tables import OrderStatus
-from models.tasks import listing, tasks
-from models.tasks.states import NEEDS_REVIEW
+from models.orders import groups, listing, orders, payments, refunds, shipping, unknown
+from models.orders.tables import OrderStatus, UnknownState
 
-bp = Blueprint("orders", __name__)
+bp = Blueprint("orders", __name__, url_prefix="/orders")
 
 
-@bp.get("/orders")
+@bp.get("")
 @allow(Role.VIEWER)
 def index() -> ResponseReturnValue:
-    project_id = g.actor.project_id
-    page = payments.unpaid(project_id, forms.cursor("after"))
-    doubtful = listing.find(project_id, listing.Filter(status=NEEDS_REVIEW)).page
-    return render_template(
-        "orders/orders.html",
-        review=doubtful,
-        attempts=attempts.buyers_to_ask(doubtful.items),
-        page=page,
-        tasks=tasks.keyed([order.task_row for order in page.items]),
-        flags=flags.of(page.items),
-        unpaid=totals.unpaid(project_id),
-    )
+    return tabs.render(listing.parse_filter(request.args))
 
 
-@bp.post("/orders/selection")
+@bp.post("/selection")
 @allow(Role.ADMIN)
 def summary() -> ResponseReturnValue:
-    ticked = forms.ticked("order") if "order" in request.form else {}
-    total = payments.total_of(g.actor.project_id, ticked)
+    ticked = _ticked() if "order" in request.form else {}
+    total = sum(order.total_price for order in orders.by_ids(g.actor.project_id, ticked))
     fragment = "orders/_ticked_orders.html"
     return render_template(fragment, ticked_count=len(ticked), ticked_total=total)
 
 
-@bp.post("/orders/mark")
+@bp.post("/mark")
 @allow(Role.ADMIN)
 @else_show(index)
 def mark() -> ResponseReturnValue:
-    ticked, payment = forms.ticked("order"), _payment()
-    payments.mark(g.actor, forms.key(), ticked, payment)
-    total = money.show(payments.total_of(g.actor.project_id, ticked))
-    facts = {"payment": wording.label(payment, _), "count": len(ticked), "total": total}
-    flash(_("Orders marked “%(payment)s”: %(count)s, ¥%(total)s.", **facts))
-    return redirect(url_for(".index"))
+    marked = payments.mark(g.actor, forms.key(), _ticked(), payment := typed_payment())
+    if payment == OrderStatus.UNPAID:
+        flash(_marked(marked, payment))
+    else:
+        order = _as_ticks(marked.versions)
+        undo.confirm(_marked(marked, payment), _here(".mark"), order=order, payment=["UNPAID"])
+    return _back()
 
 
-@bp.get("/orders/<order_id>")
+@bp.post("/mark-group")
 @allow(Role.ADMIN)
-def edit(order_id: str) -> ResponseReturnValue:
-    order = orders.get(g.actor.project_id, paging.row_id(order_id))
-    task = tasks.at_row(order.task_row)
-    return render_template("orders/order.html", order=order, task=task, payments=OrderStatus)
+@else_show(index)
+def mark_group() -> ResponseReturnValue:
+    shown = groups.Payable(forms.number("count"), forms.number("total"))
+    buyer = listing.parse_filter({"buyer": request.form.get("buyer", "")}).buyer
+    marked = payments.mark_group(g.actor, forms.key(), buyer, shown, forms.number("newest"))
+    flash(_marked(marked, OrderStatus.PAID))
+    return redirect(url_for(".index", tab="pay"))
 
 
-@bp.post("/orders/<order_id>")
+@bp.post("/no-parcel")
+@allow(Role.CLERK)
+@else_show(index)
+def no_parcel() -> ResponseReturnValue:
+    needed = "undo" in request.form
+    versions = shipping.set_needed(g.actor, forms.key(), _ticked(), needed)
+    if needed:
+        flash(_("Orders that wait for a parcel again: %(count)s.", count=len(versions)))
+    else:
+        words = _("Orders that need no parcel: %(count)s.", count=len(versions))
+        undo.confirm(words, _here(".no_parcel"), order=_as_ticks(versions), undo=["on"])
+    return _back()
+
+
+@bp.post("/refunds")
 @allow(Role.ADMIN)
-@else_show(edit)
-def correct(order_id: str) -> ResponseReturnValue:
-    stated, version = details.parse(request.form), forms.number("version")
-    payments.correct(g.actor, forms.key(), paging.row_id(order_id), version, stated, _payment())
-    flash(_("The order was saved."))
-    return redirect(url_for(".index"))
+@else_show(index)
+def receive_refunds() -> ResponseReturnValue:
+    total = refunds.receive(g.actor, forms.key(), _ticked())
+    flash(_("Refunds received: ¥%(total)s.", total=money.show(total)))
+    return _back()
 
 
-@bp.get("/tasks/<task_id>/review")
+@bp.post("/dismiss")
 @allow(Role.ADMIN)
-def show_review(task_id: str) -> ResponseReturnValue:
-    task = tasks.get(g.actor.project_id, task_id)
-    its_orders, attempt = orders.of_task(task.id), review.last_fenced(task.id)
-    return render_template(
-        "orders/review.html",
-        task=task,
-        attempt=attempt,
-        wait_until=review.may_submit_until(attempt, clock.now()),
-        order=review.last_reported(its_orders),
-        orders=its_orders,
-        flags=flags.of(its_orders),
-    )
+@else_show(index)
+def dismiss() -> ResponseReturnValue:
+    state = UnknownState.OPEN if "undo" in request.form else UnknownState.DISMISSED
+    versions = unknown.set_state(g.actor, forms.key(), _ticked("unknown"), state)
+    if state == UnknownState.OPEN:
+        flash(_("Orders to review again: %(count)s.", count=len(versions)))
+    else:
+        words = _("Orders dismissed: %(count)s.", count=len(versions))
+        undo.confirm(words, _here(".dismiss"), unknown=_as_ticks(versions), undo=["on"])
+    return _back()
 
 
-@bp.post("/tasks/<task_id>/review")
-@allow(Role.ADMIN)
-@else_show(show_review)
-def settle(task_id: str) -> ResponseReturnValue:
-    stated = None if "not_ordered" in request.form else details.parse(request.form)
-    version, another = forms.number("version"), "another" in request.form
-    review.settle(g.actor, forms.key(), task_id, version, stated, another)
-    flash(_("%(task)s was settled.", task=task_id))
-    return redirect(url_for(".index"))
-
-
-def _payment() -> OrderStatus:
+def typed_payment() -> OrderStatus:
     if (typed := request.form.get("payment", "")) not in OrderStatus.__members__:
         raise Malformed("bad_link")
     return OrderStatus(typed)
+
+
+def _ticked(name: str = "order") -> dict[str, int]:
+    if not (ticked := forms.versioned(name)):
+        raise Malformed("nothing_selected")
+    if len(ticked) > listing.MOST_SEARCHED:
+        raise Malformed("too_many_selected", limit=listing.MOST_SEARCHED)
+    return dict(ticked)
+
+
+def _as_ticks(versions: Mapping[str, int]) -> Sequence[str]:
+    return [f"{id_}:{version}" for id_, version in versions.items()]
+
+
+def _marked(marked: payments.Marked, payment: OrderStatus) -> str:
+    facts: dict[str, Any] = {"count": len(marked.versions), "total": money.show(marked.total)}
+    facts["payment"] = wording.label(payment, _)
+    return str(_("Orders marked “%(payment)s”: %(count)s, ¥%(total)s.", **facts))
+
+
+def _here(endpoint: str) -> str:
+    """Without the search: the Undo button is kept in a cookie, which a pasted list would burst."""
+    return url_with(endpoint, ("tab", "only", "buyer"))
+
+
+def _back() -> ResponseReturnValue:
+    return redirect(url_with(".index", tabs.KEPT))

@@ -30,7 +30,7 @@ _DAY = (
     ("products.index", ("products",), N_("Products")),
     ("table.index", ("table", "start", "task"), N_("Tasks")),
     ("buy.index", ("buy",), N_("Buy")),
-    ("orders.index", ("orders",), N_("Orders")),
+    ("orders.index", ("orders", "order", "review", "shipments"), N_("Orders")),
 )
 _MENU = (
     ("drafts.index", ("drafts",), N_("Drafts")),

@@ -29,11 +29,11 @@ class Status(NamedTuple):
 
 @dataclass(frozen=True)
 class Statuses:
-    # What a status can ask for, worded by the labels "action.NAME". In a row with several
-    # statuses, the one that is later here counts.
+    # What a status can ask for. In a row with several, the one that is later here counts.
     actions: tuple[str, ...]
     # A column's meaning → an action → the values that ask for it.
     known: Mapping[str, Mapping[str, Sequence[str]]]
+    labels: str = "action."  # What stands before an action in the name of its label.
 
     @property
     def main(self) -> str:

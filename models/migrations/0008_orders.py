@@ -27,11 +27,14 @@ CREATE INDEX order_by_time ON purchase_order (project_id, created_at, total_pric
 CREATE INDEX order_by_project ON purchase_order (project_id, id);
 CREATE INDEX order_to_pay ON purchase_order (project_id, buyer, due_at, id)
     WHERE status = 'UNPAID';
+CREATE INDEX order_over_cap ON purchase_order (project_id, buyer, due_at, id)
+    WHERE status = 'UNPAID' AND total_price > total_price_cap;
 CREATE INDEX order_to_ship ON purchase_order (project_id, paid_at, id) WHERE to_ship;
 CREATE INDEX order_owed ON purchase_order (project_id, id) WHERE refund_asked > refunded;
 CREATE INDEX order_in_doubt ON purchase_order (project_id, id)
     WHERE doubt <> '' OR other_total IS NOT NULL;
 CREATE INDEX order_merged ON purchase_order (merged_into_id) WHERE merged_into_id IS NOT NULL;
+CREATE INDEX task_by_reference ON task (project_id, reference) WHERE order_numbers <> '';
 
 DROP TABLE unpaid_total;
 CREATE TABLE order_total (

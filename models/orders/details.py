@@ -1,13 +1,16 @@
 """An order as someone states it: its number, total and deadline."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from models import clock, installation, money
+from models import clock, installation, money, text
 from models.errors import Invalid
 from models.rules import Rule, parse_fields, required
 from models.tasks import fields
 from models.tasks.store import Changes
+
+_NOTHING = re.compile(r"[¥￥]? ?0+(\.0*)? ?元?|-+")
 
 
 class OrderDetails(NamedTuple):
@@ -33,6 +36,11 @@ def parse_reported(typed: Mapping[str, str]) -> OrderDetails:
         return parse(typed)
     except Invalid:
         return parse({**typed, "pay_by": ""})
+
+
+def amount(typed: str) -> money.Fen | None:
+    """An amount for which nought, or a dash, is as good as a blank."""
+    return None if _NOTHING.fullmatch(text.narrow(typed)) else money.parse(typed)
 
 
 def _deadline(typed: str) -> clock.Instant | None:

@@ -2,30 +2,47 @@
 
 from collections.abc import Sequence
 
+from models import clock
 from models.buying.tables import Attempt
-from models.orders import orders
-from models.orders.tables import STANDS, Order
+from models.orders import numbers, orders, waiting
+from models.orders.tables import STANDS, Order, OrderStatus
+from models.tasks import tasks
 from models.tasks.tables import TaskRow
+from models.tasks.tasks import Task
 
 
 def of(some: Sequence[Order]) -> dict[int, list[str]]:
     if not some:
         return {}
+    its_tasks, now = tasks.keyed([order.task_row for order in some]), clock.now()
     same_number = orders.numbered(some[0].project_id, [order.order_number for order in some])
     repeated = _beside_another([order.id for order in some])
     permitted = _permitted([order.task_row for order in some if order.unexpected])
-    return {
-        order.id: [
-            *["over_cap"] * (order.total_price > order.total_price_cap),
-            *["repeated_number"] * (len(same_number.get(order.order_number, ())) > 1),
-            *["late" if (order.task_row, order.buyer) in permitted else "unexpected"]
-            * order.unexpected,
-            *["another_order"] * (order.id in repeated),
-            *["other_total"] * bool(order.other_total),
-            *[order.doubt] * bool(order.doubt),
-        ]
-        for order in some
-    }
+
+    def flags(order: Order) -> list[str]:
+        task, unpaid = its_tasks[order.task_row], order.status == OrderStatus.UNPAID
+        had_permission = (order.task_row, order.buyer) in permitted
+        holds = {
+            "over_cap": order.total_price > order.total_price_cap,
+            "repeated_number": len(same_number.get(order.order_number, ())) > 1,
+            "late" if had_permission else "unexpected": order.unexpected,
+            "another_order": order.id in repeated,
+            "other_total": order.other_total,
+            "odd_number": unpaid and not numbers.looks_right(task.marketplace, order.order_number),
+            "past_deadline": unpaid and order.pay_by and order.pay_by < now,
+            "no_parcel_yet": order.to_ship and (order.paid_at or now) < now - waiting.LATE_AFTER,
+        }
+        # An order that is over asks nothing of anyone, unless it is in doubt.
+        found = [*of_sale(task, order), *filter(holds.get, holds)] if order.stands else []
+        return found + [order.doubt] * (order.doubt not in ("", *found))
+
+    return {order.id: flags(order) for order in some}
+
+
+def of_sale(task: Task, order: Order | None) -> list[str]:
+    """How the sale has changed since the purchase, with what that means for its order."""
+    advice = f".{order.status}" if order and order.stands and not order.refund_asked else ""
+    return [warning + advice for warning in task.warnings.split()]
 
 
 def _permitted(task_rows: Sequence[int]) -> set[tuple[int, str]]:
@@ -41,9 +58,9 @@ def _beside_another(ids: Sequence[int]) -> set[int]:
     own, twin = Order.alias(), TaskRow.alias()
     found = (
         own.select(own.id)
-        .join(TaskRow, on=TaskRow.id == own.task_row)
+        .join(TaskRow, on=TaskRow.id == own.task)
         .join(twin, on=twin.sale == TaskRow.sale)
-        .join(Order, on=Order.task_row == twin.id)
+        .join(Order, on=Order.task == twin.id)
         .where(own.id.in_(ids), Order.id != own.id, STANDS)
     )
     return {order.id for order in found}

@@ -1,16 +1,23 @@
 """A task's status follows its orders."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from models.access.writing import Write
-from models.buying import holds
+from models.buying import authorizations, holds
+from models.buying.tables import AuthorizationStatus
 from models.orders import orders
 from models.orders.tables import Order, OrderStatus
 from models.tasks import store, tasks, twins
-from models.tasks.states import FAILED, NEEDS_REVIEW, ORDERED, PAID
+from models.tasks.fields import Draft
+from models.tasks.states import CLAIMED, FAILED, NEEDS_REVIEW, ORDERED, PAID, PENDING
 from models.tasks.store import Changes
 from models.tasks.tasks import Task
+
+
+def revise(tx: Write, revisions: Iterable[orders.Revision]) -> None:
+    """Give each order its new values, and let the tasks follow."""
+    follow(tx, orders.revise_all(tx, revisions))
 
 
 def follow(tx: Write, changed: Mapping[int, Changes]) -> None:
@@ -44,10 +51,23 @@ def implied(its_orders: Sequence[Order]) -> tuple[str, str, str]:
     return FAILED, "task.order_lapsed", "lapsed"
 
 
+def stop_buying(tx: Write, task: Task, ordered: Draft) -> None:
+    """These goods have been ordered, so nobody may buy them under this task or a twin of it."""
+    if task.status in (PENDING, CLAIMED):
+        authorizations.advance([task.id], AuthorizationStatus.REVOKED)
+        authorizations.end_attempts([task.id], "withdrawn")
+    # The task may have been edited since the buyer saw it.
+    for draft in {task.draft, ordered}:
+        holds.hold_twins(tx, task, draft)
+
+
 def _step(task: Task, its_orders: Sequence[Order]) -> tuple[str, dict[str, Any]]:
     status, action, reason = implied(its_orders)
     if task.status not in (status, NEEDS_REVIEW):
-        return action, tasks.because(reason)
+        columns = tasks.because(reason)
+        if status == FAILED:  # With nothing coming and nothing spent, a cancellation is dealt with.
+            columns["warnings"] = task.warnings.replace(tasks.CUSTOMER_CANCELED, "").strip()
+        return action, columns
     # A buyer's late word stays on the task for as long as an order is flagged for it.
     answered = task.reason == "late_report" and not any(order.doubt for order in its_orders)
     return "task.order_changed", tasks.because(reason) if answered else {}

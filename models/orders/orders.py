@@ -1,11 +1,11 @@
 """Reading and writing orders. Every write comes here, which keeps what rests on them in step."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from peewee import chunked
 
-from models import money, paging
+from models import clock, database, money, paging
 from models.access.writing import Write
 from models.errors import Conflict, Invalid, NotFound, Problem
 from models.orders import totals
@@ -15,7 +15,6 @@ from models.orders.tables import (
     Order,
     OrderStatus,
     Parcel,
-    Refund,
     Shipping,
     UnknownOrder,
     UnknownState,
@@ -24,9 +23,19 @@ from models.tasks import tasks
 from models.tasks.store import Changes
 from models.tasks.tasks import Task
 
+Revision = tuple[Order, Mapping[str, Any]]
+
 NO_DOUBT: dict[str, Any] = {"other_total": None, "doubt": ""}
 
+# A task's history has other uses for these two names.
+_IN_HISTORY = {"status": "payment", "shipping": "delivery"}
 _LACKS_A_PARCEL = (Shipping.AWAITED, Shipping.UNTRACKED)
+_REVISED = (
+    *("status", "version", "order_number", "total_price", "pay_by", "due_at", "paid_at"),
+    *("merged_into_id", "other_total", "doubt", "shipping", "to_ship", "refund_asked", "refunded"),
+)
+# A list changes thousands of orders under the lock, and peewee would build a query for each.
+_UPDATE = f"UPDATE purchase_order SET {' = ?, '.join(_REVISED)} = ? WHERE id = ?"
 
 
 def get(project_id: int, order_id: int) -> Order:
@@ -43,7 +52,7 @@ def of_task(task_row: int) -> list[Order]:
 def of_tasks(task_rows: Sequence[int]) -> dict[int, list[Order]]:
     found: dict[int, list[Order]] = {}
     for some in chunked(task_rows, 1000):
-        for order in Order.select().where(Order.task_row.in_(some), NOT_MERGED).order_by(Order.id):
+        for order in Order.select().where(Order.task.in_(some), NOT_MERGED).order_by(Order.id):
             found.setdefault(order.task_row, []).append(order)
     return found
 
@@ -58,12 +67,15 @@ def numbered(project_id: int, order_numbers: Collection[str]) -> dict[str, list[
     return found
 
 
+def by_ids(project_id: int, ids: Iterable[str]) -> list[Order]:
+    found = Order.select().where(Order.id.in_([*map(paging.row_id, ids)]), NOT_MERGED)
+    return [order for order in found if order.project_id == project_id]
+
+
 def as_seen(project_id: int, selected: Mapping[str, int]) -> list[Order]:
     """The orders given as id → version, unless any has changed since."""
     versions = {paging.row_id(id_): version for id_, version in selected.items()}
-    found = [
-        o for o in Order.select().where(Order.id.in_([*versions])) if o.project_id == project_id
-    ]
+    found = by_ids(project_id, selected)
     if len(found) < len(versions):
         raise NotFound("not_found")
     if stale := tasks.by_rows([o.task_row for o in found if o.version != versions[o.id]]):
@@ -82,7 +94,7 @@ def add(
 ) -> Order:
     order = Order.create(
         project=tx.project_id,
-        task_row=task.id,
+        task=task.id,
         status=OrderStatus.UNPAID,
         total_price_cap=cap,
         buyer=buyer,
@@ -91,42 +103,42 @@ def add(
         due_at=stated.pay_by or tx.now,
         **stated._asdict(),
     )
-    totals.follow(order, totals.NO_SHARE)
+    totals.follow(tx.project_id, [(order, totals.NO_SHARE)])
     _no_longer_unknown(order)
     return order
 
 
 def revise(tx: Write, order: Order, **values: Any) -> Changes:
     """Change an order that was read in this write, and return what changed."""
-    if (status := values.get("status", order.status)) != order.status:
-        # Whoever says what became of the order has seen whether it exists.
-        values |= NO_DOUBT if status == OrderStatus.LAPSED else {"doubt": ""}
-    old = {
-        name: getattr(order, name) for name, new in values.items() if getattr(order, name) != new
-    }
-    if not old:
-        return {}
-    share, stood = totals.share(order), order.stands
-    for name in old:
-        setattr(order, name, values[name])
-    _require_refunds_fit(order)
-    paid = order.status == OrderStatus.PAID
-    order.version += 1
-    order.due_at = order.pay_by or order.created_at
-    order.paid_at = (order.paid_at or tx.now) if paid else None
-    order.to_ship = paid and order.stands and order.shipping in _LACKS_A_PARCEL
-    order.save(only=order.dirty_fields)
+    return revise_all(tx, [(order, values)]).get(order.task_row, {})
 
-    totals.follow(order, share)
-    if "refunded" in old:
-        amount = order.refunded - old["refunded"]
-        Refund.create(project=tx.project_id, order=order, amount=amount, created_at=tx.now)
-    if "order_number" in old:
-        _no_longer_unknown(order)
-    if order.stands != stood and order.shipping == Shipping.TRACKED:
-        unfiled = (Parcel.order == order) & Parcel.file.is_null()
-        Parcel.update(to_file=is_for_platform(order)).where(unfiled).execute()
-    return {"payment" if name == "status" else name: (old[name], values[name]) for name in old}
+
+def revise_all(tx: Write, revisions: Iterable[Revision]) -> dict[int, dict[str, Any]]:
+    """The same for many, each given once. What changed is returned by task row."""
+    changed: dict[int, dict[str, Any]] = {}
+    written, shares, refunds = [], [], []
+    for order, values in revisions:
+        share, stood = totals.share(order), order.stands
+        if not (old := _set(order, values, tx.now)):
+            continue
+        written.append([*(getattr(order, name) for name in _REVISED), order.id])
+        shares.append((order, share))
+        changed.setdefault(order.task_row, {}).update(
+            {_IN_HISTORY.get(name, name): (was, getattr(order, name)) for name, was in old.items()}
+        )
+        if "refunded" in old:
+            refunds.append((tx.project_id, order.id, order.refunded - old["refunded"], tx.now))
+        if "order_number" in old:
+            _no_longer_unknown(order)
+        if order.stands != stood and order.shipping == Shipping.TRACKED:
+            to_file = is_for_platform(order, tasks.at_row(order.task_row))
+            unfiled = (Parcel.order == order) & Parcel.file.is_null()
+            Parcel.update(to_file=to_file).where(unfiled).execute()
+    if written:
+        database.execute_many(_UPDATE, written)
+        database.insert_many("refund", ("project_id", "order_id", "amount", "created_at"), refunds)
+        totals.follow(tx.project_id, shares)
+    return changed
 
 
 def merge(tx: Write, records: Sequence[Order]) -> Order:
@@ -145,9 +157,27 @@ def merge(tx: Write, records: Sequence[Order]) -> Order:
     return kept
 
 
-def is_for_platform(order: Order) -> bool:
+def is_for_platform(order: Order, task: Task) -> bool:
     """Whether the sales platform is to be told of this order's parcels."""
-    return order.stands and bool(tasks.at_row(order.task_row).reference)
+    return order.stands and bool(task.reference)
+
+
+def _set(order: Order, values: Mapping[str, Any], now: clock.Instant) -> dict[str, Any]:
+    """Give an order its new values and those that follow from them. Returns the old ones."""
+    if (status := values.get("status", order.status)) != order.status:
+        # Whoever says what became of the order has seen whether it exists.
+        values = {**(NO_DOUBT if status == OrderStatus.LAPSED else {"doubt": ""}), **values}
+    old = {name: was for name, new in values.items() if (was := getattr(order, name)) != new}
+    if old:
+        for name in old:
+            setattr(order, name, values[name])
+        _require_refunds_fit(order)
+        paid = order.status == OrderStatus.PAID
+        order.version += 1
+        order.due_at = order.pay_by or order.created_at
+        order.paid_at = (order.paid_at or now) if paid else None
+        order.to_ship = paid and order.stands and order.shipping in _LACKS_A_PARCEL
+    return old
 
 
 def _require_refunds_fit(order: Order) -> None:

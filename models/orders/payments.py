@@ -1,64 +1,78 @@
 """An admin records that orders were paid, or lapsed unpaid."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from models import money, paging
+from models import money
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_once
 from models.errors import Conflict, Problem
-from models.orders import following, orders
-from models.orders.details import OrderDetails
+from models.orders import following, groups, orders
+from models.orders.groups import Payable
 from models.orders.tables import Order, OrderStatus
-from models.paging import Page
-from models.tasks import tasks
+from models.tasks import tasks, twins
 from models.tasks.states import NEEDS_REVIEW
 
-PAGE_SIZE = 50
+
+class Marked(NamedTuple):
+    versions: dict[str, int]  # Each order's id, and its version afterwards.
+    total: money.Fen
 
 
-def unpaid(project_id: int, after: int | None) -> Page[Order]:
-    from peewee import Tuple
+def mark(actor: Actor, key: str, selected: Mapping[str, int], payment: OrderStatus) -> Marked:
+    """Mark orders, given as id → expected version. Marking them unpaid undoes either mark."""
 
-    query = Order.select().where(Order.project == project_id, Order.status == OrderStatus.UNPAID)
-    if after:
-        last = orders.get(project_id, after)
-        query = query.where(Tuple(Order.due_at, Order.id) > Tuple(last.due_at, last.id))
-    found = list(query.order_by(Order.due_at, Order.id).limit(PAGE_SIZE + 1))
-    return paging.page_of(found, PAGE_SIZE, newer=after)
-
-
-def total_of(project_id: int, order_ids: Iterable[str]) -> money.Fen:
-    its_orders = Order.select().where(Order.id.in_([*map(paging.row_id, order_ids)]))
-    return sum(order.total_price for order in its_orders if order.project_id == project_id)
-
-
-def mark(actor: Actor, key: str, selected: Mapping[str, int], payment: OrderStatus) -> None:
-    """Mark orders, given as id → expected version, as paid or lapsed."""
-
-    def change(tx: Write) -> None:
-        _revise(tx, orders.as_seen(tx.project_id, selected), status=payment)
+    def change(tx: Write) -> Marked:
+        some = orders.as_seen(tx.project_id, selected)
+        if payment == OrderStatus.UNPAID:
+            _refuse_a_second_purchase(some)
+        return _mark(tx, some, payment)
 
     replay = Replay("orders.mark", key, (selected, payment))
-    write_once(actor, Role.ADMIN, replay, change)
+    return Marked(*write_once(actor, Role.ADMIN, replay, change).result or ({}, 0))
 
 
-def correct(
-    actor: Actor, key: str, order_id: int, version: int, stated: OrderDetails, payment: OrderStatus
-) -> None:
+def mark_group(actor: Actor, key: str, buyer: str, shown: Payable, newest: int) -> Marked:
+    """Mark all that a buyer has to pay as paid, if that is what the page showed.
 
-    def change(tx: Write) -> None:
-        seen = orders.as_seen(tx.project_id, {str(order_id): version})
-        _revise(tx, seen, status=payment, **stated._asdict())
+    `newest` is the id of the newest order at that time. Without it, a new order could pass for
+    one of the same amount that has gone meanwhile.
+    """
 
-    replay = Replay("order.correct", key, (order_id, version, stated, payment))
-    write_once(actor, Role.ADMIN, replay, change)
+    def change(tx: Write) -> Marked:
+        some = groups.payable(tx.project_id, buyer)
+        now = Payable(len(some), sum(order.total_price for order in some))
+        if now != shown or any(order.id > newest for order in some):
+            raise Conflict("group_changed", buyer=buyer, count=now[0], total=money.show(now[1]))
+        return _mark(tx, some, OrderStatus.PAID)
+
+    replay = Replay("orders.mark_group", key, (buyer, shown, newest))
+    return Marked(*write_once(actor, Role.ADMIN, replay, change).result)
 
 
-def _revise(tx: Write, some: Sequence[Order], **values: Any) -> None:
-    moving = tasks.by_rows([order.task_row for order in some if order.status != values["status"]])
-    if unsettled := [task.task_id for task in moving if task.status == NEEDS_REVIEW]:
+def require_settled(some: Sequence[Order]) -> None:
+    its_tasks = tasks.by_rows([order.task_row for order in some])
+    unsettled = [task.task_id for task in its_tasks if task.status == NEEDS_REVIEW]
+    if unsettled:
         raise Conflict(
             "orders_changed", [Problem("settle_first", task_id=id_) for id_ in unsettled]
         )
-    following.follow(tx, {order.task_row: orders.revise(tx, order, **values) for order in some})
+
+
+def _mark(tx: Write, some: Sequence[Order], payment: OrderStatus) -> Marked:
+    require_settled([order for order in some if order.status != payment])
+    following.revise(tx, [(order, {"status": payment}) for order in some])
+    versions = {str(order.id): order.version for order in some}
+    return Marked(versions, sum(order.total_price for order in some))
+
+
+def _refuse_a_second_purchase(some: Sequence[Order]) -> None:
+    """A lapsed order does not return once its sale has another task."""
+    lapsed = [order.task_row for order in some if order.status == OrderStatus.LAPSED]
+    problems = [
+        Problem("bought_again", {"twin": others[0].task_id}, task_id=task.task_id)
+        for task in tasks.by_rows(lapsed)
+        if (others := twins.living(task))
+    ]
+    if problems:
+        raise Conflict("twin_exists", problems)

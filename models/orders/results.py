@@ -11,7 +11,7 @@ from models.buying import attempts, authorizations, troubles
 from models.buying.attempts import Claim
 from models.buying.tables import AuthorizationStatus
 from models.errors import Conflict
-from models.orders import details, flags, following, orders, review
+from models.orders import details, flags, following, orders
 from models.orders.details import OrderDetails
 from models.orders.tables import Order, OrderStatus
 from models.rules import Rule, parse_fields, required
@@ -87,7 +87,7 @@ def _ordered(tx: Write, claimed: Claim, stated: OrderDetails) -> list[str]:
     elif known and known.status != OrderStatus.LAPSED:
         following.follow(tx, {task.id: recorded})
     else:
-        review.stop_buying(tx, task, claimed.as_authorized.draft)
+        following.stop_buying(tx, task, claimed.as_authorized.draft)
         late = "late_order" if attempt.fenced_at else "unexpected_order"
         columns |= tasks.because("lapsed_order" if known else late) | twins.revival(task)
         store.update(tx, "task.unexpected_order", [store.Edit(task, columns, recorded)])

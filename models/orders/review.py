@@ -6,15 +6,15 @@ from typing import Any
 from models import clock, installation
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_once
-from models.buying import authorizations, holds
+from models.buying import authorizations
 from models.buying.tables import Attempt, AuthorizationStatus
 from models.errors import Conflict
-from models.orders import details, following, orders
+from models.orders import details, following, lists, orders, unknown
 from models.orders.details import OrderDetails
-from models.orders.tables import Order, OrderStatus
+from models.orders.listed import Listed
+from models.orders.tables import Order, OrderStatus, UnknownState
 from models.tasks import store, tasks, twins
-from models.tasks.fields import Draft
-from models.tasks.states import CLAIMED, NEEDS_REVIEW, PENDING
+from models.tasks.states import NEEDS_REVIEW
 from models.tasks.tasks import Task
 
 
@@ -23,16 +23,20 @@ def settle(
 ) -> None:
     """Say that a task was ordered, or with None, that it was not.
 
-    A new number corrects that of the order last reported, unless it is `another` order's.
+    A new number corrects that of the order last reported, unless it is `another` order's. An
+    order that the marketplace's list had as unknown can be given to any task, and brings along
+    what the list said of it.
     """
 
     def change(tx: Write) -> None:
         task = tasks.get(actor.project_id, task_id)
-        if task.version == version and stated and task.may_have_been_bought:
-            holds.hold_twins(tx, task, task.draft)
-            [task] = store.move(tx, "task.unexpected_order", [task], **twins.revival(task))
-        elif (task.status, task.version) != (NEEDS_REVIEW, version):
+        listed = _listed(tx, stated)
+        turned_up = listed or (stated and task.may_have_been_bought)
+        if task.version != version or not (task.status == NEEDS_REVIEW or turned_up):
             raise Conflict("changed_meanwhile")
+        if task.status != NEEDS_REVIEW:
+            following.stop_buying(tx, task, task.draft)
+            [task] = store.move(tx, "task.unexpected_order", [task], **twins.revival(task))
         if stated:
             _settle_as_ordered(tx, task, stated, another)
         else:
@@ -43,19 +47,10 @@ def settle(
         # A buyer who never reported is no longer asked to.
         silent = (Attempt.task == task.id) & (Attempt.outcome == "silent")
         Attempt.update(outcome="withdrawn").where(silent).execute()
+        lists.apply(tx, lists.compare(actor, listed))
 
     replay = Replay("task.settle", key, (task_id, version, stated, another))
     write_once(actor, Role.ADMIN, replay, change)
-
-
-def stop_buying(tx: Write, task: Task, ordered: Draft) -> None:
-    """These goods have been ordered, so nobody may buy them under this task or a twin of it."""
-    if task.status in (PENDING, CLAIMED):
-        authorizations.advance([task.id], AuthorizationStatus.REVOKED)
-        authorizations.end_attempts([task.id], "withdrawn")
-    # The task may have been edited since the buyer saw it.
-    for draft in {task.draft, ordered}:
-        holds.hold_twins(tx, task, draft)
 
 
 def last_reported(its_orders: Sequence[Order]) -> Order | None:
@@ -72,6 +67,13 @@ def last_fenced(task_row: int) -> Attempt | None:
     fenced = Attempt.select().where(Attempt.task == task_row, Attempt.fenced_at.is_null(False))
     attempt: Attempt | None = fenced.order_by(Attempt.id.desc()).first()
     return attempt
+
+
+def _listed(tx: Write, stated: OrderDetails | None) -> list[Listed]:
+    stored = unknown.numbered(tx.project_id, [stated.order_number] if stated else []).values()
+    free = [each for each in stored if each.state != UnknownState.ASSIGNED]
+    # The amount is the admin's to say.
+    return [unknown.as_listed(each)._replace(total_price=None) for each in free]
 
 
 def _settle_as_ordered(tx: Write, task: Task, stated: OrderDetails, another: bool) -> None:

@@ -14,6 +14,7 @@ from peewee import (
 from models.access.tables import Project
 from models.database import Numbered, Table
 from models.money import Fen
+from models.tasks.tables import TaskRow
 
 
 class OrderStatus(StrEnum):
@@ -36,7 +37,8 @@ class Order(Numbered):
 
     project_id: int
     project = ForeignKeyField(Project)
-    task_row = BigIntegerField()
+    task_row: int
+    task = ForeignKeyField(TaskRow, column_name="task_row")
     status = TextField()
     version = IntegerField(default=1)
     order_number = TextField()
@@ -111,6 +113,7 @@ class ShipmentsFile(Numbered):
 
 
 class Parcel(Numbered):
+    project_id: int
     project = ForeignKeyField(Project)
     order_id: int
     order = ForeignKeyField(Order)

@@ -1,5 +1,8 @@
 """Counts of orders for each buyer, which every write of an order keeps in step."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
 from peewee import EXCLUDED
 
 from models.money import Fen
@@ -29,13 +32,14 @@ def share(order: Order) -> Share:
     return counted, is_unpaid, is_unpaid * order.total_price, int(order.to_ship)
 
 
-def follow(order: Order, former: Share) -> None:
-    steps = {
-        column.name: new - old
-        for column, old, new in zip(_COLUMNS, former, share(order), strict=True)
-    }
-    if any(steps.values()):
-        OrderTotal.insert(project=order.project_id, buyer=order.buyer, **steps).on_conflict(
+def follow(project_id: int, changed: Iterable[tuple[Order, Share]]) -> None:
+    """Given each order as it is now, with its former share."""
+    steps: dict[str, Counter[str]] = defaultdict(Counter)
+    for order, former in changed:
+        for column, old, new in zip(_COLUMNS, former, share(order), strict=True):
+            steps[order.buyer][column.name] += new - old
+    for buyer, step in steps.items():
+        OrderTotal.insert(project=project_id, buyer=buyer, **step).on_conflict(
             conflict_target=(OrderTotal.project, OrderTotal.buyer),
             update={column: column + getattr(EXCLUDED, column.name) for column in _COLUMNS},
         ).execute()

@@ -10,6 +10,7 @@ from models.orders import totals
 from models.orders.tables import Order, Parcel, UnknownOrder, UnknownState
 from models.tasks import tasks
 from models.tasks.states import NEEDS_REVIEW
+from models.tasks.tables import TaskRow
 
 # Counts that are not stored stop here, so that a neglected list slows no page.
 MOST_COUNTED = 1000
@@ -17,9 +18,11 @@ LATE_AFTER = clock.DAY
 
 # Each is written as its partial index is, without parameters, or the index would go unused.
 TO_PAY = Order.status == SQL("'UNPAID'")
+OVER_CAP = TO_PAY & (Order.total_price > Order.total_price_cap)
 TO_SHIP = Order.to_ship
 OWED = Order.refund_asked > Order.refunded
 IN_DOUBT = (Order.doubt != SQL("''")) | Order.other_total.is_null(False)
+WARNED = TaskRow.warnings != SQL("''")
 
 
 class Counts(NamedTuple):
@@ -46,7 +49,7 @@ def counts(project_id: int, now: clock.Instant) -> Counts:
         tasks_to_review=tasks.status_counts(project_id)[NEEDS_REVIEW],
         in_doubt=_count(where(project_id, IN_DOUBT)),
         unknown=_count(unknown(project_id)),
-        warned=0,
+        warned=_count(warned(project_id)),
         to_pay=sum(each.unpaid for each in buyers),
         to_pay_total=sum(each.unpaid_price for each in buyers),
         to_ship=sum(each.to_ship for each in buyers),
@@ -55,6 +58,10 @@ def counts(project_id: int, now: clock.Instant) -> Counts:
         refunds_owed=_count(where(project_id, OWED)),
         orders=sum(each.orders for each in buyers),
     )
+
+
+def owed(project_id: int) -> Fen:
+    return sum(order.owed for order in where(project_id, OWED).limit(MOST_COUNTED))
 
 
 def where(project_id: int, *conditions: Any) -> "ModelSelect[Order]":
@@ -69,6 +76,10 @@ def unknown(project_id: int) -> "ModelSelect[UnknownOrder]":
     return UnknownOrder.select().where(
         UnknownOrder.project == project_id, UnknownOrder.state == UnknownState.OPEN
     )
+
+
+def warned(project_id: int) -> "ModelSelect[TaskRow]":
+    return TaskRow.select().where(TaskRow.project == project_id, WARNED)
 
 
 def to_file(project_id: int) -> "ModelSelect[Parcel]":

@@ -31,13 +31,15 @@ def as_csv(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[
     yield from map(_csv_lines, chunked(rows, _ROWS_AT_ONCE))
 
 
-def as_xlsx(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:
+def as_xlsx(
+    headings: Sequence[str], rows: Iterable[Sequence[Cell]], title: str = "buygate"
+) -> Iterator[bytes]:
     from tempfile import TemporaryDirectory
 
     # The rows are spooled to disk, in a folder that only we can read and that never stays.
     with TemporaryDirectory(prefix="buygate-") as folder:
         path = Path(folder, "rows.xlsx")
-        _write_workbook(path, headings, rows)
+        _write_workbook(path, title, headings, rows)
         with path.open("rb") as file:
             yield from iter(partial(file.read, _BYTES_AT_ONCE), b"")
 
@@ -56,12 +58,14 @@ def _csv_lines(rows: Iterable[Sequence[Cell]]) -> bytes:
     return lines.getvalue().encode()
 
 
-def _write_workbook(path: Path, headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+def _write_workbook(
+    path: Path, title: str, headings: Sequence[str], rows: Iterable[Sequence[Cell]]
+) -> None:
     from xlsxwriter import Workbook
 
     options = {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}
     with Workbook(path, options) as book:
-        sheet = book.add_worksheet("buygate")
+        sheet = book.add_worksheet(title)
         text, heading = (book.add_format({"num_format": "@", "bold": b}) for b in (False, True))
         amount, whole = (book.add_format({"num_format": code}) for code in ("0.00", "0"))
         sheet.freeze_panes(1, 0)

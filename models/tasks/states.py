@@ -51,6 +51,7 @@ TRANSITIONS = {
     "task.not_ordered": Transition((NEEDS_REVIEW,), FAILED),
     "task.paid": Transition((ORDERED, FAILED), PAID),
     "task.order_lapsed": Transition((ORDERED, PAID), FAILED),
+    "task.dealt_with": Transition(tuple(Status), None),
     "task.refunded": Transition((ORDERED, PAID), FAILED),
     "task.order_reopened": Transition((PAID, FAILED), ORDERED),
     "task.order_changed": Transition((NEEDS_REVIEW, ORDERED, PAID, FAILED), None),

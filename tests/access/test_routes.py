@@ -21,6 +21,8 @@ LEAST_ROLE = (
     (r"PUT /api/", "clerk"),
     (r"POST /api/|GET /api/.*/log", "admin"),
     (r"GET /api/", "viewer"),
+    (r"GET /orders/x$", "viewer"),
+    (r"\w+ /orders/(shipments|no-parcel|x/parcels)", "clerk"),
     (r"\w+ /(console|audit|selection|pause|resume|orders/)", "admin"),
     (r"\w+ .*/(start-purchases|review|lift-hold)|POST /batches", "admin"),
     (r"POST /buy/time-to-pay", "admin"),

@@ -96,7 +96,7 @@ def test_a_day_from_incomplete_drafts_to_paid_orders(shop, admin, clerk, open_pa
         checkbox.press("Enter")  # Marks nothing.
     if scripts:
         expect(desk.get_by_text("Ticked: 2, ¥37.50.")).to_be_visible()
-    press(desk, "as paid")
+    press(desk, "ticked as paid")
     expect(desk.get_by_text("Orders marked “Paid”: 2, ¥37.50.")).to_be_visible()
     expect(desk.get_by_text("There is nothing to pay.")).to_be_visible()
     assert [shop.reread(task).status for task in made] == ["PAID", "PAID"]

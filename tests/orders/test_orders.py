@@ -2,11 +2,7 @@ import pytest
 
 from models.buying.tables import Authorization
 from models.orders import orders, totals
-from tests.support.shop import html, key, listed, words
-
-
-def ticks(browser):
-    return [box["value"] for box in html(browser.get("/orders")).select("[name=order]")]
+from tests.support.shop import html, listed, words
 
 
 def settle(admin, task, **form):
@@ -20,42 +16,6 @@ def in_doubt(time_machine, admin, device):
     work = device.fenced()
     device.report(work, "unknown", reason="卡住了")
     return task, work
-
-
-def test_review_comes_first_then_unpaid_orders_by_deadline(admin, device, in_doubt):
-    admin.authorized(3)
-    for number, pay_by in (
-        ("1", "2040-01-02T00:00:00Z"),
-        ("2", "2040-01-01T00:00:00Z"),
-        ("3", None),
-    ):
-        device.ordered(device.fenced(), number, f"{number}.10", pay_by=pay_by)
-    page = admin.get("/orders")
-    assert listed(page) == ["T000001", "T000004", "T000003", "T000002"]
-    assert "3 unpaid, ¥6.30 to pay" in page.text
-
-
-def test_unpaid_orders_are_paged(admin, device):
-    admin.authorized(52)
-    for number in range(52):
-        device.ordered(device.fenced(), str(number))
-    first = admin.get("/orders")
-    second = admin.get(html(first).select_one("[rel=next]")["href"])
-    assert listed(first) + listed(second) == [f"T{n:06}" for n in range(1, 53)]
-
-
-def test_orders_are_marked_together_or_not_at_all(shop, admin, device):
-    made = admin.authorized(3)
-    for number in "123":
-        device.ordered(device.fenced(), number)
-    a, b, c = ticks(admin)
-    form = {"key": key(), "order": [a, b], "payment": "PAID"}
-    assert [admin.post("/orders/mark", form).status_code for _resend in range(2)] == [302, 302]
-    with shop.unchanged():
-        assert admin.post("/orders/mark", {"order": [c, b], "payment": "LAPSED"}).status_code == 409
-    admin.post("/orders/mark", {"order": c, "payment": "LAPSED"})
-    assert [shop.reread(task).status for task in made] == ["PAID", "PAID", "FAILED"]
-    assert totals.unpaid(1) == (0, 0)
 
 
 def test_corrections_reach_the_history_the_search_and_the_sum(shop, admin, device):

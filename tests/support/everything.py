@@ -14,6 +14,7 @@ OLD_NOTE, NOTE = "改寄 13900139000", "放门卫 13700137000"
 HEADINGS = "订单号,商品名称,商品ID,颜色,尺码,数量,总价上限,收货地址,备注\n"
 IMPORTED = HEADINGS + "SO-毯-1,毛毯,724851306417,灰色,无,1,39.00,李雷 13600136000 北京市,周末送\n"
 LEFT_OUT = "SO-毯-2,枕头,724851306418,白色,无,很多,9.00,韩梅梅 13500135000 上海市,\n"
+TEMPLATE = "订单号,快递公司,快递单号\n,中通快递,\n"
 ABANDONED = "商品名称,数量,身份证号\n台灯,1,110101199003077774\n"
 START_KEY = "8d0f7c1e-52b3-4c7a-9e61-0a4d3b2f6c58"
 DEVICE_TOKEN = "bgd_of-a-test"
@@ -27,6 +28,7 @@ class Filler:
         self.restored()
         self.people()
         self.orders()
+        self.shipping()
         self.failures()
         self.drafts()
         self.imports()
@@ -104,6 +106,23 @@ class Filler:
         self.post(
             f"{url}/ordered", {"order_number": "260804-5", "total_price": "18", "queried": ""}
         )
+
+    def shipping(self):
+        def order(reference, number):
+            self.authorized(reference)
+            self.device.ordered(self.device.fenced(), number)
+            self.mark(number, "PAID")
+            return f"/orders/{database.value('SELECT max(id) FROM purchase_order')}"
+
+        self.post(
+            "/orders/shipments/template", {"file": (io.BytesIO(TEMPLATE.encode()), "模板.csv")}
+        )
+        shipped = order("SO-SHIPPED", "260804-11")
+        self.post(f"{shipped}/parcels", {"carrier": "中通", "tracking_number": "0075001"})
+        self.post("/orders/shipments")
+        self.post(f"{shipped}/parcels", {"carrier": "顺丰", "tracking_number": "SF002"})
+        owed = {"version": 2, "refund_asked": "10", "refunded": "4"}
+        self.post(f"{order('SO-OWED', '260804-12')}/refund", owed)
 
     def given_up(self, reference):
         """An attempt that had permission and fell silent, of which an admin found no order."""

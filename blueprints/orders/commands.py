@@ -1,0 +1,54 @@
+"""`buygate order`."""
+
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from blueprints import cli
+from blueprints.imports.commands import importing
+from models.access.actors import Role
+from models.orders import shipments, template, waiting
+
+
+@click.group()
+def order() -> None:
+    """Bring in the marketplace's list of orders, and make the shipments file."""
+
+
+order.add_command(
+    importing(
+        "orders",
+        "Record the payments, parcels and refunds in the marketplace's list of orders. "
+        "With FILE -, read standard input.",
+    )
+)
+
+
+@order.command("shipments")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--again", type=click.IntRange(1, 2**62), metavar="N", help="Write file N again.")
+@cli.as_option
+@cli.project_option
+def shipments_(file: Path, again: int | None, username: str, project: str) -> None:
+    """Write the parcels that no earlier file had to FILE (.xlsx or .csv)."""
+    if (format_ := file.suffix.lower().lstrip(".")) not in template.FORMATS:
+        raise click.BadParameter("it must end in .xlsx or .csv", param_hint="FILE")
+    actor = cli.deployer(project, username)
+    actor.require(Role.CLERK)
+    (layout := template.of(actor.project_id)).require_usable()
+    made = shipments.get(actor.project_id, again) if again else None
+
+    def content() -> Iterator[bytes]:
+        # Only once FILE is open, so that a wrong path uses up no parcel.
+        nonlocal made
+        if not made and waiting.to_file(actor.project_id).exists():
+            made = shipments.make(actor, str(uuid.uuid4()))
+        yield from layout.fill(shipments.rows(made) if made else (), format_)
+
+    cli.save(file, content())
+    if made:
+        click.echo(f"Wrote shipments file {made.id} to {file}. Parcels in it: {made.parcels}.")
+    else:
+        click.echo(f"No parcel is new, so {file} has only the headings.")

@@ -1,0 +1,90 @@
+"""The files for the sales platform, and the platform's template for them."""
+
+from flask import Blueprint, flash, g, redirect, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext as _
+
+from blueprints.orders import pages
+from blueprints.web import forms
+from blueprints.web.gate import allow
+from blueprints.web.heavy import heavy_work
+from blueprints.web.rendering import attachment, else_show
+from models import clock, installation, paging
+from models.access.actors import Role
+from models.errors import Invalid, Malformed, Problem, TooLarge, Unsupported
+from models.imports import uploads
+from models.orders import carriers, shipments, template, template_file
+
+bp = Blueprint("shipments", __name__, url_prefix="/orders/shipments")
+
+_LARGEST_TEMPLATE = 2 * 2**20
+
+
+@bp.get("")
+@allow(Role.CLERK)
+def index() -> ResponseReturnValue:
+    project_id = g.actor.project_id
+    return render_template(
+        "orders/shipments.html",
+        page=shipments.page(project_id, forms.cursor("before")),
+        template=template.of(project_id),
+        meanings=template.Shipment._fields,
+        carriers=carriers.recent(project_id),
+    )
+
+
+@bp.post("")
+@allow(Role.CLERK)
+@else_show(pages.index)
+def make() -> ResponseReturnValue:
+    made = shipments.make(g.actor, forms.key())
+    session["download"] = made.id
+    facts = {"number": made.id, "count": made.parcels}
+    flash(_("Shipments file %(number)s is made. Parcels in it: %(count)s.", **facts))
+    return redirect(url_for("orders.index", tab="ship"))
+
+
+@bp.get("/<file_id>")
+@allow(Role.CLERK)
+def download(file_id: str) -> ResponseReturnValue:
+    file = shipments.get(g.actor.project_id, paging.row_id(file_id))
+    (layout := template.of(g.actor.project_id)).require_usable()
+    if (format_ := request.args.get("format", layout.format)) not in template.FORMATS:
+        raise Malformed("bad_link")
+    day = clock.day_of(file.created_at, installation.current().settings.timezone)
+    content = layout.fill(shipments.rows(file), format_)
+    return attachment(content, f"shipments-{day}-{file.id}", format_)
+
+
+@bp.post("/template")
+@allow(Role.CLERK, max_bytes=_LARGEST_TEMPLATE)
+@else_show(index, TooLarge, Unsupported)
+def give_template() -> ResponseReturnValue:
+    if not (file := request.files.get("file")):
+        raise Invalid("invalid_fields", [Problem("required", field="file")])
+    with heavy_work():
+        given = template_file.read(uploads.file_name(file.filename or ""), file.read())
+    template.give(g.actor, forms.key(), given)
+    flash(_("The template was saved. Check below what each of its columns gets."))
+    return redirect(url_for(".index"))
+
+
+@bp.post("/template/adjust")
+@allow(Role.CLERK)
+@else_show(index)
+def adjust_template() -> ResponseReturnValue:
+    sent = request.form
+    meanings = [meaning for name, meaning in sent.items() if name.startswith("column-")]
+    names = {ours: sent.get(f"carrier-{at}", "") for at, ours in enumerate(sent.getlist("ours"))}
+    template.adjust(g.actor, forms.key(), forms.number("version"), meanings, names)
+    flash(_("The template was saved."))
+    return redirect(url_for(".index"))
+
+
+@bp.post("/template/remove")
+@allow(Role.CLERK)
+@else_show(index)
+def remove_template() -> ResponseReturnValue:
+    template.give(g.actor, forms.key(), template.Template())
+    flash(_("Shipments files have the plain headings again."))
+    return redirect(url_for(".index"))

@@ -1,0 +1,125 @@
+"""What each tab of Orders shows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from flask import Response, g, make_response, render_template, session, url_for
+
+from models import clock
+from models.buying import attempts
+from models.orders import (
+    fitting,
+    flags,
+    groups,
+    listing,
+    orders,
+    shipments,
+    shipping,
+    unknown,
+    waiting,
+)
+from models.orders.listing import Filter
+from models.orders.tables import Order
+from models.tasks import listing as task_listing
+from models.tasks import tasks
+from models.tasks.states import NEEDS_REVIEW
+
+KEPT = ("tab", "only", "buyer", "keyword")
+
+Context = dict[str, Any]
+
+
+def render(wanted: Filter) -> Response:
+    project_id = g.actor.project_id
+    counts = waiting.counts(project_id, clock.now())
+    sizes = {
+        "review": counts.to_review,
+        "pay": counts.to_pay,
+        "ship": counts.to_ship,
+        "refunds": counts.refunds_owed,
+        "all": counts.orders,
+    }
+    first_with_work = next((tab for tab, size in sizes.items() if size), "all")
+    wanted = replace(wanted, tab="search" if wanted.keyword else wanted.tab or first_with_work)
+    context = _TABS[wanted.tab](project_id, wanted) | {"counts": counts, "sizes": sizes}
+    page = make_response(render_template(f"orders/tab_{wanted.tab}.html", wanted=wanted, **context))
+    # The page that confirms a new shipments file also starts its download, with no script.
+    if wanted.tab == "ship" and (made := session.pop("download", None)):
+        page.headers["Refresh"] = f"0; url={url_for('shipments.download', file_id=made)}"
+    return page
+
+
+def rows(some: Sequence[Order]) -> Context:
+    """What a table of these orders needs."""
+    return {
+        "orders": some,
+        "tasks": tasks.keyed([order.task_row for order in some]),
+        "flags": flags.of(some),
+        "parcels": shipping.parcels_of([order.id for order in some]),
+    }
+
+
+def _review(project_id: int, wanted: Filter) -> Context:
+    """Each part has its first page, unless one is shown alone."""
+    wanted = wanted if wanted.only else replace(wanted, after=None)
+    shown = [wanted.only] if wanted.only else listing.TABS["review"]
+    context: Context = {}
+    flagged: list[Order] = []
+    if "tasks" in shown:
+        under_review = task_listing.Filter(status=NEEDS_REVIEW, before=wanted.after)
+        context["review"] = review = task_listing.find(project_id, under_review).page
+        context["attempts"] = attempts.buyers_to_ask(review.items)
+        context["answers"] = fitting.orders_for(project_id, review.items)
+    if "unknown" in shown:
+        context["unknown"] = page = unknown.page(project_id, wanted.after)
+        context["fits"] = fitting.tasks_for(project_id, [each.total_price for each in page.items])
+    if "doubts" in shown:
+        context["doubts"] = doubts = listing.in_doubt(project_id, wanted)
+        flagged += doubts.items
+    if "warned" in shown:
+        context["warned"] = warned = listing.warned(project_id, wanted)
+        context["orders_of"] = orders.of_tasks([task.id for task in warned.items])
+        context["warnings"] = flags.of_sale
+    return context | rows(flagged)
+
+
+def _pay(project_id: int, wanted: Filter) -> Context:
+    newest = groups.newest(project_id)  # First, so that no order newer than it can be missed.
+    page = listing.to_pay(project_id, wanted)
+    every = groups.of(project_id)
+    subtotals = {group.buyer: group.unpaid for group in every}
+    context = {"page": page, "groups": every, "subtotals": subtotals, "newest": newest}
+    return rows(page.items) | context
+
+
+def _ship(project_id: int, wanted: Filter) -> Context:
+    page = listing.to_ship(project_id, wanted)
+    files = shipments.page(project_id, None).items[:1]
+    return rows(page.items) | {"page": page, "files": files}
+
+
+def _refunds(project_id: int, wanted: Filter) -> Context:
+    page = listing.owed(project_id, wanted)
+    return rows(page.items) | {"page": page, "owed": waiting.owed(project_id)}
+
+
+def _all(project_id: int, wanted: Filter) -> Context:
+    page = listing.every(project_id, wanted)
+    return rows(page.items) | {"page": page}
+
+
+def _search(project_id: int, wanted: Filter) -> Context:
+    found = listing.search(project_id, wanted.keyword)
+    strays = unknown.numbered(project_id, found.missing or [wanted.keyword] * (not found.orders))
+    return rows(found.orders) | {"found": found, "strays": strays}
+
+
+_TABS: dict[str, Callable[[int, Filter], Context]] = {
+    "review": _review,
+    "pay": _pay,
+    "ship": _ship,
+    "refunds": _refunds,
+    "all": _all,
+    "search": _search,
+}

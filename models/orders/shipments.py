@@ -1,0 +1,61 @@
+"""The files that tell the sales platform of parcels. Each parcel is in one file, for good."""
+
+from collections.abc import Iterator
+
+from peewee import chunked
+
+from models import paging
+from models.access.actors import Actor, Role
+from models.access.writing import Replay, Write, write_once
+from models.errors import Conflict, NotFound
+from models.orders import template, waiting
+from models.orders.tables import Order, Parcel, ShipmentsFile
+from models.orders.template import Shipment
+from models.paging import Page
+from models.tasks import tasks
+
+PAGE_SIZE = 20
+
+
+def make(actor: Actor, key: str) -> ShipmentsFile:
+    """Put the parcels that no earlier file had into a new one."""
+
+    def change(tx: Write) -> int:
+        template.of(tx.project_id).require_usable()
+        if not (count := waiting.to_file(tx.project_id).count()):
+            raise Conflict("no_new_parcels")
+        made = ShipmentsFile.create(
+            project=tx.project_id, created_by=actor.name, created_at=tx.now, parcels=count
+        )
+        new = (Parcel.project == tx.project_id) & Parcel.to_file
+        Parcel.update(file=made, to_file=False).where(new).execute()
+        tx.audit("shipments.made", file=made.id, parcels=count)
+        return made.id
+
+    done = write_once(actor, Role.CLERK, Replay("shipments", key, None), change)
+    return get(actor.project_id, done.result)
+
+
+def get(project_id: int, file_id: int) -> ShipmentsFile:
+    if found := ShipmentsFile.get_or_none(project=project_id, id=file_id):
+        return found
+    raise NotFound("not_found")
+
+
+def page(project_id: int, before: int | None) -> Page[ShipmentsFile]:
+    """Newest first."""
+    older = ShipmentsFile.select().where(
+        ShipmentsFile.project == project_id, ShipmentsFile.id < (before or paging.LAST_ROW)
+    )
+    found = list(older.order_by(ShipmentsFile.id.desc()).limit(PAGE_SIZE + 1))
+    return paging.page_of(found, PAGE_SIZE, newer=before)
+
+
+def rows(file: ShipmentsFile) -> Iterator[Shipment]:
+    """A parcel that was taken back since is left out, so that a wrong number is not sent twice."""
+    parcels = Parcel.select(Parcel, Order).join(Order).where(Parcel.file == file)
+    for some in chunked(sorted(parcels, key=Parcel.get_id), 1000):
+        its_tasks = tasks.keyed([parcel.order.task_row for parcel in some])
+        for parcel in some:
+            task = its_tasks[parcel.order.task_row]
+            yield Shipment(task.reference, task.line, parcel.carrier, parcel.tracking_number)

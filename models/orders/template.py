@@ -1,0 +1,121 @@
+"""How the sales platform wants its shipments file: its headings, their order, its carrier names."""
+
+import json
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import NamedTuple
+
+from models import text
+from models.access.actors import Actor, Role
+from models.access.writing import Replay, Write, to_json, write_once
+from models.errors import Conflict, Invalid, Problem
+from models.orders import carriers
+from models.orders.tables import ShipmentsTemplate
+from models.sheets import output
+
+FORMATS = ("xlsx", "csv")
+
+
+class Shipment(NamedTuple):
+    reference: str
+    line: str
+    carrier: str
+    tracking_number: str
+
+
+@dataclass(frozen=True)
+class Template:
+    """Without one of the shop's own, this is the plain file."""
+
+    name: str = ""
+    version: int = 0
+    top: Sequence[Sequence[str]] = (Shipment._fields,)  # The headings, and any rows above them.
+    meanings: Sequence[str] = Shipment._fields  # Of each column. A blank one stays empty.
+    format: str = FORMATS[0]
+    sheet: str = "buygate"
+    encoding: str = "utf-8"
+    carriers: Sequence[str] = ()  # The names that the platform's file listed.
+    renamed: Mapping[str, str] = field(default_factory=dict)  # The names that a person has given.
+
+    @property
+    def is_usable(self) -> bool:
+        names_the_sale = "reference" in self.meanings or "line" in self.meanings
+        return names_the_sale and "tracking_number" in self.meanings
+
+    def require_usable(self) -> None:
+        if not self.is_usable:
+            raise Conflict("template_incomplete")
+
+    def carrier(self, ours: str) -> str:
+        return self.renamed.get(ours) or carriers.among(ours, self.carriers) or ours
+
+    def lacks(self, ours: str) -> bool:
+        """The platform has listed its carriers, and nothing says which of them this is."""
+        known = ours in self.renamed or self.carrier(ours) in self.carriers
+        return len(self.carriers) > 1 and not known
+
+    def fill(self, shipments: Iterable[Shipment], format_: str) -> Iterator[bytes]:
+        first, *others = self.top
+        rows = [*others, *map(self._row, shipments)]
+        if format_ == "xlsx":
+            yield from output.as_xlsx(first, rows, self.sheet)
+        elif self.encoding == "gb18030":
+            yield b"".join(output.as_csv(first, rows)).decode().encode(self.encoding)
+        else:
+            yield BOM_UTF8 + b"".join(output.as_csv(first, rows))
+
+    def _row(self, shipment: Shipment) -> list[str]:
+        values = shipment._asdict() | {"carrier": self.carrier(shipment.carrier)}
+        if "reference" not in self.meanings:  # Platforms number an only line as its order.
+            values["line"] = shipment.line or shipment.reference
+        return [values.get(meaning, "") for meaning in self.meanings]
+
+
+def of(project_id: int) -> Template:
+    stored = ShipmentsTemplate.get_or_none(project=project_id)
+    if stored is None:
+        return Template()
+    return Template(stored.name, stored.version, **json.loads(stored.layout))
+
+
+def give(actor: Actor, key: str, given: Template) -> None:
+    """Replace the template. `Template()` goes back to the plain file."""
+
+    def change(tx: Write) -> None:
+        former = of(tx.project_id)
+        renamed = former.renamed if given.name else {}
+        _save(tx, replace(given, version=former.version, renamed=renamed))
+
+    write_once(actor, Role.CLERK, Replay("template.give", key, asdict(given)), change)
+
+
+def adjust(
+    actor: Actor, key: str, version: int, meanings: Sequence[str], names: Mapping[str, str]
+) -> None:
+    """Say what each column holds, and what the platform calls each of our carriers."""
+    names = {text.line(ours, 200): text.line(theirs, 200) for ours, theirs in names.items()}
+
+    def change(tx: Write) -> None:
+        former = of(tx.project_id)
+        if (former.version, len(former.meanings)) != (version, len(meanings)):
+            raise Conflict("changed_meanwhile")
+        if not set(meanings) <= {"", *Shipment._fields}:
+            raise Invalid("invalid_fields", [Problem("unknown_choice")])
+        found = replace(former, meanings=meanings, renamed={})
+        found.require_usable()
+        renamed = {**former.renamed, **names}
+        renamed = {ours: name for ours, name in renamed.items() if name != found.carrier(ours)}
+        _save(tx, replace(found, renamed=renamed))
+
+    write_once(
+        actor, Role.CLERK, Replay("template.adjust", key, (version, meanings, names)), change
+    )
+
+
+def _save(tx: Write, template: Template) -> None:
+    layout = asdict(template)
+    columns = {"name": layout.pop("name"), "version": layout.pop("version") + 1}
+    ShipmentsTemplate.delete().where(ShipmentsTemplate.project == tx.project_id).execute()
+    ShipmentsTemplate.insert(project=tx.project_id, layout=to_json(layout), **columns).execute()
+    tx.audit("shipments.template_set", name=template.name)

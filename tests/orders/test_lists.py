@@ -1,0 +1,181 @@
+"""The marketplace's own list of orders."""
+
+import pytest
+
+from models.orders import orders, shipping
+from tests.orders.desk import number, press, said
+from tests.support.shop import html, listed, words
+
+HEADINGS = "订单号,订单状态,实付金额,快递公司,快递单号,退款金额"
+
+
+def row(n, status, total="18.00", carrier="", tracking="", refunded=""):
+    return ",".join((number(n), status, total, carrier, tracking, refunded))
+
+
+def state(desk, order):
+    now = desk.reread(order)
+    parcels = [each.tracking_number for each in shipping.parcels_of([now.id]).get(now.id, [])]
+    return desk.status(now), now.total_price, now.refunded, parcels
+
+
+def test_a_list_is_previewed_then_applied_and_a_second_time_changes_nothing(desk, admin):
+    made = [desk.order(n) for n in range(7)]
+    lines = [
+        HEADINGS,
+        row(0, "待付款", "17.00"),
+        row(1, "待发货", "16.50"),
+        row(2, "待收货", "18.00", "中通快递", "0075123456"),
+        row(2, "待收货", "18.00", "圆通速递", "YT123"),
+        row(3, "已取消", "0.00"),
+        row(4, "退款成功"),
+        row(5, "交易成功", "18.00", "顺丰", "SF1", "3.00"),
+        row(6, "交易关闭", "18.00", refunded="18.00"),
+        row(9, "待发货", "88.00"),
+    ]
+    before = desk.orders_and_tasks()
+    pasted = {"cells": "\n".join(lines).replace(",", "\t")}
+    preview = admin.post("/imports?kind=orders", pasted, follow=True)
+    assert f"No task has order {number(9)}" in preview.text
+    assert desk.orders_and_tasks() == before
+    press(admin, preview, "Import")
+    assert [state(desk, order) for order in made] == [
+        ("ORDERED", 1700, 0, []),
+        ("PAID", 1650, 0, []),
+        ("PAID", 1800, 0, ["0075123456", "YT123"]),
+        ("FAILED", 1800, 0, []),
+        ("FAILED", 1800, 1800, []),
+        ("PAID", 1800, 300, ["SF1"]),
+        ("FAILED", 1800, 1800, []),
+    ]
+    assert desk.counts() == [1, 1, 1, 0, 7]
+    after = desk.orders_and_tasks()
+    desk.bring(*lines)
+    assert desk.orders_and_tasks() == after
+
+
+@pytest.mark.parametrize(
+    ("newer", "older"),
+    [
+        (row(1, "待发货", "16.00"), row(1, "待付款")),
+        (row(1, "已收货", tracking="001"), row(1, "待发货")),
+        (row(1, "已取消"), row(1, "待付款")),
+        (row(1, "退款成功"), row(1, "待收货")),
+        (row(1, "退款成功"), row(1, "退款中")),
+        (row(1, "退款成功"), row(1, "已取消")),
+        (row(1, "交易成功", refunded="5"), row(1, "交易成功", refunded="2")),
+        (row(1, "交易成功", refunded="5"), row(1, "退款成功")),
+    ],
+)
+def test_an_older_list_moves_nothing_back(desk, newer, older):
+    order = desk.order(1)
+    desk.bring(HEADINGS, newer)
+    before = state(desk, order), desk.counts()
+    desk.bring(HEADINGS, older)
+    assert (state(desk, order), desk.counts()) == before
+
+
+def test_what_contradicts_our_record_is_flagged_for_a_person(desk, shop, admin):
+    paid, lapsed, dear = desk.paid(1), desk.order(2), desk.order(3)
+    desk.mark("LAPSED", lapsed)
+    [twin] = admin.authorized(reference="SO-2")
+    lines = HEADINGS, row(1, "已取消"), row(2, "待发货"), row(3, "待发货", "450")
+    desk.bring(*lines)
+    assert [desk.status(o) for o in (paid, lapsed, dear)] == ["PAID", "NEEDS_REVIEW", "PAID"]
+    assert "Canceled on the marketplace" in desk.row(paid, "review")
+    assert "Above the cap" in desk.row(dear, "review")
+    assert shop.reread(twin).held
+    after = desk.orders_and_tasks()
+    desk.bring(*lines)
+    assert desk.orders_and_tasks() == after
+
+
+def test_a_clerks_list_brings_only_parcels(desk, clerk):
+    unpaid, paid = desk.order(1), desk.paid(2)
+    lines = row(1, "待收货", "9.00", tracking="001"), row(2, "退款成功")
+    assert "when an admin imports" in desk.bring(HEADINGS, *lines, who="clerk")
+    assert state(desk, unpaid) == ("ORDERED", 1800, 0, ["001"])
+    assert state(desk, paid) == ("PAID", 1800, 0, [])
+
+
+def test_a_list_of_tracking_numbers_needs_no_status(desk):
+    order = desk.paid(1)
+    desk.bring("订单编号,运单号", f"{number(1)},001")
+    assert state(desk, order) == ("PAID", 1800, 0, ["001"])
+
+
+def test_an_unknown_status_is_asked_once(desk, shop):
+    first, second = desk.order(1), desk.order(2)
+    asked = shop.command(
+        "order", "import", "-", "--as", "admin", input=f"{HEADINGS}\n{row(1, '备货中')}"
+    )
+    assert (asked.exit_code, "备货中" in asked.output, desk.status(first)) == (1, True, "ORDERED")
+    desk.bring(HEADINGS, row(1, "备货中"), options=("--status", "备货中=paid"))
+    desk.bring(HEADINGS, row(2, "备货中"))
+    assert [desk.status(first), desk.status(second)] == ["PAID", "PAID"]
+
+
+def test_the_refund_of_one_line_is_not_taken_for_the_whole_order(desk):
+    order = desk.paid(1)
+    assert "rows differ" in desk.bring(HEADINGS, row(1, "退款成功"), row(1, "待发货"))
+    assert state(desk, order) == ("PAID", 1800, 0, [])
+
+
+def test_a_refund_in_progress_is_owed_and_then_received_at_that_amount(desk):
+    order = desk.paid(1)
+    desk.bring(HEADINGS, row(1, "退款中", refunded="5"))
+    assert "¥5.00 still owed" in desk.row(order, "refunds")
+    desk.bring(HEADINGS, row(1, "退款成功"))
+    assert state(desk, order) == ("PAID", 1800, 500, [])
+
+
+def test_tasks_that_share_a_number_are_paid_only_if_their_amounts_add_up(desk):
+    both = desk.order(1), desk.order(1, reference="SO-2")
+    desk.bring(HEADINGS, row(1, "待发货", "18.00"))
+    assert [desk.status(order) for order in both] == ["ORDERED", "ORDERED"]
+    desk.bring(HEADINGS, row(1, "待收货", "36.00", tracking="001"))
+    assert [state(desk, order) for order in both] == [("PAID", 1800, 0, ["001"])] * 2
+
+
+def test_an_order_that_nobody_authorized_stays_until_it_is_dismissed(desk, admin):
+    assert number(7) in desk.bring(HEADINGS, row(7, "待付款"))
+    page = desk.tab("review")
+    done = press(admin, page, "Dismiss", unknown=html(page).select_one("[name=unknown]")["value"])
+    assert desk.counts()[0] == 0
+    page = press(admin, done, "Undo")
+    press(admin, page, "Dismiss", unknown=html(page).select_one("[name=unknown]")["value"])
+    desk.bring(HEADINGS, row(7, "待发货"))
+    assert desk.counts()[0] == 0
+    assert "which nobody authorized" in said(admin.get("/orders", {"keyword": number(7)}))
+
+
+def test_an_unknown_order_leaves_when_its_buyer_reports_it(desk):
+    desk.bring(HEADINGS, row(7, "待付款"))
+    desk.order(7)
+    assert desk.counts() == [0, 1, 0, 0, 1]
+
+
+def test_an_order_that_fits_is_offered_and_a_person_decides(desk, shop, admin):
+    task = desk.under_review(1, seen="17.30")
+    lines = (
+        row(7, "待收货", "17.30", "中通", "001"),
+        row(8, "待发货", "15.00"),
+        row(9, "待发货", "99"),
+    )
+    assert f"It fits {task.task_id}" in desk.bring(HEADINGS, *lines)
+    assert shop.reread(task).status == "NEEDS_REVIEW"
+    [offer] = html(admin.get(f"/tasks/{task.task_id}/review")).select("main a[href*=unknown]")
+    assert number(7) in words(offer)
+    press(admin, admin.get(offer["href"]), "Settle as ordered")
+    assert [state(desk, o) for o in orders.of_task(task.id)] == [("PAID", 1730, 0, ["001"])]
+    assert desk.counts()[0] == 2
+
+
+def test_assigning_an_order_to_a_waiting_task_stops_its_purchase(desk, shop, admin):
+    [task] = admin.authorized(reference="SO-1")
+    desk.bring(HEADINGS, row(7, "待付款"))
+    found = admin.get("/orders/unknown/1", {"keyword": "SO-1"})
+    assert listed(found) == [task.task_id]
+    press(admin, admin.get(html(found).select_one("td.action a")["href"]), "Settle as ordered")
+    assert shop.reread(task).status == "ORDERED"
+    assert desk.device("phone").claim().status_code == 204

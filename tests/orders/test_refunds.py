@@ -1,0 +1,50 @@
+import pytest
+
+from models.orders.tables import Refund
+from tests.orders.desk import press, said
+from tests.support.shop import listed
+
+
+def test_what_is_owed_is_listed_until_it_has_come(desk, admin):
+    order = desk.paid(1)
+    press(admin, desk.page(order), "Save the refund", refund_asked="10", refunded="4")
+    assert "¥4.00 refunded ¥6.00 still owed" in desk.row(order, "refunds")
+    done = press(admin, desk.tab("refunds"), "as received", order=desk.tick(order))
+    assert (said(done), listed(done)) == ("Refunds received: ¥6.00.", [])
+    assert [refund.amount for refund in Refund.select().order_by(Refund.id)] == [400, 600]
+    assert (desk.status(order), desk.counts()) == ("PAID", [0, 0, 1, 0, 1])
+
+
+def test_after_a_whole_refund_the_sale_can_be_bought_again(desk, shop, admin):
+    order = desk.paid(1)
+    press(admin, desk.page(order), "All was asked for")
+    assert desk.counts() == [0, 0, 1, 1, 1]
+    press(admin, desk.page(order), "All was received")
+    assert (desk.status(order), desk.counts()) == ("FAILED", [0, 0, 0, 0, 1])
+    again = desk.order(2, reference="SO-1")
+    assert "Ordered more than once" not in desk.row(again)
+
+
+def test_taking_back_a_whole_refund_holds_the_second_purchase(desk, shop, admin):
+    order = desk.paid(1)
+    press(admin, desk.page(order), "All was received")
+    [twin] = admin.authorized(reference="SO-1")
+    press(admin, desk.page(order), "Save the refund", refunded="0")
+    assert (desk.status(order), shop.reread(twin).held) == ("PAID", True)
+
+
+@pytest.mark.parametrize(
+    ("button", "typed"),
+    [
+        ("Save the refund", {"refunded": "18.01"}),
+        ("Save the refund", {"refund_asked": "-1"}),
+        ("Save the order", {"total_price": "4"}),
+        ("Save the order", {"payment": "UNPAID"}),
+    ],
+)
+def test_a_refund_is_never_more_than_was_paid(desk, shop, admin, button, typed):
+    order = desk.paid(1)
+    page = press(admin, desk.page(order), "Save the refund", refunded="5")
+    with shop.unchanged():
+        assert press(admin, page, button, **typed).status_code == 422
+        assert desk.mark("LAPSED", order).status_code == 422
