@@ -1,8 +1,8 @@
 """The task table, and the summary of what is ticked in it."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
-from urllib.parse import parse_qsl, urlencode
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl
 
 from flask import Blueprint, Response, g, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -20,9 +20,29 @@ from models.tasks.selection import Selection
 
 bp = Blueprint("table", __name__)
 
-FILTERS = ("keyword", "status", "created_from", "created_to", "per_page")
-CURSORS = ("before", "after")
-_PAGE_SIZES = {str(size): size for size in listing.PAGE_SIZES}
+
+class View(NamedTuple):
+    """The table's filters and cursors, as they were typed."""
+
+    keyword: str
+    status: str
+    created_from: str
+    created_to: str
+    per_page: str
+    before: str
+    after: str
+
+    @classmethod
+    def of(cls, typed: Mapping[str, str]) -> "View":
+        return cls._make(typed.get(name, "") for name in cls._fields)
+
+    def as_typed(self) -> dict[str, str]:
+        return {name: value for name, value in self._asdict().items() if value}
+
+    def link(self, endpoint: str = "table.index", **changes: Any) -> str:
+        """A link that keeps the filters."""
+        values: dict[str, Any] = self._asdict() | {"before": "", "after": ""} | changes
+        return url_for(endpoint, **{name: value for name, value in values.items() if value})
 
 
 @bp.get("/tasks")
@@ -46,7 +66,7 @@ def summary() -> ResponseReturnValue:
 
 def posted_view() -> dict[str, str]:
     """The filters and cursor of the table that a form was sent from."""
-    return _view(dict(parse_qsl(request.form.get("view", ""))))
+    return View.of(dict(parse_qsl(request.form.get("view", "")))).as_typed()
 
 
 def show(
@@ -55,48 +75,33 @@ def show(
     ticks: Collection[str] = (),
     started: Batch | None = None,
 ) -> Response:
-    view, project_id = _view(typed), g.actor.project_id
+    view, project_id = View.of(typed), g.actor.project_id
     context: dict[str, Any] = {"page": None, "bad_filter": None}
     selected = {}
     try:
-        wanted = listing.parse_filter(view)
+        wanted = listing.parse_filter(view.as_typed())
     except Malformed as refusal:
         context["bad_filter"] = refusal
         g.setdefault("refusal", refusal)
     else:
         page, matches, more = listing.find(project_id, wanted)
-        if not page.items and view.keys() & CURSORS:  # Its rows have left the filter.
-            return show({name: view.get(name, "") for name in FILTERS}, fragment, ticks, started)
+        if not page.items and (view.before or view.after):  # Its rows have left the filter.
+            return show(view._replace(before="", after="").as_typed(), fragment, ticks, started)
         context.update(page=page, matches=matches, more=more, wanted=wanted)
         # The selection is only ever what is visible, and as it is now.
         still_ticked = (t for t in page.items if ticks and f"{t.task_id}:{t.version}" in ticks)
         selected = {task.task_id: task.version for task in still_ticked if not task.obstacles()}
 
-    filters = {name: view[name] for name in FILTERS if name in view}
-
-    def link(endpoint: str = "table.index", **changes: object) -> str:
-        """A link that keeps the filters."""
-        values: dict[str, Any] = filters | changes
-        return url_for(endpoint, **{name: value for name, value in values.items() if value})
-
     return page_or_fragment(
         "tasks/table.html",
         fragment,
-        filters=filters,
-        view=urlencode(view),
-        cursors={name: view.get(name) for name in CURSORS},
-        link=link,
-        page_sizes=_PAGE_SIZES,
-        counts=tasks.status_counts(project_id),
+        view=view,
+        counts=tuple(tasks.status_counts(project_id).items()),
         started=started,
         standing=started and batches.standing(started),
         **context,
         **_summary(selected),
     )
-
-
-def _view(typed: Mapping[str, str]) -> dict[str, str]:
-    return {name: typed[name] for name in FILTERS + CURSORS if typed.get(name)}
 
 
 def _summary(selected: Selection) -> dict[str, Any]:

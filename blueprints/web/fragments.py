@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from flask import Flask, g
 
-MOST_KEPT = 512
+MOST_KEPT = 64
 
 
 def install(app: Flask) -> None:
@@ -15,11 +15,16 @@ def install(app: Flask) -> None:
     ) -> str:
         return macro(*inputs)
 
+    app.add_template_filter(tuple, "frozen")
+
     @app.template_global()
     def kept(macro: Callable[..., str], *inputs: Hashable) -> str:
         """What `macro(*inputs)` renders.
 
         The macro must be an imported one. Besides its inputs, which must be immutable, it may
-        depend only on the settings, the language and the project that links carry.
+        depend only on the settings, the language, the project that links carry, and on the
+        refusal being shown: such a page is rare, and nothing is kept for it.
         """
+        if "refusal" in g:
+            return macro(*inputs)
         return render(g.language, g.get("project_in_links"), macro, *inputs)

@@ -10,6 +10,7 @@ from blueprints.web import csrf, language, links, navigation
 from blueprints.wording.common import N_
 from models import clock, installation, money
 from models.access import users
+from models.tasks.listing import PAGE_SIZES
 from models.tasks.states import Status
 
 _label = partial(wording.label, translate=language.translate)
@@ -36,6 +37,7 @@ def install(app: Flask) -> None:
         ngettext=language.plural_in_template,
         new_key=uuid.uuid4,
         now=clock.now,
+        page_sizes={str(size): size for size in PAGE_SIZES},
         status_options=status_options,
         shortest_password=users.SHORTEST_PASSWORD,
         url_with=links.url_with,

@@ -63,11 +63,11 @@ class Buygate(Target):
         return self.client.send(self.list_url(query), headers=FRAGMENT if query.fragment else ())
 
     def forget(self):
-        """Push every kept fragment out, by reading more rows than are kept, in English."""
-        for hundreds in range(1, MOST_KEPT // 100 + 2):
-            url = f"/tasks?per_page=100&before={hundreds * 100 + 1}"
-            cookies = self.client.cookies | {"buygate_language": "en"}
-            self.client.send(url, headers={"Cookie": "; ".join(map("=".join, cookies.items()))})
+        """Push out every kept fragment, by reading as many other pages as are kept, in English."""
+        english = self.client.twin()
+        english.connection, english.cookies["buygate_language"] = self.client.connection, "en"
+        for cursor in range(2, MOST_KEPT + 2):
+            english.send(f"/tasks?before={cursor}", headers=FRAGMENT)
 
     def authorize(self, ids, token):
         form = {"csrf_token": token, "start_key": uuid.uuid4(), "task": self.ticks}

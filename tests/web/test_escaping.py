@@ -8,12 +8,16 @@ import json
 import re
 import sqlite3
 from contextlib import suppress
+from itertools import product
+from unittest.mock import patch
 
 import pytest
 from jinja2 import nodes
 
 from blueprints import wording
-from blueprints.web import gate
+from blueprints.web import fragments, gate
+from models.access import users
+from models.access.actors import Role, command_line
 from models.database import db
 from tests.support.crawling import crawl, endpoint_of
 from tests.support.everything import IMPORTED, LEFT_OUT
@@ -128,7 +132,7 @@ def test_no_template_turns_escaping_off(shop):
         assert all(each.name != "safe" for each in tree.find_all(nodes.Filter)), name
 
 
-def test_a_kept_row_follows_its_task_its_reader_and_the_language(shop):
+def test_a_kept_table_follows_its_tasks_its_reader_and_the_language(shop):
     admin, viewer, task = shop.person("admin"), shop.person("viewer"), shop.draft()
 
     def row(person, language="en"):
@@ -143,3 +147,22 @@ def test_a_kept_row_follows_its_task_its_reader_and_the_language(shop):
     ]
     admin.start([task])
     assert row(admin)["data-status"] == "PENDING"
+
+
+def test_a_page_is_the_same_whoever_read_it_before(full_shop):
+    """A kept fragment that depended on more than its inputs would show in another's page."""
+    users.set_role(command_line("other"), "admin", Role.ADMIN)
+    people = [full_shop.person(role) for role in ("owner", "admin", "clerk", "viewer")]
+    queries = ("", "status=DRAFT", "keyword=13800138000", "project=other", "per_page=7")
+    visits = list(product(people, queries, ("en", "zh")))
+
+    def read(person, query, language):
+        page = html(person.get(f"/tasks?{query}", headers={"Accept-Language": language}))
+        for each in page.select("[name=csrf_token], [name=start_key], [name=_once]"):
+            each.decompose()
+        return str(page)
+
+    kept = [read(*visit) for visit in visits]
+    with patch.object(fragments, "MOST_KEPT", 0):
+        full_shop.restart()
+    assert kept == [read(*visit) for visit in visits]
