@@ -33,7 +33,6 @@
 
   function keep() {
     clearTimeout(keeping);
-    if (document.readyState !== "complete") return; // Nothing has been restored yet.
     const typed = forms().flatMap(typedIn).map((field) => [idOf(field), [savedIn(field), valueOf(field)]]);
     if (typed.length || visit.recall("typing")) visit.keep("typing", { typed: Object.fromEntries(typed), sent });
   }
@@ -68,13 +67,14 @@
     field.after(note);
   }
 
-  // Once htmx listens too, so that totals follow the ticks.
-  addEventListener("load", () => {
+  on("DOMContentLoaded", () => {
     const kept = visit.recall("typing");
     if (!kept) return keep(); // What a refused form shows, for when its address is loaded again.
     sent = kept.sent;
     for (const form of forms()) restore(form, kept.typed);
-    if (document.querySelector("tbody input:checked")) document.dispatchEvent(new Event("ticks"));
+    if (!document.querySelector("tbody input:checked")) return;
+    window.htmx?.process(document.body); // It must be listening, for totals to follow the ticks.
+    document.dispatchEvent(new Event("ticks"));
   });
 
   on("input", ({ target }) => {

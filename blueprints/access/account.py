@@ -4,6 +4,7 @@ from flask import Blueprint, flash, g, redirect, render_template, request, url_f
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
+from blueprints.access import browsers
 from blueprints.access.sessions import new_password, sign_in
 from blueprints.web import forms
 from blueprints.web.gate import allow
@@ -13,6 +14,7 @@ from models.access.actors import Role, Via
 from models.errors import Throttled
 
 bp = Blueprint("account", __name__, url_prefix="/account")
+bp.add_app_template_filter(browsers.name_of, "browser")
 
 
 @bp.get("")

@@ -4,6 +4,7 @@ from flask import Blueprint, flash, g, redirect, render_template, request, url_f
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
+from blueprints import wording
 from blueprints.access.sessions import new_password
 from blueprints.web import forms
 from blueprints.web.gate import allow
@@ -52,7 +53,9 @@ def set_role(name: str) -> ResponseReturnValue:
     users.set_role(g.actor, name, role, forms.number("version"))
     if name == g.actor.name and role is not Role.OWNER:
         return redirect(url_for("pages.home"))
-    return _done(_("The access of %(name)s was changed.", name=name))
+    if role is None:
+        return _done(_("%(name)s is disabled.", name=name))
+    return _done(_("%(name)s has the role %(role)s.", name=name, role=wording.label(role, _)))
 
 
 @bp.post("/people/<name>/password")

@@ -1,5 +1,7 @@
 """Batches, and revoking what is left of them."""
 
+from collections.abc import Sequence
+
 from flask import Blueprint, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
@@ -43,13 +45,24 @@ def show(batch_id: str) -> ResponseReturnValue:
 def revoke(batch_id: str) -> ResponseReturnValue:
     task_id = request.form.get("task_id")
     revoked = batches.revoke(g.actor, forms.key(), paging.row_id(batch_id), task_id)
-    flash(_("Authorizations revoked: %(count)s.", count=len(revoked.task_ids)))
+    if revoked.task_ids:
+        flash(_("Authorizations revoked: %(count)s.", count=len(revoked.task_ids)))
+    elif not revoked.past_the_fence:
+        flash(_("Nothing was revoked: that had already ended."), "warning")
     if past := revoked.past_the_fence:
         words = _(
             "Too late for %(count)s, which a buyer already had permission to submit: %(tasks)s",
             count=len(past),
-            # The message travels in a cookie. The page that shows it lists every one.
-            tasks=", ".join(past[:20]) + (" …" if past[20:] else ""),
+            tasks=_some(past),
         )
         flash(words, "warning")
+    if again := revoked.authorized_again:
+        flash(_("Still authorized, by a later batch: %(tasks)s", tasks=_some(again)), "warning")
+        if task_id:  # Its page has the button for that batch.
+            return redirect(url_for("task.show", task_id=task_id))
     return redirect(url_for(".show", batch_id=batch_id))
+
+
+def _some(task_ids: Sequence[str]) -> str:
+    """The message travels in a cookie. The page that shows it lists every task."""
+    return ", ".join(task_ids[:20]) + (" …" if task_ids[20:] else "")

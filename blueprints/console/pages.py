@@ -45,12 +45,17 @@ def start_run(task_id: str) -> ResponseReturnValue:
 @allow(Role.ADMIN)
 def show_run(run_id: str) -> ResponseReturnValue:
     run = runs.get(g.actor.project_id, run_id)
+    log, since = logs.read(run.run_id, forms.cursor("offset")), forms.cursor("since")
+    # A page that follows the run asks for what is new. If that is too much, it gets the end.
+    added = logs.read(run.run_id, since) if since is not None and since > log.offset else log
     return page_or_fragment(
         "console/run.html",
         "console/_followed.html",
         run=run,
         events=runs.events(run),
-        log=logs.read(run.run_id, forms.cursor("offset")),
+        log=logs.plain(log),
+        added=logs.plain(added),
+        since=since,
     )
 
 

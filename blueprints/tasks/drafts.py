@@ -6,7 +6,7 @@ from flask import Blueprint, flash, g, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
-from blueprints.web import forms
+from blueprints.web import forms, undo
 from blueprints.web.gate import allow
 from blueprints.web.links import url_with
 from blueprints.web.rendering import else_show
@@ -61,7 +61,18 @@ def cancel() -> ResponseReturnValue:
     ticked = forms.ticked()
     _require_saved(but_for=ticked)
     count = drafts.cancel(g.actor, forms.key(), ticked)
-    return _done(_("Drafts canceled: %(count)s.", count=count))
+    canceled = [f"{task_id}:{version + 1}" for task_id, version in ticked.items()]
+    words = _("Drafts canceled: %(count)s.", count=count)
+    undo.confirm(words, url_with(".restore", KEPT), task=canceled)
+    return redirect(url_with(".index", KEPT))
+
+
+@bp.post("/drafts/restore")
+@allow(Role.CLERK)
+@else_show(index)
+def restore() -> ResponseReturnValue:
+    count = drafts.restore(g.actor, forms.key(), forms.ticked())
+    return _done(_("Drafts brought back: %(count)s.", count=count))
 
 
 @bp.post("/drafts/lift-hold")

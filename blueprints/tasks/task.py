@@ -90,3 +90,12 @@ def cancel(task_id: str) -> ResponseReturnValue:
     drafts.cancel(g.actor, forms.key(), {task_id: forms.number("version")})
     flash(_("Draft %(task)s was canceled.", task=task_id))
     return redirect(url_for(".show", task_id=task_id))
+
+
+@bp.post("/tasks/<task_id>/restore")
+@allow(Role.CLERK)
+@else_show(show)
+def restore(task_id: str) -> ResponseReturnValue:
+    drafts.restore(g.actor, forms.key(), {task_id: forms.number("version")})
+    flash(_("%(task)s is a draft again.", task=task_id))
+    return redirect(url_for(".show", task_id=task_id))

@@ -35,7 +35,7 @@ def begin(username: str, password: str) -> None:
         password,
         address=request.remote_addr or "",
         mark=request.cookies.get(MARK_COOKIE, ""),
-        browser="".join(filter(str.isprintable, request.user_agent.string[:200])),
+        browser="".join(filter(str.isprintable, request.user_agent.string[:500])),
     )
     # Nothing from before the sign-in survives it, the CSRF token least of all.
     session.clear()

@@ -15,6 +15,7 @@ from blueprints.web.rendering import page_or_fragment, wants_fragment, with_stat
 from models import database
 from models.access.actors import Via
 from models.errors import Malformed, NotFound, NotSignedIn, Problem, Refusal, TooLarge
+from models.sheets import limits
 
 log = logging.getLogger("buygate")
 
@@ -93,6 +94,8 @@ def _as_refusal(error: Exception) -> Refusal:
             return NotFound("not_found")
         case 405:
             return WrongMethod("wrong_method")
+        case 413 if (request.max_content_length or 0) > limits.FILE_BYTES:  # With room for fields.
+            return TooLarge("file_too_large", limit=limits.FILE_BYTES // 2**20)
         case 413:
             return TooLarge("too_large", limit=(request.max_content_length or 0) // 1024)
         case int():

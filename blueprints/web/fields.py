@@ -48,7 +48,7 @@ def shown(name: str, saved: object, kind: str = "text", task_id: str | None = No
     """With `task_id`, the field is that task's cell in a grid, and is sent as NAME:TASK_ID."""
     field, name = name, f"{name}:{task_id}" if task_id else name
     stored = "" if kind == "password" else str(saved)
-    g.setdefault("form_fields", {})[name] = f"{kind} {_fingerprint(stored)}"
+    g.setdefault("form_fields", {})[name] = f"{kind} {fingerprint(stored)}"
     if "refusal" not in g or g.get("other_form") or name not in request.values:
         return Shown(stored)
     problem = problem_with(field, task_id)
@@ -57,11 +57,11 @@ def shown(name: str, saved: object, kind: str = "text", task_id: str | None = No
     typed, before = request.values[name], sent_fields().get(name)
     # The page now holds the newest version, so saving it would undo whatever it does not show.
     edits_saved = task_id or "version" in request.form
-    if not (edits_saved and before and before.fingerprint != _fingerprint(stored)):
+    if not (edits_saved and before and before.fingerprint != fingerprint(stored)):
         return Shown(typed, problem)
     if not changed(name):
         return Shown(stored)
-    return Shown(typed, problem, overrides=_fingerprint(typed) != _fingerprint(stored))
+    return Shown(typed, problem, overrides=fingerprint(typed) != fingerprint(stored))
 
 
 def changed(name: str) -> bool:
@@ -69,7 +69,7 @@ def changed(name: str) -> bool:
     if name not in request.form:
         return False
     before = sent_fields().get(name)
-    return before is None or before.fingerprint != _fingerprint(request.form[name])
+    return before is None or before.fingerprint != fingerprint(request.form[name])
 
 
 def sent_fields() -> Mapping[str, Was]:
@@ -88,6 +88,6 @@ def problem_with(field: str, task_id: str | None = None) -> Problem | None:
     return next((p for p in problems if p.field == field and p.task_id in tasks), None)
 
 
-def _fingerprint(value: str) -> str:
+def fingerprint(value: str) -> str:
     words = value.split()  # Browsers change line ends.
     return digest(words)[:12] if words else ""

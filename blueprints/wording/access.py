@@ -7,7 +7,7 @@ MESSAGES = {
     "token_needed": N_("This needs a valid Bearer token of the right kind."),
     "credential_ended": N_("Your sign-in or token has just ended. Nothing was changed."),
     "access_changed": N_("Your access changed just now. Nothing was changed; try again."),
-    "bad_csrf_token": N_("This page is out of date. Nothing was changed; reload it and try again."),
+    "bad_csrf_token": N_("The page was from an earlier sign-in. Nothing was changed; try again."),
     "role_too_low": N_("This needs the role %(role)s. Nothing was changed."),
     "session_only": N_("Only someone signed in with a browser can authorize purchases."),
     "wrong_password": N_("The username or password is wrong."),

@@ -15,7 +15,9 @@ MESSAGES = {
     "held": N_("Held: an admin must confirm that it has not been bought."),
     "held_for_admin": N_("Only an admin can cancel a held draft. Nothing was canceled."),
     "batch_over_limit": N_("¥%(total)s is over the limit of ¥%(limit)s for one batch."),
-    "over_budget": N_("¥%(total)s is more than the ¥%(left)s left of today's budget."),
+    "over_budget": N_(
+        "¥%(total)s is more than the ¥%(left)s left of today's budget. Only an owner can raise it."
+    ),
     "batch_incomplete": N_("This key's batch is not stored whole. Run `buygate check`."),
     # Buying
     "no_such_attempt": N_("There is no such attempt of yours."),

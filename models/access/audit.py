@@ -13,6 +13,7 @@ from models import clock, database, installation, paging, text
 from models.access.actors import Actor
 from models.access.tables import AuditEvent
 from models.access.writing import write
+from models.errors import NotFound
 from models.paging import Page
 from models.rules import Rule
 
@@ -63,11 +64,13 @@ def page(project_id: int, wanted: Filter) -> Page[Event]:
         )
         found = found.where(Tuple(AuditEvent.at, AuditEvent.id) < last_shown)
     newest = found.order_by(AuditEvent.at.desc(), AuditEvent.id.desc()).limit(PAGE_SIZE + 1)
-    events = [
-        Event(e.id, e.at, e.actor, e.via, e.action, e.outcome, json.loads(e.details))
-        for e in newest.namedtuples()
-    ]
-    return paging.page_of(events, PAGE_SIZE, newer=wanted.before)
+    return paging.page_of([_read(row) for row in newest], PAGE_SIZE, newer=wanted.before)
+
+
+def get(project_id: int, event_id: int) -> Event:
+    if row := AuditEvent.get_or_none(id=event_id, project=project_id):
+        return _read(row)
+    raise NotFound("not_found")
 
 
 def distinct(project_id: int, column: Literal["actor", "action"]) -> list[str]:
@@ -108,3 +111,8 @@ def record(actor: Actor, action: str, outcome: str = "allowed", **details: Any) 
 def record_export(actor: Actor, name: str, size: int | None = None) -> None:
     """Before the file leaves. Its filter is left out, since a search may be a phone number."""
     record(actor, "file.exported", exported=name, bytes=size)
+
+
+def _read(row: AuditEvent) -> Event:
+    details = json.loads(row.details)
+    return Event(row.id, row.at, row.actor, row.via, row.action, row.outcome, details)

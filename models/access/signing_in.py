@@ -24,7 +24,7 @@ def sign_in(username: str, password: str, *, address: str, mark: str, browser: s
     sign = installation.current().sign
     # A browser that has signed in before is counted apart from others at the same address.
     source = sign("sign-in source", mark if _is_mark_of(name, mark) else address)
-    tried = sign("sign-in name", name)
+    tried = users.name_hash(name)
     try:
         _count_try(source, tried)
     except Throttled:

@@ -9,7 +9,7 @@ from werkzeug.security import generate_password_hash
 from models import installation, text
 from models.access import credentials
 from models.access.actors import Actor, Role, Via, find_user, system
-from models.access.tables import Credential, RoleBinding, User
+from models.access.tables import Credential, RoleBinding, SignInAttempt, User
 from models.access.writing import Replay, Write, write, write_once
 from models.errors import Conflict, Invalid, NotFound
 from models.rules import parse_fields
@@ -103,7 +103,14 @@ def hash_password(password: str) -> str:
 def replace_password(tx: Write, user: User, password_hash: str) -> None:
     """Also ends the user's sessions and tokens, which the old password may have obtained."""
     _change_account(tx, user, password_hash=password_hash)
+    # Failed tries were guesses at the old password, and must not keep its owner out now.
+    SignInAttempt.delete().where(SignInAttempt.username == name_hash(user.name)).execute()
     tx.audit("user.password_changed", name=user.name)
+
+
+def name_hash(name: str) -> str:
+    """How a sign-in attempt names an account."""
+    return installation.current().sign("sign-in name", name)
 
 
 def member(project_id: int, name: str) -> Member:

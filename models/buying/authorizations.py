@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from peewee import chunked
 
-from models import database
+from models import database, money
 from models.access.writing import Write
 from models.buying.tables import (
     OPEN,
@@ -47,9 +47,19 @@ def withdraw(
     if not tasks:
         return []
     rows = [task.id for task in tasks]
+    active = Authorization.select(Authorization.batch_id).distinct()
+    active = active.where(Authorization.status == AuthorizationStatus.ACTIVE)
+    batches = {
+        each.batch_id
+        for some in chunked(rows, 1000)
+        for each in active.where(Authorization.task_row.in_(some))
+    }
+    batch = batches.pop() if len(batches) == 1 else None
     advance(rows, status)
     end_attempts(rows, "withdrawn")
-    return store.move(tx, action, tasks, **columns)
+    edits = [store.Edit(task, columns) for task in tasks]
+    total = money.show(sum(task.total_price_cap or 0 for task in tasks))
+    return store.update(tx, action, edits, batch=batch, total=total)
 
 
 def of_batch(batch: Batch) -> list[Authorization]:

@@ -17,6 +17,7 @@ from models.tasks.states import Status
 from models.tasks.tables import TaskRow
 
 PAGE_SIZE = 20
+_AUTHORIZED = (Status.PENDING, Status.CLAIMED, Status.SUBMITTING)
 
 
 def get(project_id: int, batch_id: int) -> Batch:
@@ -70,6 +71,7 @@ def standing(batch: Batch) -> Standing:
 class Revoked(NamedTuple):
     task_ids: list[str]
     past_the_fence: list[str]
+    authorized_again: Sequence[str] = ()  # These had left the batch, and are now in another.
 
 
 def revoke(actor: Actor, key: str, batch_id: int, task_id: str | None = None) -> Revoked:
@@ -86,9 +88,11 @@ def revoke(actor: Actor, key: str, batch_id: int, task_id: str | None = None) ->
             tx, "task.revoked", active, AuthorizationStatus.REVOKED, **tasks.because("revoked")
         )
         used = (AuthorizationStatus.FENCED, AuthorizationStatus.CONSUMED)
+        left = [each.task_row for each in chosen if each.status not in used]
         return Revoked(
             [task.task_id for task in active],
             [each.task_id for each in chosen if each.status in used],
+            [task.task_id for task in tasks.by_rows(left) if task.status in _AUTHORIZED],
         )
 
     replay = Replay("revoke", key, (batch_id, task_id))

@@ -23,6 +23,9 @@ PIECE = 32 * 1024
 LARGEST_WRITE = SEGMENT // 4  # A byte that is not UTF-8 becomes three, and must still fit.
 
 _PROOF = re.compile(rf"{proof_files.PREFIX}([A-Za-z0-9_-]+)")
+# Colours, cursor movements and window titles, and the start of one whose end is yet to come.
+_ESCAPE = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|[ -/]*[0-~])")
+_UNFINISHED_ESCAPE = re.compile(r"\x1b(\[[0-?]{0,40})?\Z")
 _PROOF_LENGTH = len(proof_files.new_proof())
 
 
@@ -107,6 +110,13 @@ def read(run_id: str, offset: int | None) -> Piece:
     omitted = size - sum(len(kept) for _, kept in stretches)
     text = data[first:last].decode(errors="replace")
     return Piece(text, start + first, start + last, size, omitted)
+
+
+def plain(piece: Piece) -> Piece:
+    """Without the codes that are meant for a terminal. Half of one is left to the next piece."""
+    whole = _UNFINISHED_ESCAPE.sub("", piece.text)
+    held_back = len(piece.text) - len(whole)
+    return piece._replace(text=_ESCAPE.sub("", whole), next_offset=piece.next_offset - held_back)
 
 
 def _stretches(folder: Path) -> list[tuple[int, bytes]]:

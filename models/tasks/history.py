@@ -3,8 +3,12 @@
 import json
 from typing import Any, NamedTuple
 
-from models import clock, database
+from models import clock, database, paging
+from models.access.audit import Event
+from models.paging import Page
 from models.tasks.tasks import Task
+
+PAGE_SIZE = 100
 
 
 class Change(NamedTuple):
@@ -14,6 +18,11 @@ class Change(NamedTuple):
     via: str
     action: str
     values: dict[str, list[Any]]  # Name → [old, new], or [] for an address or a note.
+
+
+class Touched(NamedTuple):
+    id: int  # Of the change.
+    task_row: int
 
 
 def changes(task: Task, after_version: int = 0) -> list[Change]:
@@ -30,3 +39,19 @@ def changes(task: Task, after_version: int = 0) -> list[Change]:
 
 def has(task: Task, action: str) -> bool:
     return any(change.action == action for change in changes(task))
+
+
+def of_event(project_id: int, event: Event, after: int | None) -> Page[Touched]:
+    """The tasks that an event changed. Their changes were written in one run, under the write
+    lock, so they are read from the first task's on, and need no index of their own."""
+    first = database.value(
+        """SELECT c.id FROM task JOIN task_change c ON c.task_row = task.id
+           WHERE task.project_id = ? AND task.task_id = ? AND c.event_id = ?""",
+        *(project_id, next(iter(event.details.get("tasks", ())), ""), event.id),
+    )
+    rows = first and database.rows(
+        "SELECT id, task_row, event_id FROM task_change WHERE id >= ? ORDER BY id LIMIT ?",
+        *(max(first, min((after or 0) + 1, paging.LAST_ROW)), PAGE_SIZE + 1),
+    )
+    touched = [Touched(id_, row) for id_, row, event_id in rows or () if event_id == event.id]
+    return paging.page_of(touched, PAGE_SIZE, newer=after)

@@ -116,3 +116,32 @@ def test_following_a_run_stops_when_the_session_ends(shop, owner, open_page):
     expect(page.locator("#trouble").get_by_role("link", name="Sign in")).to_be_visible()
     expect(page.locator("#follow")).to_have_count(0)
     expect(page.locator("#run-status")).to_have_text("Running")
+
+
+def test_a_running_log_holds_still_for_its_reader_and_shows_no_colour_codes(shop, owner, open_page):
+    counting = (
+        "import itertools, time\n"
+        "for n in itertools.count():\n"
+        "    print(f'\\x1b[32mline {n}\\x1b[0m', flush=True); time.sleep(.005)"
+    )
+    run_id = Script(shop, "owner").started(command(counting))
+    page = open_page(owner, f"/console/runs/{run_id}")
+    log = page.locator("#log")
+    expect(log).to_contain_text("line 100\n")
+    page.wait_for_function("() => log.scrollTop > 0")
+
+    select = """log => {
+        log.scrollTop = 40;
+        getSelection().selectAllChildren(log.querySelector("span"));
+        return getSelection().toString().trim();
+    }"""
+    expect(log.locator("span")).not_to_have_count(0)
+    selection, pieces = log.evaluate(select), log.locator("span").count()
+    expect(log.locator("span").nth(pieces + 1)).to_be_attached()
+
+    assert log.evaluate("log => [log.scrollTop, getSelection().toString().trim()]") == [
+        40,
+        selection,
+    ]
+    lines = log.text_content().splitlines()[:-1]
+    assert lines == [f"line {n}" for n in range(len(lines))]

@@ -2,6 +2,7 @@ import sys
 
 import pytest
 
+from blueprints.console import editor
 from models.console import catalog
 from tests.console.scripts import FOREVER, command, proof_files
 from tests.support.shop import html, listed, words
@@ -21,7 +22,7 @@ TYPED = {
 
 def frozen(response):
     fields = html(response).select_one("main form").select("[type=hidden]")
-    return {field["name"]: field["value"] for field in fields if field["name"][0] != "_"}
+    return {field["name"]: field["value"] for field in fields if field["name"] in editor.FROZEN}
 
 
 def proof(shop):

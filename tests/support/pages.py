@@ -1,6 +1,7 @@
 """Checks on a page that is open in Chromium."""
 
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -61,3 +62,14 @@ class ScreenReader:
                 return
             self.page.wait_for_timeout(100)
         pytest.fail(f"{parts} not among {self.spoken()}")
+
+
+def click_twice(page, button, apart=150):
+    """Two clicks on one spot, whatever has come to be there by the second."""
+    button.scroll_into_view_if_needed()
+    button.click(trial=True)
+    area = button.bounding_box()
+    spot = area["x"] + area["width"] / 2, area["y"] + area["height"] / 2
+    page.mouse.click(*spot)
+    time.sleep(apart / 1000)
+    page.mouse.click(*spot)
