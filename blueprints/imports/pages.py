@@ -14,6 +14,7 @@ from blueprints.web import forms, own_process
 from blueprints.web.gate import allow
 from blueprints.web.heavy import heavy_work
 from blueprints.web.rendering import attachment, else_show
+from blueprints.wording.common import LIST_SEPARATOR
 from models import paging
 from models.access.actors import Role
 from models.errors import Invalid, NotFound, TooLarge, Unsupported
@@ -109,7 +110,7 @@ def confirm(token: str) -> ResponseReturnValue:
         upload = uploads.get(g.actor, token)
     except NotFound:
         if earlier := replay.earlier(g.actor):
-            return _after(imports.get(g.actor.project_id, earlier.result))
+            return _to_result(earlier.result)
         raise
     plan = _plan(upload, answers.of_form(upload.choices))
     skip_invalid = "skip_invalid" in request.form
@@ -118,7 +119,7 @@ def confirm(token: str) -> ResponseReturnValue:
     if plan.digest != seen:
         flash(_("Your choices changed the rows. Look at them again, then import."), "warning")
         return _to_preview(token)
-    record, _report = imports.run(
+    record, report = imports.run(
         g.actor,
         replay,
         upload.name,
@@ -127,7 +128,7 @@ def confirm(token: str) -> ResponseReturnValue:
         upload=token,
         to_mend=_invalid_rows(plan) if skip_invalid and plan.invalid else b"",
     )
-    return _after(record)
+    return _to_products(record) if report.unknown_products else _to_result(record.id)
 
 
 @bp.post("/imports/uploads/<token>/discard")
@@ -186,8 +187,22 @@ def _to_preview(token: str) -> ResponseReturnValue:
     return redirect(url_for(".show_preview", token=token))
 
 
-def _after(record: Import) -> ResponseReturnValue:
-    return redirect(url_for(".result", import_id=record.id))
+def _to_result(import_id: int) -> ResponseReturnValue:
+    return redirect(url_for(".result", import_id=import_id))
+
+
+def _to_products(record: Import) -> ResponseReturnValue:
+    """Giving the unknown products their sources is the next thing to do."""
+    counts = _(LIST_SEPARATOR).join(
+        f"{wording.label(f'effect.{name}', _)} {count}" for name, count in record.by_effect.items()
+    )
+    words = _(
+        "The file was imported (%(counts)s). Its rows are listed under Import. "
+        "Now give the products below their sources.",
+        counts=counts,
+    )
+    flash(words)
+    return redirect(url_for("products.index"))
 
 
 def _meaning(name: str) -> str:

@@ -108,10 +108,10 @@ LABELS = {
     "effect.stopped": N_("Stopped"),
     "effect.changed": N_("Changed"),
     "effect.held": N_("Held"),
-    "effect.differs": N_("Known, but different"),
-    "effect.incomplete": N_("New, not ready"),
+    "effect.differs": N_("Known but different"),
+    "effect.incomplete": N_("New but not ready"),
     "effect.new": N_("New"),
-    "effect.filled": N_("Known, blanks filled"),
+    "effect.filled": N_("Known and filled in"),
     "effect.known": N_("Known"),
     "effect.not_to_buy": N_("Not to buy"),
 }

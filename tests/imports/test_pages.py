@@ -152,7 +152,7 @@ def test_the_result_lists_rows_without_addresses_for_as_long_as_the_import_is_li
     time_machine.advance(3 * 3600)
     for number in range(imports.LISTED):
         shown = Preview(clerk, clerk.get("/imports/1")).rows()
-        assert [line.split()[1] for line in shown.values()] == ["Error", "New,", "Passed"]
+        assert [line.split()[1] for line in shown.values()] == ["Error", "New", "Passed"]
         assert "138" not in database.value("SELECT effects FROM task_import WHERE id = 1")
         importer.accepts(text([["商品"], [f"帽{number}"]]))
     assert Preview(clerk, clerk.get("/imports/1")).rows() == {}

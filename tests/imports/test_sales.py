@@ -165,3 +165,10 @@ def test_the_kind_can_be_changed_in_the_preview(clerk):
     preview.choose({"kind": "purchases"})
     preview.confirm()
     assert stored()[0].goods_id == "111222333444"
+
+
+def test_the_clerk_lands_on_the_products_only_while_some_are_unknown(clerk):
+    landed = Preview(clerk, Preview.of(clerk, EXPORTS["douyin"]).confirm())
+    assert landed.url == "/products"
+    assert "New but not ready 2, Not to buy 1" in landed.says("[role=status]")
+    assert Preview(clerk, Preview.of(clerk, text()).confirm()).url == "/imports/2"
