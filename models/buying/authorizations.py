@@ -47,14 +47,7 @@ def withdraw(
     if not tasks:
         return []
     rows = [task.id for task in tasks]
-    active = Authorization.select(Authorization.batch_id).distinct()
-    active = active.where(Authorization.status == AuthorizationStatus.ACTIVE)
-    batches = {
-        each.batch_id
-        for some in chunked(rows, 1000)
-        for each in active.where(Authorization.task_row.in_(some))
-    }
-    batch = batches.pop() if len(batches) == 1 else None
+    batch = _only_batch(rows)
     advance(rows, status)
     end_attempts(rows, "withdrawn")
     edits = [store.Edit(task, columns) for task in tasks]
@@ -71,3 +64,14 @@ def of_batch(batch: Batch) -> list[Authorization]:
 def of_task(task: Task) -> list[Authorization]:
     every = Authorization.select().where(Authorization.task == task.id)
     return list(every.order_by(Authorization.id.desc()))
+
+
+def _only_batch(task_rows: Sequence[int]) -> int | None:
+    """The batch of these tasks' active authorizations, unless there are several."""
+    found = {
+        each.batch_id
+        for some in chunked(task_rows, 1000)
+        for each in Authorization.select().where(Authorization.task.in_(some))
+        if each.status == AuthorizationStatus.ACTIVE
+    }
+    return found.pop() if len(found) == 1 else None

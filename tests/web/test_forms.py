@@ -6,19 +6,10 @@ from blueprints.web import second_click
 from models.access import credentials
 from models.access.tables import Credential
 from models.tasks import tasks
+from tests.support.forms import filled
 from tests.support.shop import COMPLETE, PASSWORD, html, race, words
 
 OURS = {"Origin": "http://localhost"}
-
-
-def filled(response, action, **typed):
-    """What a browser would send from the page's form."""
-    form = html(response).select_one(f"form[action^='{action}'][method=post]")
-    values = {each["name"]: each.get("value", "") for each in form.select("input[name]")}
-    values |= {each["name"]: each.text.removeprefix("\n") for each in form.select("textarea")}
-    for each in form.select("select"):
-        values[each["name"]] = (each.select_one("[selected]") or each.option)["value"]
-    return {"key": None} | values | typed
 
 
 def token_in(response):
