@@ -1,4 +1,4 @@
-"""Downloading the tasks that the table's filter matches."""
+"""Downloading the tasks that the table's filter matches, or the figures on Today."""
 
 from functools import partial
 
@@ -8,10 +8,9 @@ from blueprints import wording
 from blueprints.web import language
 from blueprints.web.gate import allow
 from blueprints.web.rendering import attachment
-from models import clock, installation
 from models.access.actors import Role
 from models.errors import Malformed
-from models.reports import export
+from models.reports import export, margin
 from models.tasks import listing
 
 bp = Blueprint("exports", __name__)
@@ -20,9 +19,26 @@ bp = Blueprint("exports", __name__)
 @bp.get("/exports")
 @allow(Role.VIEWER)
 def download() -> Response:
-    if (format_ := request.args.get("format", "csv")) not in export.FORMATS:
-        raise Malformed("bad_link")
+    format_ = _one_of("format", export.FORMATS)
     label = partial(wording.label, translate=language.translate) if g.language == "zh" else None
     pieces = export.as_file(g.actor.project_id, listing.parse_filter(request.args), format_, label)
-    today = clock.day_of(clock.now(), installation.current().settings.timezone)
-    return attachment(pieces, f"tasks-{today}", format_)
+    return attachment(pieces, f"tasks-{margin.today()}", format_)
+
+
+@bp.get("/exports/margin")
+@allow(Role.VIEWER)
+def download_margin() -> Response:
+    format_, by = _one_of("format", export.FORMATS), _one_of("by", ("day", "product"))
+    days = margin.parse_days(request.args)
+
+    def heading(name: str) -> str:
+        return wording.label(f"margin.{name}", language.translate) if format_ == "xlsx" else name
+
+    pieces = export.margins(g.actor.project_id, days, by, format_, heading)
+    return attachment(pieces, f"margin-by-{by}-{days.first}-{days.last}", format_)
+
+
+def _one_of(name: str, choices: tuple[str, ...]) -> str:
+    if (chosen := request.args.get(name, choices[0])) not in choices:
+        raise Malformed("bad_link")
+    return chosen

@@ -1,36 +1,60 @@
-"""The shop at a glance, with the pause and the budget."""
+"""Today: what needs someone and what was earned, with the pause and the budget."""
 
-from flask import Blueprint, flash, g, redirect, render_template, request, url_for
+from typing import Any
+
+from flask import (
+    Blueprint,
+    Response,
+    flash,
+    g,
+    make_response,
+    redirect,
+    render_template,
+    request,
+    url_for,
+)
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
-from blueprints.web import forms
+from blueprints.reports import chart
+from blueprints.web import fields, forms
 from blueprints.web.gate import allow
-from blueprints.web.rendering import else_show
+from blueprints.web.rendering import else_show, with_status
 from models import clock, money
 from models.access import credentials
 from models.access.actors import Role
 from models.access.tables import Project
 from models.buying import budget, pause
-from models.reports import spend
+from models.errors import Malformed
+from models.reports import margin, waiting
 from models.rules import parse_fields
 
 bp = Blueprint("overview", __name__)
 
+_PRODUCTS_SHOWN = 20
+
 
 @bp.get("/overview")
 @allow(Role.VIEWER)
-def index() -> ResponseReturnValue:
-    project_id = g.actor.project_id
-    days = spend.recent_days(project_id)
-    return render_template(
+def index() -> Response:
+    project = Project.get_by_id(project_id := g.actor.project_id)
+    try:
+        report = _report(margin.parse_days(request.args))
+    except Malformed as refusal:
+        report = {"days": None}
+        g.setdefault("refusal", refusal)
+    page = render_template(
         "reports/overview.html",
-        days=days,
-        highest=max(amount for day in days for amount in day[1:]),
-        daily_budget=Project.get_by_id(project_id).daily_budget,
+        waiting=waiting.counts(project_id),
+        most_counted=waiting.MOST_COUNTED,
+        imports_held=project.imports_held,
+        daily_budget=project.daily_budget,
         used=budget.used(project_id, clock.now()),
         devices=credentials.devices(g.actor),
+        usual={count: margin.ending(margin.today(), count) for count in (1, 7, 14, 30, 365)},
+        **report,
     )
+    return with_status(make_response(page))
 
 
 @bp.post("/pause")
@@ -55,6 +79,23 @@ def resume() -> ResponseReturnValue:
 @else_show(index)
 def set_budget() -> ResponseReturnValue:
     amount = parse_fields({"daily_budget": money.parse}, request.form)["daily_budget"]
-    budget.set_budget(g.actor, forms.key(), amount)
-    flash(_("The budget was saved."))
+    if fields.changed("daily_budget"):
+        budget.set_budget(g.actor, forms.key(), amount)
+        flash(_("The budget was saved."))
+    else:
+        flash(_("You did not change the budget, so it stays as it is."))
     return redirect(url_for(".index"))
+
+
+def _report(days: margin.Days) -> dict[str, Any]:
+    by_day = margin.by_day(g.actor.project_id, days)
+    products = margin.by_product(g.actor.project_id, days, _PRODUCTS_SHOWN + 1)
+    shown, total = products[:_PRODUCTS_SHOWN], margin.total(by_day.values())
+    return {
+        "days": days,
+        "by_day": by_day,
+        "total": total,
+        "chart": chart.of(by_day),
+        "products": shown,
+        "others": margin.rest(total, (p.figures for p in shown)) if products != shown else None,
+    }

@@ -10,7 +10,7 @@ from blueprints.web import csrf, language, links, navigation
 from blueprints.wording.common import N_
 from models import clock, installation, money
 from models.access import users
-from models.tasks.listing import PAGE_SIZES
+from models.tasks.listing import PAGE_SIZES, READY
 from models.tasks.states import Status
 
 _label = partial(wording.label, translate=language.translate)
@@ -52,4 +52,6 @@ def status_options() -> dict[str, str]:
 
 @cache
 def _status_options(_language: str) -> dict[str, str]:
-    return {"": language.translate(N_("All"))} | {each.value: _label(each) for each in Status}
+    draft, *others = Status
+    statuses = (draft, READY, *others)
+    return {"": language.translate(N_("All"))} | {str(each): _label(each) for each in statuses}

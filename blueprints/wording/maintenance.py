@@ -48,6 +48,8 @@ MESSAGES = {
     "file_damaged": "The file is damaged: %(reason)s.",
     "status_counts_wrong": "The stored count of tasks is wrong for: %(names)s.",
     "order_totals_wrong": "The stored counts of orders are wrong for these buyers: %(names)s.",
+    "earnings_wrong": "The stored margin is wrong for the sale of: %(names)s.",
+    "earning_totals_wrong": "The stored totals of sales and margin are wrong: %(names)s.",
     "refunds_disagree": "The amount refunded does not fit the refunds of order: %(names)s.",
     "parcels_disagree": "What is said of shipping does not fit the parcels of order: %(names)s.",
     "history_incomplete": "The history does not have one entry for each version: %(names)s.",

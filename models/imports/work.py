@@ -10,7 +10,7 @@ from models.buying import stopping
 from models.imports.matching import Match
 from models.imports.offers import Offer
 from models.products.catalog import Catalog
-from models.tasks import sales, store, tasks, wordings
+from models.tasks import earnings, sales, store, tasks, wordings
 from models.tasks.fields import Draft
 from models.tasks.sales import Known
 from models.tasks.store import Prepared
@@ -112,11 +112,13 @@ class Work:
             [(wordings.dump([*sale.listed, offer.wording]), sale.id) for sale, offer in reworded],
         )
         sales.add_keys(tx, ((sale.id, offer.keys) for sale, offer in reworded))
-        figures = []
+        figures = {}
         for offer, _, sale, is_resized in self.relisted:
             stored, said = (sale.quantity, sale.amount), (offer.draft.quantity, offer.sold.amount)
             pairs = zip(*((said, stored) if is_resized else (stored, said)), strict=True)
             best = tuple(second if first is None else first for first, second in pairs)
             if best != stored:
-                figures.append((*best, sale.id))
-        database.execute_many("UPDATE sale SET quantity = ?, amount = ? WHERE id = ?", figures)
+                figures[sale.id] = (*best, sale.id)
+        sql = "UPDATE sale SET quantity = ?, amount = ? WHERE id = ?"
+        database.execute_many(sql, [*figures.values()])
+        earnings.follow(figures)

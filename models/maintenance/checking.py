@@ -11,7 +11,7 @@ from models.access.writing import write
 from models.database import db
 from models.errors import Problem
 from models.maintenance import invariants, search_index, timestamps
-from models.tasks import store
+from models.tasks import earnings, store
 
 _NAMED = 5
 
@@ -87,6 +87,8 @@ _REPAIRS = {
     "times_in_future": timestamps.repair,
     "status_counts_wrong": _recount,
     "order_totals_wrong": _recount,
+    "earnings_wrong": earnings.rebuild,
+    "earning_totals_wrong": earnings.rebuild,
     "search_text_stale": search_index.rebuild,
     "search_index_wrong": search_index.rebuild,
 }

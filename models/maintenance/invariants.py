@@ -1,6 +1,7 @@
 """What must hold between tables. Each query finds what breaks it, as (project_id, name)."""
 
 from models.database import db
+from models.tasks import earnings
 from models.tasks.fields import LOCKED
 from models.tasks.states import TRANSITIONS
 
@@ -15,6 +16,9 @@ _STATUSES_AFTER_ACTIONS = ", ".join(
     for status in ([target] if target else sources)
 )
 _LOCKED_DIFFER = " OR ".join(f"coalesce(a.{name} <> task.{name}, TRUE)" for name in LOCKED)
+_EARNS_OTHERWISE = " OR ".join(
+    f"e.{n} <> sold.{n}" for n in ("product_id", *earnings.Figures._fields)
+)
 
 
 def _has(table: str, condition: str = "TRUE") -> str:
@@ -47,6 +51,15 @@ def queries() -> dict[str, str]:
                 SELECT project_id, buyer, -orders, -unpaid, -unpaid_price, -to_ship FROM order_total
             ) AS both_ways GROUP BY project_id, buyer HAVING sum(orders) <> 0
                 OR sum(unpaid) <> 0 OR sum(unpaid_price) <> 0 OR sum(to_ship) <> 0""",
+        "earnings_wrong": f"""
+            SELECT sold.project_id, (SELECT min(task_id) FROM task WHERE sale_id = sold.sale_id)
+            FROM ({earnings.fresh()}) AS sold LEFT JOIN earning e ON e.sale_id = sold.sale_id
+            WHERE e.sale_id IS NULL OR abs(e.day - sold.day) > 1 OR {_EARNS_OTHERWISE}""",
+        "earning_totals_wrong": f"""
+            SELECT DISTINCT project_id, 'earning_total' FROM (
+                {earnings.totals(sign="-")} UNION ALL SELECT * FROM earning_total
+            ) AS both_ways GROUP BY project_id, by_product, days, first_day, product_id
+            HAVING {" OR ".join(f"sum({name}) <> 0" for name in earnings.Figures._fields)}""",
         "history_incomplete": f"""{_TASKS} WHERE NOT EXISTS (
             SELECT 1 FROM task_change c WHERE c.task_row = task.id
             GROUP BY c.task_row HAVING count(*) = task.version AND max(c.version) = task.version

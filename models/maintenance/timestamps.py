@@ -7,6 +7,7 @@ the wrong time last too long.
 from models import clock, database, installation
 from models.clock import Instant
 from models.imports import uploads
+from models.tasks import earnings
 
 # Servers that share a database do not agree to the second.
 LEEWAY = 5 * clock.MINUTE
@@ -48,6 +49,7 @@ def repair() -> None:
     for table, columns in _HAPPENED.items():
         for column in columns:
             database.execute(f"UPDATE {table} SET {column} = ? WHERE {column} > ?", now, now)
+    earnings.rebuild()
 
 
 def _count(table: str, columns: tuple[str, ...], limit: Instant) -> int:

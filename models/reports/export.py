@@ -1,4 +1,4 @@
-"""The tasks that match a filter, as a file that can be imported again."""
+"""Files for download: tasks, in a form that imports again, and margins."""
 
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Sequence
@@ -8,8 +8,9 @@ from itertools import chain
 
 from models import clock, installation, money
 from models.errors import TooLarge
-from models.orders import orders
-from models.orders.tables import Order, OrderStatus
+from models.orders import orders, shipping
+from models.orders.tables import Order, OrderStatus, Parcel
+from models.reports import margin
 from models.reports.headings import CHINESE
 from models.sheets import limits, output
 from models.sheets.output import Cell
@@ -17,6 +18,11 @@ from models.tasks import listing, tasks
 from models.tasks.tasks import Task
 
 FORMATS = ("csv", "xlsx")
+
+_MARGIN_COLUMNS = (
+    *("sales", "sale_amount", "spend", "refunded", "margin"),
+    *("not_yet_paid", "without_amount", "spend_without_amount"),
+)
 
 Label = Callable[[str], str]
 
@@ -45,14 +51,45 @@ def as_file(
     return chain(mark, export(project_id, wanted, format_, in_chinese))
 
 
+def margins(
+    project_id: int, days: margin.Days, by: str, format_: str, heading: Label
+) -> Iterator[bytes]:
+    if by == "day":
+        named = [(str(day), its) for day, its in margin.by_day(project_id, days).items()]
+    else:
+        named = [(each.name, each.figures) for each in margin.by_product(project_id, days)]
+    rows = (
+        (
+            *(name, its.sales, *map(_amount, (its.known_amount, its.paid, its.refunded))),
+            *(_amount(its.margin), its.unpaid, its.unpriced, _amount(its.unpriced_cost)),
+        )
+        for name, its in named
+    )
+    headings = [heading(name) for name in (by, *_MARGIN_COLUMNS)]
+    if format_ == "csv":
+        yield BOM_UTF8
+    yield from (output.as_csv if format_ == "csv" else output.as_xlsx)(headings, rows)
+
+
 def _rows(project_id: int, wanted: listing.Filter, label: Label) -> Iterator[Sequence[Cell]]:
     for chunk in listing.chunks(project_id, wanted):
         its_orders = orders.of_tasks([task.id for task in chunk if task.order_numbers])
+        parcels = shipping.parcels_of([o.id for some in its_orders.values() for o in some])
+        sale_margins = margin.of_tasks(chunk)
         for task in chunk:
-            yield _row(task, its_orders.get(task.id, []), label)
+            own = its_orders.get(task.id, [])
+            sent = [parcel for order in own for parcel in parcels.get(order.id, [])]
+            yield _row(task, own, sent, sale_margins.get(task.id), label)
 
 
-def _row(task: Task, its_orders: Sequence[Order], label: Label) -> Sequence[Cell]:
+def _row(
+    task: Task,
+    its_orders: Sequence[Order],
+    parcels: Sequence[Parcel],
+    its_margin: money.Fen | None,
+    label: Label,
+) -> Sequence[Cell]:
+    unlapsed = (order for order in its_orders if order.status != OrderStatus.LAPSED)
     zone = installation.current().settings.timezone
     return (
         task.task_id,
@@ -72,11 +109,18 @@ def _row(task: Task, its_orders: Sequence[Order], label: Label) -> Sequence[Cell
         "; ".join(order.order_number for order in its_orders),
         "; ".join(money.show(order.total_price) for order in its_orders),
         "; ".join(label(order.status) for order in its_orders),
-        _amount(
-            sum(order.total_price for order in its_orders if order.status != OrderStatus.LAPSED)
-        ),
+        _amount(sum(order.total_price for order in unlapsed) or None),
+        task.marketplace,
+        task.line,
+        task.sku,
+        _amount(task.sale_amount),
+        "; ".join(dict.fromkeys(order.buyer for order in its_orders)),
+        "; ".join(parcel.carrier for parcel in parcels),
+        "; ".join(parcel.tracking_number for parcel in parcels),
+        _amount(sum(order.refunded for order in its_orders) or None),
+        _amount(its_margin),
     )
 
 
 def _amount(fen: money.Fen | None) -> Decimal | None:
-    return Decimal(money.show(fen)) if fen else None
+    return None if fen is None else Decimal(money.show(fen))

@@ -22,6 +22,15 @@ CHINESE = {
     "order_amounts": "采购金额",
     "order_payments": "付款状态",
     "actual_total": "实际总额",
+    "marketplace": "采购平台",
+    "line": "子订单号",
+    "sku": "商家编码",
+    "sale_amount": "销售金额",
+    "buyer": "采购员",
+    "carrier": "快递公司",
+    "tracking_number": "快递单号",
+    "refunded": "已退款",
+    "margin": "毛利",
 }
 
 _NAMES = {chinese: name for name, chinese in CHINESE.items()}

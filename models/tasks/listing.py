@@ -13,11 +13,12 @@ from models.errors import Invalid
 from models.paging import Page
 from models.rules import Rule
 from models.tasks import contacts, customers, search, tasks
-from models.tasks.states import Status
+from models.tasks.states import DRAFT, Status
 from models.tasks.tasks import Task
 
 PAGE_SIZES = (50, 100)
 MOST_COUNTED = 1000
+READY = "READY"  # In place of a status: the drafts that can be authorized.
 _SAMPLE = 50
 _GRAMS_SAMPLED = 6
 _COST_OF_A_MATCH = 10  # Looking a match up, against reading one entry on along the scope.
@@ -38,7 +39,7 @@ class Filter:
 
 
 def _status(typed: str) -> str:
-    if (status := typed.strip().upper()) and status not in Status.__members__:
+    if (status := typed.strip().upper()) and status not in (*Status, READY):
         raise Invalid("unknown_choice")
     return status
 
@@ -74,7 +75,7 @@ def find(project_id: int, wanted: Filter) -> Found:
     page = _page(rows, wanted)
     if page.newer is None and page.older is None:
         return Found(page, len(page.items), more=False)
-    if not (wanted.keyword or wanted.created_from or wanted.created_to):
+    if not (wanted.keyword or wanted.created_from or wanted.created_to or rows.ready):
         return Found(page, rows.in_scope, more=False)
     if page.newer is None:  # Carry on from this page, and read no row twice.
         counted = len(page.items)
@@ -112,6 +113,7 @@ class _Rows:
 
     project_id: int
     status: str
+    ready: bool
     words: list[str]
     first: int
     last: int
@@ -129,10 +131,11 @@ class _Rows:
         if wanted.created_to:
             last = _first_row_from(clock.end_of(wanted.created_to, zone)) - 1
         counts = database.rows("SELECT project_id, status, tasks FROM status_count")
-        in_scope = sum(n for at, s, n in counts if at == project_id and wanted.status in ("", s))
+        status = DRAFT if (ready := wanted.status == READY) else wanted.status
+        in_scope = sum(n for at, s, n in counts if at == project_id and status in ("", s))
         in_table = sum(n for _, _, n in counts)
         words = search.words(wanted.keyword)
-        rows = cls(project_id, wanted.status, words, first, last, in_scope, in_table)
+        rows = cls(project_id, status, ready, words, first, last, in_scope, in_table)
         named = [] if customers.hidden() else addresses.contacts(wanted.keyword)
         if named and contacts.is_known(project_id, named[0]):
             rows = replace(rows, contacts=named)
@@ -151,7 +154,8 @@ class _Rows:
         return sorted(found, reverse=direction == "DESC")[:limit] if self.contacts else found
 
     def count(self, limit: int) -> int:
-        grams_suffice = self.grams and self.in_scope == self.in_table and not self._unproven()
+        is_whole_table = self.in_scope == self.in_table and not self.ready
+        grams_suffice = self.grams and is_whole_table and not self._unproven()
         by_words = self._with_grams() if grams_suffice else self._matching()
         return min(limit, sum(_count(each, limit) for each in (by_words, *self._by_contact())))
 
@@ -166,7 +170,8 @@ class _Rows:
         clauses = f"""task_contact AS c CROSS JOIN task WHERE task.id = c.task_row
             AND c.project_id = ? AND c.contact = ? AND c.task_row BETWEEN ? AND ?
             AND ? IN ('', task.status) AND NOT ({" AND ".join([has_word] * len(self.words))})
-            {f" AND {has_contact}" * len(others)} ORDER BY c.task_row"""
+            {f" AND {has_contact}" * len(others)}{" AND NOT task.blocked" * self.ready}
+            ORDER BY c.task_row"""
         scope = [self.project_id, first, self.first, self.last, self.status]
         yield clauses, [*scope, *self.words, *others]
 
@@ -177,6 +182,7 @@ class _Rows:
     def _matching(self) -> Clauses:
         tests: list[tuple[str, Any]] = [("task.project_id = ?", self.project_id)]
         tests += [("task.status = ?", self.status)] if self.status else []
+        tests += [("task.blocked = ?", False)] if self.ready else []
         tests += [(f"{db.position}(task.search_text, ?) > 0", word) for word in self._unproven()]
         conditions, params = " AND ".join(sql for sql, _ in tests), [each for _, each in tests]
         if not self.grams:

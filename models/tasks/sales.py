@@ -9,7 +9,7 @@ from peewee import chunked
 
 from models import clock, database, money
 from models.access.writing import Write
-from models.tasks import tasks, wordings
+from models.tasks import earnings, tasks, wordings
 from models.tasks.fields import Draft
 from models.tasks.states import ABANDONED
 from models.tasks.tables import Sale
@@ -122,6 +122,8 @@ def add_keys(tx: Write, keys: Iterable[tuple[int, Iterable[int]]]) -> None:
 def update(sale_ids: Iterable[int], **columns: Any) -> None:
     for some in chunked(sale_ids, 1000):
         Sale.update(**columns).where(Sale.id.in_(some)).execute()
+        if columns.keys() & {"amount", "canceled", "doubt"}:
+            earnings.follow(some)
 
 
 def under(project_id: int, keys: Collection[int], after: int = 0) -> set[int]:

@@ -1,6 +1,6 @@
 """Every operation writes the task table through here.
 
-It keeps each task's version, history, search entry and the status counts in step.
+It keeps each task's version, history, search entry, the status counts and the earnings in step.
 """
 
 from collections import Counter
@@ -17,9 +17,9 @@ from models.access.tables import Project
 from models.access.writing import Write, to_json
 from models.database import db
 from models.errors import Conflict
-from models.tasks import contacts, customers, fields, sales, search
+from models.tasks import contacts, customers, earnings, fields, sales, search
 from models.tasks.fields import Draft
-from models.tasks.states import DRAFT, TRANSITIONS
+from models.tasks.states import CANCELED, DRAFT, TRANSITIONS
 from models.tasks.tables import Trouble
 from models.tasks.tasks import STORED, Task, because, held_beside, select
 
@@ -125,6 +125,7 @@ def insert(
     db.grams.add(entries)
     contacts.add(tasks)
     _count(tx, Counter({DRAFT: len(tasks)}))
+    earnings.follow(task.sale_id for task in tasks)
     _record(tx, action, tasks, [new.history for new in drafts], details)
     return tasks
 
@@ -182,6 +183,9 @@ def update(tx: Write, action: str, edits: Sequence[Edit], **details: Any) -> lis
     moved = Counter(new.status for new in news)
     moved.subtract(old.status for old in olds)
     _count(tx, moved)
+    earnings.follow(
+        new.sale_id for old, new in zip(olds, news, strict=True) if _earns_otherwise(old, new)
+    )
     _record(tx, action, news, histories, details)
     return news
 
@@ -216,6 +220,12 @@ def _troubles(tx: Write) -> dict[tuple[str, str], str]:
 def _readiness(draft: Task, troubles: Mapping[tuple[str, str], str]) -> dict[str, Any]:
     trouble = troubles.get((draft.marketplace, draft.goods_id), "")
     return {"trouble": trouble, "blocked": bool(fields.obstacles(draft.draft, draft.held, trouble))}
+
+
+def _earns_otherwise(old: Task, new: Task) -> bool:
+    """Whether a change may alter what the sale earns. An order changes only with its task."""
+    is_canceling = CANCELED in (old.status, new.status)
+    return bool(new.order_numbers) or is_canceling or old.product_id != new.product_id
 
 
 def _reindex(olds: Sequence[Task], news: Sequence[Task]) -> None:

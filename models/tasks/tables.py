@@ -131,3 +131,35 @@ class Trouble(Table):
 
     class Meta:
         primary_key = CompositeKey("project", "marketplace", "goods_id")
+
+
+class _Figures(Table):
+    """The columns of `earnings.Figures`, for a product, or with 0 for none."""
+
+    project = ForeignKeyField(Project)
+    product_id = BigIntegerField()
+    sales = BigIntegerField()
+    amount = BigIntegerField()
+    paid = BigIntegerField()
+    refunded = BigIntegerField()
+    unpriced = BigIntegerField()
+    unpriced_cost = BigIntegerField()
+    unpaid = BigIntegerField()
+
+
+class Earning(_Figures):
+    """What one sale now adds to the totals."""
+
+    sale = ForeignKeyField(Sale, primary_key=True)
+    day = IntegerField()  # Since 1970, in the shop's time zone.
+
+
+class EarningTotal(_Figures):
+    """The sum for the whole shop on one day, or for a product on one day or a block of them."""
+
+    by_product = BooleanField()
+    days = IntegerField()
+    first_day = IntegerField()
+
+    class Meta:
+        primary_key = CompositeKey("project", "by_product", "days", "first_day", "product_id")

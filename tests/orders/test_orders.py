@@ -61,27 +61,3 @@ def test_not_ordered_must_wait_until_the_buyer_can_no_longer_submit(
     settle(admin, task, not_ordered="")
     assert (shop.reread(task).status, Authorization.get().status) == ("FAILED", "CONSUMED")
     assert device.ordered(work).json["status"] == "NEEDS_REVIEW"
-
-
-def test_the_overview_sums_each_day_and_shows_when_devices_were_seen(shop, time_machine, device):
-    time_machine.set("2026-08-04T15:30:00Z")
-    admin = shop.person("admin")
-    admin.authorized(2)
-    device.ordered(device.fenced())
-    time_machine.advance(3600)
-    admin.post("/orders/mark", {"order": "1:1", "payment": "PAID"})
-    page = html(admin.get("/overview"))
-    rows = [[cell.text for cell in row.select("th, td")] for row in page.select("tbody tr")]
-    assert rows[:2] == [
-        ["2026-08-05", "0.00", "0.00", "18.00"],
-        ["2026-08-04", "39.80", "18.00", "0.00"],
-    ]
-    assert rows[-1] == ["phone", "2026-08-04 23:30"]
-    assert [bar["height"] for bar in page.select("svg rect")[-6:]] == [
-        "136",
-        "62",
-        "0",
-        "0",
-        "0",
-        "62",
-    ]

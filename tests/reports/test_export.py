@@ -7,11 +7,13 @@ from codecs import BOM_UTF8
 import pytest
 from openpyxl import load_workbook
 
+from models.orders import shipping
+from models.orders.shipping import Tracking
 from models.reports import export
 from models.sheets import limits
 from models.tasks import listing
 from tests.imports.samples import HEADER, Importer, row, stored, text
-from tests.support.shop import html
+from tests.support.shop import html, key
 
 AWKWARD = (
     *(
@@ -42,9 +44,10 @@ def test_the_command_writes_csv_headed_by_the_field_names(time_machine, shop):
     shop.draft(reference="A1", ship_to="某路1号")
     assert shop.command("export").stdout.splitlines() == [
         "task_id,status,version,title,goods_id,color,size,quantity,total_price_cap,reference,note,"
-        "created_at,goods_url,ship_to,order_numbers,order_amounts,order_payments,actual_total",
+        "created_at,goods_url,ship_to,order_numbers,order_amounts,order_payments,actual_total,"
+        "marketplace,line,sku,sale_amount,buyer,carrier,tracking_number,refunded,margin",
         "T000001,DRAFT,1,夏季连衣裙,724851306417,黑色,M,2,19.90,A1,,2026-08-04T00:00:00+08:00,,"
-        "某路1号,,,,",
+        "某路1号,,,,,pinduoduo,,,,,,,,",
     ]
 
 
@@ -75,7 +78,16 @@ def test_every_order_of_a_task_is_listed_and_summed(shop, admin, device):
     device.ordered(device.fenced(), "N1", "18.00")
     device.ordered(late, "N2", "0.10")
     [record] = records(shop.command("export").stdout_bytes)
-    assert list(record.values())[-4:] == ["N1; N2", "18.00; 0.10", "UNPAID; UNPAID", "18.10"]
+    assert list(record.values())[14:18] == ["N1; N2", "18.00; 0.10", "UNPAID; UNPAID", "18.10"]
+
+
+def test_a_task_has_its_buyer_and_every_parcel(trader):
+    trader.sell(("A", "裙", "100"))
+    trader.buy("A", "60")
+    parcels = Tracking("中通", "0078123456789"), Tracking("圆通", "YT123456789")
+    shipping.add_parcel(trader.owner.actor(), key(), trader.order("A").id, *parcels)
+    [record] = records(trader.owner.get("/exports").data)
+    assert list(record.values())[22:25] == ["phone", "中通; 圆通", "0078123456789; YT123456789"]
 
 
 def test_formulas_and_ids_stay_text(shop, clerk):

@@ -1,0 +1,44 @@
+"""What needs someone. Each count is stored, or stops at `MOST_COUNTED`."""
+
+from typing import NamedTuple
+
+from models import clock, database
+from models.orders import waiting
+from models.products import listing
+from models.tasks import tasks, troubles
+from models.tasks.states import DRAFT, PENDING
+
+MOST_COUNTED = waiting.MOST_COUNTED
+
+
+class Counts(NamedTuple):
+    tasks: int
+    unknown_products: int
+    sources_to_replace: int
+    held: int
+    blocked: int
+    ready: int
+    to_buy: int
+    orders: waiting.Counts
+
+
+def counts(project_id: int) -> Counts:
+    by_status = tasks.status_counts(project_id)
+    blocked = _count_drafts(project_id, "blocked")
+    known = blocked < MOST_COUNTED
+    return Counts(
+        tasks=sum(by_status.values()),
+        unknown_products=len(listing.waiting(project_id)),
+        sources_to_replace=len(troubles.holding_up(project_id)),
+        held=_count_drafts(project_id, "held"),
+        blocked=blocked,
+        ready=by_status[DRAFT] - blocked if known else _count_drafts(project_id, "NOT blocked"),
+        to_buy=by_status[PENDING],
+        orders=waiting.counts(project_id, clock.now()),
+    )
+
+
+def _count_drafts(project_id: int, condition: str) -> int:
+    found = f"SELECT 1 FROM task WHERE project_id = ? AND status = ? AND {condition}"
+    sql = f"SELECT count(*) FROM ({found} LIMIT {MOST_COUNTED}) AS found"
+    return int(database.value(sql, project_id, DRAFT))

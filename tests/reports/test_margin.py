@@ -1,0 +1,182 @@
+"""Sales, spend, refunds and margin, against cases worked out by hand."""
+
+import io
+import random
+from collections import Counter
+from datetime import date, timedelta
+
+import pytest
+from openpyxl import load_workbook
+
+from models.reports import margin
+from tests.reports.test_export import records
+from tests.support.shop import COMPLETE, html, key, words
+
+
+@pytest.fixture(autouse=True)
+def stored_totals_stay_right(shop):
+    yield
+    checked = shop.command("check")
+    assert checked.exit_code == 0, checked.output
+
+
+def the_manuals_example(trader):
+    trader.sell(("A", "裙", "100"), ("B", "鞋", "50"), ("C", "帽", ""))
+    for reference, price in (("A", "60"), ("B", "30"), ("C", "20")):
+        trader.buy(reference, price)
+    trader.refund("A", 5_00, 5_00)
+    trader.sell(("B", "鞋", "50"), status="已取消")
+
+
+def test_margin_is_sales_less_spend_plus_refunds(trader):
+    the_manuals_example(trader)
+    assert trader.totals() == "100.00 110.00 5.00 15.00"
+    assert trader.rows("day") == {"2026-08-04": "15.00 100.00 110.00 5.00 2 0 1"}
+    assert trader.rows("product") == {
+        "裙": "45.00 100.00 60.00 5.00 1 0 0",
+        "鞋": "-30.00 0.00 30.00 0.00 0 0 0",
+        "帽": "— — 20.00 0.00 1 0 1",
+    }
+    assert "with the ¥20.00 that they cost" in words(trader.page().select_one("#caveats"))
+
+
+def test_the_exports_have_the_same_figures(trader):
+    the_manuals_example(trader)
+    by_product = records(trader.owner.get("/exports/margin", {"by": "product"}).data)
+    assert [",".join(each.values()) for each in by_product] == [
+        "裙,1,100.00,60.00,5.00,45.00,0,0,0.00",
+        "鞋,0,0.00,30.00,0.00,-30.00,0,0,0.00",
+        "帽,1,,20.00,0.00,,0,1,20.00",
+    ]
+    chinese = {"Accept-Language": "zh"}
+    workbook = trader.owner.get("/exports/margin", {"format": "xlsx"}, headers=chinese).data
+    headings, *days = load_workbook(io.BytesIO(workbook)).active.values
+    assert (headings[5], len(days)) == ("毛利（¥）", 14)
+    assert days[-1] == ("2026-08-04", 2, 100, 110, 5, 15, 0, 1, 20)
+    of_tasks = records(trader.owner.get("/exports").data)
+    assert [(each["sale_amount"], each["refunded"], each["margin"]) for each in of_tasks] == [
+        ("", "", ""),
+        ("50.00", "", "-30.00"),
+        ("100.00", "5.00", "45.00"),
+    ]
+
+
+def test_an_orders_amount_that_repeats_on_its_lines_counts_once(trader):
+    trader.sell(("A", "裙", "150.01"), ("A", "鞋", "150.01"), ("A", "帽", "150.01"))
+    assert trader.rows("day") == {"2026-08-04": "150.01 150.01 0.00 0.00 3 3 0"}
+
+
+def test_only_what_was_paid_is_spent(trader):
+    trader.sell(("A", "裙", "100"), ("B", "裙", "100"))
+    trader.buy("A", "60", payment=None)
+    trader.buy("B", "70", payment="LAPSED")
+    assert trader.rows("product") == {"裙": "200.00 200.00 0.00 0.00 2 2 0"}
+    trader.mark("A", "PAID")
+    assert trader.rows("product") == {"裙": "140.00 200.00 60.00 0.00 2 1 0"}
+
+
+def test_a_purchase_that_was_authorized_twice_counts_once(trader):
+    trader.sell(("A", "裙", "100"))
+    trader.owner.start([trader.task("A")])
+    trader.owner.post("/batches/1/revoke")
+    trader.buy("A", "60")
+    assert trader.rows("day") == {"2026-08-04": "40.00 100.00 60.00 0.00 1 0 0"}
+    assert "¥60.00 is used" in words(trader.page().select_one("#pause"))
+
+
+def test_a_sale_bought_again_after_a_whole_refund_is_one_sale(trader):
+    trader.sell(("A", "裙", "100"))
+    trader.buy("A", "60")
+    trader.refund("A", 60_00, 60_00)
+    assert trader.rows("day") == {"2026-08-04": "100.00 100.00 60.00 60.00 1 1 0"}
+    failed = trader.task("A")
+    again = failed.draft.as_typed() | {"create_key": key(), "copy_of": failed.task_id}
+    assert trader.owner.post("/tasks", again).status_code == 302
+    trader.buy("A", "65")
+    assert trader.rows("day") == {"2026-08-04": "35.00 100.00 125.00 60.00 1 0 0"}
+    assert [each["margin"] for each in records(trader.owner.get("/exports").data)] == ["35.00", ""]
+
+
+def test_a_sale_whose_draft_was_canceled_earns_nothing(trader):
+    trader.sell(("A", "裙", "100"), ("B", "裙", "30"))
+    trader.owner.post(f"/tasks/{trader.task('A').task_id}/cancel", {"version": 1})
+    assert trader.totals() == "30.00 0.00 0.00 30.00"
+
+
+def test_purchases_with_no_amount_have_spend_but_no_margin(shop, trader):
+    shop.draft(reference="A")
+    trader.buy("A", "18")
+    assert trader.totals() == "— 18.00 0.00 —"
+    assert list(trader.rows("product")) == ["No product"]
+    assert trader.owner.post("/tasks", COMPLETE | {"create_key": key()}).status_code == 302
+    assert trader.rows("day") == {"2026-08-04": "— — 18.00 0.00 2 0 2"}
+
+
+def test_money_counts_on_the_shops_own_day_of_the_sale(trader, time_machine):
+    time_machine.set("2026-08-04T15:59:59Z")
+    trader.sign_in()
+    trader.sell(("A", "裙", "100"))
+    time_machine.advance(1)
+    trader.sell(("B", "裙", "10"))
+    trader.buy("A", "60")
+    assert trader.rows("day") == {
+        "2026-08-05": "10.00 10.00 0.00 0.00 1 1 0",
+        "2026-08-04": "40.00 100.00 60.00 0.00 1 0 0",
+    }
+    assert trader.totals(created_from="2026-08-05") == "10.00 0.00 0.00 10.00"
+    assert trader.totals(created_to="2026-08-04") == "100.00 60.00 0.00 40.00"
+
+
+def test_any_range_sums_just_its_days_for_each_product(trader, time_machine):
+    chance, start, sold = random.Random(3), date(2026, 8, 4), []
+    for offset in range(0, 100, 3):
+        day = start + timedelta(offset)
+        time_machine.set(f"{day}T01:00:00Z")
+        sold.append((day, chance.choice("裙鞋帽"), chance.randint(1, 999)))
+        trader.sell((f"R{offset}", *sold[-1][1:]))
+    for _ in range(300):
+        first, last = sorted(start + timedelta(chance.randint(-5, 105)) for _ in range(2))
+        expected = Counter()
+        for day, title, yuan in sold:
+            expected += {title: yuan * 100 * (first <= day <= last)}
+        days = margin.Days(first, last)
+        assert {each.name: each.figures.amount for each in margin.by_product(1, days)} == expected
+        assert margin.total(margin.by_day(1, days).values()).amount == expected.total()
+
+
+def test_products_beyond_the_best_twenty_share_a_row(trader):
+    trader.sell(*((f"R{n}", chr(0x4E00 + n), n) for n in range(1, 23)))
+    *best, others = trader.rows("product").values()
+    assert (len(best), best[0].split()[1], others) == (20, "22.00", "3.00 3.00 0.00 0.00 2 2 0")
+
+
+def test_the_chart_draws_a_loss_below_its_zero_line(trader):
+    trader.sell(("A", "裙", "20"))
+    trader.buy("A", "60")
+    chart = trader.page().select_one("svg[role=img]")
+    assert [words(each) for each in chart.select(".scale")] == ["-50", "0", "50", "100"]
+    zero = float(chart.select("line")[1]["y1"])
+    sold, spent, lost = ((float(r["y"]), float(r["height"])) for r in chart.select("rect"))
+    assert (sum(sold), sum(spent), lost[0]) == pytest.approx((zero, zero, zero), abs=0.2)
+    assert (spent[1], lost[1]) == pytest.approx((3 * sold[1], 2 * sold[1]), abs=0.3)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"created_from": "soon"},
+        {"created_from": "2026-08-04", "created_to": "2026-08-03"},
+        {"created_from": "2025-08-03"},
+    ],
+)
+def test_a_bad_range_is_named_and_shows_no_figures(trader, query):
+    trader.sell(("A", "裙", "20"))
+    answer = trader.owner.get("/overview", query)
+    page = html(answer)
+    assert (answer.status_code, page.select("#totals")) == (400, [])
+    [field] = page.select("[aria-invalid]")
+    assert (field["value"], len(page.select(f"#{field['aria-describedby']}"))) == (
+        query[field["name"]],
+        1,
+    )
+    assert trader.owner.get("/exports/margin", query).status_code == 400
