@@ -22,10 +22,15 @@ def bring_up_to_date(engine: Engine, back_up: Callable[[str], Path] | None = Non
         return
     with engine.migration_lock():
         # Another process may have migrated while this one waited.
-        if (pending := _pending(runner)) and runner.applied() and back_up:
+        pending, tasks = _pending(runner), _about_how_many_tasks(engine)
+        if pending and runner.applied() and back_up:
+            _tell(tasks, "backing it up first, which takes a third of the time")
             back_up(pending[0])
         with engine.schema_change():
-            runner.up()
+            for number, name in enumerate(pending, 1):
+                _tell(tasks, f"step {number} of {len(pending)}")
+                runner.up(name)
+            _tell(tasks, "checking the result")
 
 
 def run_script(db: Engine, script: str) -> None:
@@ -36,9 +41,19 @@ def run_script(db: Engine, script: str) -> None:
 
 
 def show_progress(done: int, tasks: int) -> None:
+    _tell(tasks, f"{done:,} of {tasks:,} tasks")
+
+
+def _tell(tasks: int, progress: str) -> None:
     """An upgrade that takes more than a moment says how far it has got."""
     if tasks >= _MANY_TASKS:
-        print(f"Upgrading the database: {done:,} of {tasks:,} tasks", file=sys.stderr, flush=True)
+        print(f"Upgrading the database: {progress}", file=sys.stderr, flush=True)
+
+
+def _about_how_many_tasks(engine: Engine) -> int:
+    if not engine.table_exists("task"):
+        return 0
+    return engine.execute_sql("SELECT max(id) FROM task").fetchone()[0] or 0
 
 
 def _pending(runner: Runner) -> list[str]:

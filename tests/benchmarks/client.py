@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from http.client import HTTPConnection
 from urllib.parse import urlencode
 
+from bs4 import BeautifulSoup
+
 FRAGMENT = {"HX-Request": "true", "HX-Request-Type": "partial"}
 
 
@@ -21,6 +23,19 @@ def field(page, name):
     found = re.search(rf'name="{name}"[^>]*value="([^"]*)"', page)
     require(found, f"no field {name} in {page[-2000:]}")
     return found[1]
+
+
+def as_filled(page, name):
+    """What a browser would send for the form that has this field."""
+    form = BeautifulSoup(page, "html.parser").select_one(f"form:has([name={name}])")
+    require(form, f"no field {name} in {page.split('<main')[-1][:3000]}")
+    values = defaultdict(list)
+    for each in form.select("input[name]"):
+        if each.get("type") not in ("checkbox", "radio") or each.has_attr("checked"):
+            values[each["name"]].append(each.get("value", ""))
+    for each in form.select("select"):
+        values[each["name"]].append((each.select_one("[selected]") or each.option)["value"])
+    return values
 
 
 class Client:

@@ -5,7 +5,7 @@ from copy import copy
 from uuid import uuid4
 
 from tests.benchmarks import dataset
-from tests.benchmarks.client import Times, field
+from tests.benchmarks.client import Times, as_filled, require
 
 GOODS = {"goods_id": "724851306417", "color": "黑色", "size": "M", "quantity": 1}
 
@@ -77,8 +77,9 @@ class Day:
         """The import flow, from pasted cells to their confirmation."""
         preview = self.post(f"{label}: paste", url, {"key": key(), "cells": text}, expect=302)
         page = self.get(f"{label}: preview", preview)
-        seen = {"key": key(), "seen": field(page, "seen")}
-        self.post(f"{label}: import", f"{preview}/confirm", seen, expect=302)
+        confirm = preview.partition("?")[0] + "/confirm"
+        after = self.post(f"{label}: import", confirm, as_filled(page, "seen"), expect=302)
+        require("/uploads/" not in after, f"{label}: nothing was imported")
 
     def purchases(self, count):
         """Rows that no earlier import has had."""

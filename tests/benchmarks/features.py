@@ -4,11 +4,15 @@ import re
 from itertools import product
 from urllib.parse import urlencode
 
-from tests.benchmarks import dataset, mixed, released
+from tests.benchmarks import dataset, mixed, released, selling
 from tests.benchmarks.client import FRAGMENT, Times
 from tests.benchmarks.day import GOODS, Day, key
 
-PAGES = "/tasks /tasks/T000_500 /drafts /imports /batches /batches/1 /buy /orders /overview /audit"
+PAGES = """
+/overview /imports /products /products/1 /tasks /tasks/T000_500 /drafts /held /batches /batches/1
+/buy /orders?tab=review /orders?tab=pay /orders?tab=ship /orders?tab=refunds /orders?tab=all
+/orders/1 /audit
+"""
 # Besides the data set's own: in nearly every row, only in orders, and common but seldom together.
 KEYWORDS = ("t", "-", "0", "羊绒", "女装 家用", "新款 纯棉 连衣裙")
 STATUSES = ("", "DRAFT", "PENDING", "ORDERED", "FAILED", "CANCELED", "NEEDS_REVIEW")
@@ -21,6 +25,7 @@ def time_each(server, times, seed, rounds):
     with server.running():
         day = Day(server, times, seed)
         sweep_filters(day)
+        selling.time_each(day, 3)
         for _ in range(rounds):
             read(day)
             authorize(day)
@@ -50,6 +55,7 @@ def read(day):
         day.get(f"GET {url}", url)
     day.get("search for a whole order number", f"/tasks?keyword={released.order_number(500)}")
     day.get("search for a whole phone number", f"/tasks?keyword={released.phone(500)}")
+    day.get("search for a common recipient", "/tasks?" + urlencode({"keyword": "王伟"}))
     day.get("search, as a fragment", "/tasks?" + urlencode({"keyword": "新款"}), FRAGMENT)
 
 
