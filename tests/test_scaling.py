@@ -10,6 +10,8 @@ from models import clock, database
 from models.access.actors import command_line
 from models.access.writing import Write
 from models.database import db
+from models.orders import results
+from models.orders.details import OrderDetails
 from tests.support.old_tasks import load_day
 from tests.support.shop import COMPLETE, html, key, tick
 
@@ -95,9 +97,18 @@ def a_days_requests(shop, owner, device):
     do("fence", lambda: device.fence(work))
     do("result", lambda: device.ordered(work, key()))
     device.report(device.fenced(), "unknown", reason="卡住了")
-    order = html(owner.get("/orders")).select_one("[name=order]")["value"]
+    order = html(owner.get("/orders?tab=pay")).select_one("[name=order]")["value"]
     do("ticked", lambda: owner.post("/orders/selection", {"order": order}))
     do("mark", lambda: owner.post("/orders/mark", {"order": order, "payment": "PAID"}))
+    owner.start(shop.drafts(1))
+    attempt = do("take", lambda: owner.post("/buy")).location
+    do("in hand", lambda: owner.get(attempt))
+    do("put back", lambda: owner.post(f"{attempt}/put-back"))
+    attempt = owner.post("/buy").location
+    owner.post(f"{attempt}/fence", work | {"total_price": "18"})
+    results.report(owner.actor(), attempt.removeprefix("/buy/"), OrderDetails(key(), 18_00))
+    attempt = do("take the same goods", lambda: owner.post("/buy")).location
+    owner.post(f"{attempt}/not-ordered", {"reason": "贵"})
     for path in PAGES.split():
         do(path, lambda path=path: owner.get(path))
     return done

@@ -21,9 +21,18 @@ from typing import Any
 Json = dict[str, Any]
 
 
+class Trouble(Exception):
+    """Nobody can buy the goods. Its text is sold_out, delisted or price_too_high."""
+
+
 class SimulatedShop:
+    marketplaces = ("pinduoduo",)
+
     def check_out(self, task: Json) -> Json:
-        """Go as far as the checkout page, and return what it shows. Raise LookupError if not."""
+        """Go as far as the checkout page, and return what it shows.
+
+        Raise Trouble if the goods are at fault, and LookupError if anything else is.
+        """
         goods = {name: task[name] for name in ("goods_id", "color", "size", "quantity")}
         return goods | {"total_price": task["total_price_cap"]}
 
@@ -38,7 +47,8 @@ class Device:
 
     def buy_next(self) -> bool:
         """Return False if there is nothing to buy now."""
-        status, task = self.post("/claims", {"claim_key": str(uuid.uuid4())})
+        claim = {"claim_key": str(uuid.uuid4()), "marketplaces": self.shop.marketplaces}
+        status, task = self.post("/claims", claim)
         if status != 200:
             return False
         attempt = f"/attempts/{task['attempt_id']}"
@@ -51,6 +61,8 @@ class Device:
     def attempt(self, attempt: str, task: Json) -> Json | None:
         try:
             seen = self.shop.check_out(task)
+        except Trouble as trouble:
+            return {"outcome": "failed", "reason": str(trouble), "trouble": str(trouble)}
         except LookupError as error:
             return {"outcome": "failed", "reason": str(error)}
         price = {"total_price": seen["total_price"]}

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from docs.examples.device import Device, SimulatedShop
+from docs.examples.device import Device, SimulatedShop, Trouble
 from models.access.actors import command_line
 from models.access.writing import write
 from models.buying.tables import Attempt
@@ -68,6 +68,18 @@ def test_the_example_runs_as_documented(shop, admin, device):
         )
     assert printed == b"Tasks attempted: 2\n"
     assert [shop.reread(task).status for task in made] == ["ORDERED"] * 2
+
+
+def test_the_example_names_a_trouble_so_that_the_goods_are_tried_once(shop, admin, device):
+    class Delisted(SimulatedShop):
+        def check_out(self, task):
+            raise Trouble("delisted")
+
+    made = admin.authorized(2)
+    with serving(shop.environment) as server:
+        example = Device(server.url, device.token, Delisted())
+        assert [example.buy_next(), example.buy_next()] == [True, False]
+    assert [shop.reread(task).trouble for task in made] == ["delisted"] * 2
 
 
 def test_eight_unreliable_devices_drain_a_thousand_authorizations(new_shop):

@@ -1,7 +1,8 @@
 import pytest
 
 from models import clock
-from models.orders import orders
+from models.buying import stopping
+from models.orders import flags, orders
 from tests.support.shop import COMPLETE, html, key, race, words
 
 SEEN = {"goods_id": COMPLETE["goods"], "color": "黑色", "size": "M", "quantity": "2"}
@@ -159,9 +160,9 @@ def test_a_slip_is_queried_once_and_then_flagged(shop, admin, buyer, typed, stor
     with shop.unchanged():
         form = html(record(buyer, attempt, **typed)).select_one("form:has([name=queried])")
     assert form.select_one("[aria-invalid]")["value"] == next(iter(typed.values()))
-    assert "was recorded" in buyer.post(form["action"], sent_by(form), follow=True).text
+    assert "for an admin to look at" in buyer.post(form["action"], sent_by(form), follow=True).text
     [order] = orders.of_task(task.id)
-    assert order.order_number == stored
+    assert (order.order_number, flags.of([order])[order.id]) == (stored, [flag])
 
 
 def test_the_deadline_comes_from_the_shop_unless_the_buyer_changes_it(
@@ -238,6 +239,14 @@ def test_a_trouble_is_one_tap_keeps_the_total_and_stops_the_same_goods(
     assert (mine.reason_text, mine.price_seen) == (button.text, 25_00)
     assert [task.status for task in (mine, claimed, waiting)] == ["DRAFT", "CLAIMED", "DRAFT"]
     assert admin.start([mine]).status_code == admin.start([waiting]).status_code == 422
+
+
+def test_a_buyer_with_permission_is_told_when_the_sale_is_canceled(admin, buyer):
+    [task] = admin.authorized()
+    attempt = permitted(buyer)
+    stopping.stop(admin.actor(), key(), [task.task_id])
+    page = buyer.get(attempt).text
+    assert ("Do not order this" in page, "You may submit" in page) == (True, False)
 
 
 def test_a_trouble_after_the_permission_still_goes_to_review(shop, admin, buyer):
