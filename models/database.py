@@ -118,6 +118,11 @@ def locked(*, wait: bool = True) -> Iterator[None]:
         raise unavailable(error) from error
 
 
+def let_others_write() -> None:
+    """Between the writes of a long job. Other processes try the lock ten times a second."""
+    time.sleep(0.11)
+
+
 def can_write() -> bool:
     """Found by trying, though not so often that asking could keep the disk busy."""
     global _wrote_at

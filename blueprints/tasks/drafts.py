@@ -1,23 +1,27 @@
 """Many drafts at once: filling in, changing caps, cancelling."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 from flask import Blueprint, flash, g, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
-from blueprints.web import forms, undo
+from blueprints.buying import stopping
+from blueprints.web import fields, forms, undo
 from blueprints.web.gate import allow
 from blueprints.web.links import url_with
 from blueprints.web.rendering import else_show
 from models.access.actors import Role
-from models.access.writing import digest
 from models.errors import Invalid, Malformed
-from models.tasks import drafts, grid, selection
+from models.products import sources
+from models.rules import parse_fields
+from models.tasks import drafts, grid, listing, selection, tasks
+from models.tasks.tasks import Task
 
 bp = Blueprint("drafts", __name__)
 
-KEPT = ("show", "import", "before")
+KEPT = ("show", "import", "keyword", "before", "after")
+_WHOLE_PAGE = 2**20
 
 
 @bp.get("/drafts")
@@ -25,46 +29,56 @@ KEPT = ("show", "import", "before")
 def index() -> ResponseReturnValue:
     if (view := request.args.get("show") or "all") not in grid.VIEWS:
         raise Malformed("bad_link")
+    searched = parse_fields({"keyword": listing.RULES["keyword"]}, request.args, Malformed)
     import_id = forms.cursor("import")
+    cursor = "after" if import_id else "before"
+    wanted = grid.Filter(view, import_id, searched["keyword"], forms.cursor(cursor))
+    page = grid.page(g.actor.project_id, wanted)
+    completed = request.args.get("completed", "").split(",")[: selection.MOST]
     return render_template(
         "tasks/drafts.html",
-        page=grid.page(g.actor.project_id, view, import_id, forms.cursor("before")),
-        view=view,
-        import_id=import_id,
+        page=page,
+        rows=_refused_rows() or page.items,
+        ticked=_ids("task"),
+        lessons=sources.worth_remembering(tasks.by_ids(g.actor.project_id, completed)),
+        wanted=wanted,
         kept=KEPT,
+        cursor=cursor,
         row_fields=grid.ROW_FIELDS,
-        edited=_edited_rows(),
-        fingerprint=_fingerprint,
     )
 
 
 @bp.post("/drafts")
-@allow(Role.CLERK, max_bytes=1024 * 1024)
+@allow(Role.CLERK, max_bytes=_WHOLE_PAGE)
 @else_show(index)
 def save() -> ResponseReturnValue:
-    rows, ticked = _edited_rows(), dict(forms.versioned("task"))
-    shared = _shared_values()
-    if any(shared.values()) and not ticked:
+    revision = _revision()
+    if any(revision.shared.values()) and not revision.ticked:
         raise Invalid("nothing_selected")
-    versions = {id_: version for id_, version in forms.versioned("row") if id_ in rows} | ticked
-    changed = 0
-    if versions:
-        revision = grid.Revision(selection.of(list(versions.items())), rows, list(ticked), shared)
-        changed = grid.revise(g.actor, forms.key(), revision)
-    return _done(_("Drafts changed: %(count)s.", count=changed))
+    if not revision.versions:
+        return _done(_("Drafts changed: %(count)s.", count=0))
+    _confirm(saved := grid.revise(g.actor, forms.key(), revision))
+    typed = [revision.rows.get(task_id, {}).get("total_price_cap") for task_id in revision.ticked]
+    if revision.shared["total_price_cap"] and (own := sum(map(bool, typed))):
+        flash(_("Ticked drafts that keep the cap typed in their own row: %(count)s.", count=own))
+    return _back(saved.completed)
 
 
 @bp.post("/drafts/cancel")
-@allow(Role.CLERK, max_bytes=1024 * 1024)
+@allow(Role.CLERK, max_bytes=_WHOLE_PAGE)
 @else_show(index)
 def cancel() -> ResponseReturnValue:
-    ticked = forms.ticked()
-    _require_saved(but_for=ticked)
-    count = drafts.cancel(g.actor, forms.key(), ticked)
+    """What was typed in the other rows is saved too, or it would be lost."""
+    ticked, revision = forms.ticked(), _revision()._replace(cancel=True)
+    if any(revision.shared.values()):
+        raise Invalid("save_first")
+    saved = grid.revise(g.actor, forms.key(), revision)
     canceled = [f"{task_id}:{version + 1}" for task_id, version in ticked.items()]
-    words = _("Drafts canceled: %(count)s.", count=count)
+    words = _("Drafts canceled: %(count)s.", count=len(canceled))
     undo.confirm(words, url_with(".restore", KEPT), task=canceled)
-    return redirect(url_with(".index", KEPT))
+    if saved.changed:
+        _confirm(saved)
+    return _back(saved.completed)
 
 
 @bp.post("/drafts/restore")
@@ -75,8 +89,29 @@ def restore() -> ResponseReturnValue:
     return _done(_("Drafts brought back: %(count)s.", count=count))
 
 
+@bp.post("/drafts/stop")
+@allow(Role.CLERK, max_bytes=_WHOLE_PAGE)
+@else_show(index)
+def stop() -> ResponseReturnValue:
+    _require_saved(but_for=forms.ticked())
+    return stopping.stop()
+
+
+@bp.post("/drafts/remember")
+@allow(Role.CLERK)
+@else_show(index)
+def remember() -> ResponseReturnValue:
+    completed = request.form.getlist("completed")[: selection.MOST]
+    saved = sources.remember(g.actor, forms.key(), completed)
+    words = _(
+        "Products that remember their source: %(products)s. Other drafts filled in: %(drafts)s.",
+        **saved._asdict(),
+    )
+    return _done(words)
+
+
 @bp.post("/drafts/lift-hold")
-@allow(Role.ADMIN, max_bytes=1024 * 1024)
+@allow(Role.ADMIN, max_bytes=_WHOLE_PAGE)
 @else_show(index)
 def lift_hold() -> ResponseReturnValue:
     _require_saved()
@@ -95,31 +130,49 @@ def cancel_import() -> ResponseReturnValue:
     return _done(message)
 
 
-def _done(message: str) -> ResponseReturnValue:
-    flash(message)
-    return redirect(url_with(".index", KEPT))
+def _revision() -> grid.Revision:
+    """Only the cells that were typed in, so that the rest overwrite nobody's change."""
+    rows, versions = {}, []
+    for task_id, version in forms.versioned("row"):
+        names = [name for name in grid.ROW_FIELDS if fields.changed(f"{name}:{task_id}")]
+        if names:
+            rows[task_id] = {name: request.form[f"{name}:{task_id}"].strip() for name in names}
+            versions.append((task_id, version))
+    ticked = dict(forms.versioned("task"))
+    chosen = list((dict(versions) | ticked).items())
+    shared = {name: request.form.get(name, "").strip() for name in grid.SHARED_FIELDS}
+    return grid.Revision(selection.of(chosen) if chosen else {}, rows, list(ticked), shared)
 
 
 def _require_saved(but_for: Collection[str] = ()) -> None:
-    """Only one of the form's buttons saves. The others would lose what was typed."""
-    if _edited_rows().keys() - but_for or any(_shared_values().values()):
+    if (revision := _revision()).rows.keys() - but_for or any(revision.shared.values()):
         raise Invalid("save_first")
 
 
-def _shared_values() -> dict[str, str]:
-    return {name: request.form.get(name, "") for name in grid.SHARED_FIELDS}
+def _refused_rows() -> list[Task]:
+    """The rows that were sent, whatever has come or gone since, then any others at fault."""
+    if not (sent := _ids("row")[: selection.MOST]):
+        return []
+    order = [*sent, *(problem.task_id for problem in g.refusal.problems if problem.task_id)]
+    return sorted(tasks.by_ids(g.actor.project_id, order), key=lambda t: order.index(t.task_id))
 
 
-def _fingerprint(cells: Mapping[str, str]) -> str:
-    return digest([cells[name] for name in grid.ROW_FIELDS])[:16]
+def _ids(name: str) -> list[str]:
+    return [each.rpartition(":")[0] for each in request.form.getlist(name)]
 
 
-def _edited_rows() -> dict[str, dict[str, str]]:
-    """The rows that were typed in. The rest are not saved, so they overwrite nobody's change."""
-    edited = {}
-    for row in request.form.getlist("row"):
-        task_id = row.rpartition(":")[0]
-        cells = {name: request.form.get(f"{name}:{task_id}", "") for name in grid.ROW_FIELDS}
-        if _fingerprint(cells) != request.form.get(f"was:{task_id}"):
-            edited[task_id] = cells
-    return edited
+def _confirm(saved: grid.Saved) -> None:
+    flash(_("Drafts changed: %(count)s.", count=saved.changed))
+    if left := saved.left_with_link:
+        words = _("Drafts that still have the short link, under Incomplete: %(count)s.", count=left)
+        flash(words, "warning")
+
+
+def _done(message: str) -> ResponseReturnValue:
+    flash(message)
+    return _back()
+
+
+def _back(completed: Collection[str] = ()) -> ResponseReturnValue:
+    """The page offers to remember what the drafts that were just completed say."""
+    return redirect(url_with(".index", KEPT, completed=",".join(completed)))

@@ -1,119 +1,174 @@
 """Working on many drafts at once."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from models import database, paging
 from models.access.actors import Actor, Role
-from models.access.writing import Replay, Write, write_once
+from models.access.writing import Replay, Write, write, write_once
+from models.database import db
 from models.errors import Conflict, Invalid, Problem
 from models.paging import Page
 from models.rules import parse_fields
-from models.tasks import drafts, fields, selection, tasks
+from models.tasks import drafts, fields, listing, search, selection, short_links, tasks
 from models.tasks.fields import Draft
 from models.tasks.selection import Selection
 from models.tasks.states import CANCELED, DRAFT
 from models.tasks.tasks import Task
 
-PAGE_SIZE = 50
+PAGE_SIZE = listing.PAGE_SIZES[0]
+CANCELED_AT_ONCE = 2000
 ROW_FIELDS = ("goods", "color", "size", "quantity", "total_price_cap")
 SHARED_FIELDS = ("color", "size", "quantity", "total_price_cap")
 
 # Each condition is word for word that of a partial index.
-VIEWS = {
-    "all": "TRUE",
-    "incomplete": "blocked",
-    "held": "held",
-}
+VIEWS = {"all": "TRUE", "incomplete": "blocked", "held": "held"}
+
+
+class Filter(NamedTuple):
+    view: str = "all"
+    import_id: int | None = None
+    keyword: str = ""
+    cursor: int | None = None
 
 
 class Revision(NamedTuple):
     """What was typed on the page."""
 
     versions: Selection  # Of every draft below.
-    rows: Mapping[str, Mapping[str, str]]  # Task id → its own cells.
+    rows: Mapping[str, Mapping[str, str]]  # Task id → the cells that were typed in.
     ticked: list[str]
-    shared: Mapping[str, str]  # For the ticked: fills their blanks, and replaces their caps.
+    shared: Mapping[str, str]  # For the ticked: fills their blanks, and replaces untyped caps.
+    cancel: bool = False  # Whether to cancel the ticked.
 
 
-def page(project_id: int, view: str, import_id: int | None, before: int | None) -> Page[Task]:
-    of_import = "" if import_id is None else f"AND import_id = {import_id:d}"
+class Saved(NamedTuple):
+    changed: int
+    completed: list[str]  # The drafts on the page that lacked something, and now do not.
+    left_with_link: int
+
+
+def page(project_id: int, wanted: Filter) -> Page[Task]:
+    """Newest first. An import's are in the order of its file, so that a column of it fits."""
+    if wanted.view == "all" and not wanted.import_id:
+        among_all = listing.Filter(wanted.keyword, DRAFT, before=wanted.cursor)
+        return listing.find(project_id, among_all).page
+    words = search.words(wanted.keyword)
+    has_words = f" AND {db.position}(search_text, ?) > 0" * len(words)
+    if wanted.import_id:
+        rest = f"import_id = {wanted.import_id:d} AND id > {wanted.cursor or 0:d} ORDER BY id"
+    else:
+        rest = f"id < {wanted.cursor or paging.LAST_ROW:d} ORDER BY id DESC"
     found = tasks.select(
-        f"""task WHERE project_id = ? AND status = ? AND ({VIEWS[view]}) {of_import} AND id < ?
-            ORDER BY id DESC LIMIT {PAGE_SIZE + 1}""",
-        project_id,
-        DRAFT,
-        before or paging.LAST_ROW,
+        f"""task WHERE project_id = ? AND status = ? AND {VIEWS[wanted.view]}{has_words} AND {rest}
+            LIMIT {PAGE_SIZE + 1}""",
+        *(project_id, DRAFT, *words),
     )
-    return paging.page_of(found, PAGE_SIZE, newer=before)
+    return paging.page_of(found, PAGE_SIZE, newer=wanted.cursor)
 
 
-def revise(actor: Actor, key: str, revision: Revision) -> int:
-    """Change every draft or none, and return how many changed."""
+def revise(actor: Actor, key: str, revision: Revision) -> Saved:
+    """Change every draft on the page, or none."""
     shared = parse_fields({name: fields.RULES[name] for name in SHARED_FIELDS}, revision.shared)
 
-    def change(tx: Write) -> int:
-        revised = _own_cells(selection.require_drafts(tx.project_id, revision.versions), revision)
-        for task in revised:
-            if task.task_id in revision.ticked:
-                revised[task] = _with_shared(revised[task], shared)
-        _resolve_short_links(tx.project_id, revised)
-        return len(
-            drafts.revise(tx, {task: new for task, new in revised.items() if new != task.draft})
-        )
+    def change(tx: Write) -> Any:
+        chosen = selection.require_drafts(tx.project_id, revision.versions)
+        if revision.cancel:  # First, since that is a way to be rid of a twin.
+            drafts.cancel_all(tx, [task for task in chosen if task.task_id in revision.ticked])
+            chosen = [task for task in chosen if task.task_id not in revision.ticked]
+        revised = _as_typed(chosen, revision, shared)
+        links = short_links.resolve(tx.project_id, revised)
+        changed = {task: new for task, new in revised.items() if new != task.draft}
+        _save(tx, changed)
+        completed = [
+            task.task_id
+            for task in chosen
+            if fields.lacking(task.draft) and not fields.lacking(revised[task])
+        ]
+        return len(changed), completed, links
 
     replay = Replay("drafts.revise", key, revision)
-    return int(write_once(actor, Role.CLERK, replay, change).result)
+    changed, completed, links = write_once(actor, Role.CLERK, replay, change).result
+    further, left = short_links.finish(actor, map(short_links.Resolved._make, links))
+    return Saved(changed + further, completed, left)
 
 
 def cancel_import(actor: Actor, key: str, import_id: int) -> tuple[int, int]:
     """Cancel an import's drafts. Returns their number, and that of tasks already on their way."""
+    of_import, scope = "task WHERE project_id = ? AND import_id = ?", (actor.project_id, import_id)
 
-    def change(tx: Write) -> tuple[int, int]:
-        of_import = "task WHERE project_id = ? AND import_id = ?"
-        left = tasks.select(f"{of_import} AND status = ?", tx.project_id, import_id, DRAFT)
-        drafts.cancel_all(tx, left)
-        sql = f"SELECT count(*) FROM {of_import} AND status <> ?"
-        return len(left), database.value(sql, tx.project_id, import_id, CANCELED)
+    def cancel_some(tx: Write) -> int:
+        # Held ones first: only an admin may cancel those, and a refusal must change nothing.
+        held = tasks.select(f"{of_import} AND status = ? AND held LIMIT 100", *scope, DRAFT)
+        sql = f"{of_import} AND status = ? LIMIT {CANCELED_AT_ONCE}"
+        return len(drafts.cancel_all(tx, held or tasks.select(sql, *scope, DRAFT)))
 
-    replay = Replay("import.cancel", key, import_id)
-    canceled, others = write_once(actor, Role.CLERK, replay, change).result
+    def count(condition: str, status: str) -> int:
+        sql = f"SELECT count(*) FROM {of_import} AND status {condition} ?"
+        return int(database.value(sql, *scope, status))
+
+    def finish(tx: Write) -> tuple[int, int]:
+        rest = tasks.select(f"{of_import} AND status = ?", *scope, DRAFT)
+        return canceled + len(drafts.cancel_all(tx, rest)), count("<>", CANCELED)
+
+    # The last write takes the key, so that sending again finishes what was interrupted.
+    replay, canceled = Replay("import.cancel", key, import_id), 0
+    while not replay.earlier(actor) and count("=", DRAFT) > CANCELED_AT_ONCE:
+        with write(actor, Role.CLERK) as tx:
+            canceled += cancel_some(tx)
+        database.let_others_write()
+    canceled, others = write_once(actor, Role.CLERK, replay, finish).result
     return canceled, others
 
 
-def _own_cells(chosen: list[Task], revision: Revision) -> dict[Task, Draft]:
+def _as_typed(
+    chosen: list[Task], revision: Revision, shared: Mapping[str, Any]
+) -> dict[Task, Draft]:
     revised, problems = {}, []
     for task in chosen:
+        cells = revision.rows.get(task.task_id, {})
         try:
-            cells = revision.rows.get(task.task_id, {})
-            revised[task] = fields.parse_draft({**task.draft.as_typed(), **cells})
+            draft = fields.parse_draft({**task.draft.as_typed(), **cells})
         except Invalid as refusal:
-            problems += [Problem(p.code, p.facts, p.field, task.task_id) for p in refusal.problems]
+            problems += [_in_cell(problem, task) for problem in refusal.problems]
+            continue
+        ticked = task.task_id in revision.ticked
+        revised[task] = _with_shared(draft, shared, cells) if ticked else draft
     if problems:
         raise Invalid("invalid_fields", problems)
     return revised
 
 
-def _with_shared(draft: Draft, shared: Mapping[str, Any]) -> Draft:
+def _with_shared(draft: Draft, shared: Mapping[str, Any], cells: Mapping[str, str]) -> Draft:
+    replaced = {"total_price_cap"} - cells.keys()
     return draft._replace(
         **{
             name: value
             for name, value in shared.items()
-            if value and (name == "total_price_cap" or not getattr(draft, name))
+            if value and (name in replaced or not getattr(draft, name))
         }
     )
 
 
-def _resolve_short_links(project_id: int, revised: dict[Task, Draft]) -> None:
-    """A goods_id given for a short link goes to every draft that has the link."""
-    resolved: dict[str, str] = {}
-    for task, new in revised.items():
-        given = task.goods_url and new.goods_id
-        if given and resolved.setdefault(task.goods_url, new.goods_id) != new.goods_id:
-            problem = Problem("link_has_two_ids", field="goods", task_id=task.task_id)
-            raise Conflict("invalid_fields", [problem])
-    for link, goods_id in resolved.items():
-        same_link = "task WHERE project_id = ? AND goods_url = ? AND goods_url <> '' AND status = ?"
-        for task in tasks.select(same_link, project_id, link, DRAFT):
-            if (new := revised.get(task, task.draft)).goods_url == link:
-                revised[task] = new._replace(goods_id=goods_id, goods_url="")
+def _save(tx: Write, changed: Mapping[Task, Draft]) -> None:
+    try:
+        drafts.revise(tx, changed)
+    except Conflict as refusal:
+        problems = [
+            _in_cell(problem, task, _first_changed(task.draft, new))
+            for task, new in changed.items()
+            for problem in refusal.problems
+            if problem.task_id == task.task_id
+        ]
+        raise Conflict(refusal.code, problems[:PAGE_SIZE]) from None
+
+
+def _in_cell(problem: Problem, task: Task, likely: str = "goods") -> Problem:
+    """A rule may blame a field that the grid does not show, such as the reference."""
+    field = problem.field if problem.field in ROW_FIELDS else likely
+    return replace(problem, field=field, task_id=task.task_id)
+
+
+def _first_changed(old: Draft, new: Draft) -> str:
+    return next((n for n in ROW_FIELDS if old.as_typed()[n] != new.as_typed()[n]), "goods")
