@@ -50,10 +50,10 @@ def template() -> ResponseReturnValue:
 def upload() -> ResponseReturnValue:
     choices = Choices(kind=_kind_asked())
     if file := request.files.get("file"):
-        own_process.if_large(content := file.read())
+        own_process.if_large(len(content := file.read()))
         name, book = uploads.file_name(file.filename or ""), files.read(content)
     elif (pasted := request.form.get("cells", "")).strip():
-        own_process.if_large(pasted.encode(errors="replace"))
+        own_process.if_large(len(pasted))
         name, book = "", files.pasted(pasted)
     else:
         raise Invalid("no_file")
@@ -176,7 +176,7 @@ def _kind_asked() -> str:
 
 
 def _plan(upload: uploads.Upload, choices: Choices) -> Plan:
-    own_process.if_large(upload.content)
+    own_process.if_large(files.unpacked_size(upload.content))
     book = files.unpack(upload.content, choices.encoding)
     plan = planning.plan(g.actor.project_id, book, choices)
     g.actor.require(plan.kind.role)

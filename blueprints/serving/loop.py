@@ -14,8 +14,22 @@ from blueprints.serving.chores import Chores
 from models import threads
 
 MOST_CONNECTIONS = 1200
+MOST_PIPELINED = 4
+MOST_BYTES_ARRIVING = 256 * 2**20
 QUIET_SECONDS = 120
 STOP_SECONDS = 20
+
+
+class _Connection(HTTPChannel):
+    def received(self, data: bytes) -> bool:
+        more = super().received(data)
+        if len(self.requests) > MOST_PIPELINED:  # Their answers would pile up in memory, unread.
+            self.handle_close()
+        return more
+
+    @property
+    def bytes_arriving(self) -> int:
+        return self.request.body_bytes_received if self.request else 0
 
 
 class Loop:
@@ -31,9 +45,14 @@ class Loop:
             # Keeps reading during a request, which is how a client is seen to leave.
             channel_request_lookahead=1,
             recv_bytes=2**16,
+            # What each connection can have in memory. A larger body goes to a temporary file.
+            max_request_header_size=2**16,
+            inbuf_overflow=2**17,
             **options,
         )
         self._listeners: list[Any] = [each for each in self._sockets.values() if each.accepting]
+        for listener in self._listeners:
+            listener.channel_class = _Connection
         self._chores = Chores()
         self._stop_by: float | None = None
 
@@ -79,14 +98,20 @@ class Loop:
     def _turn(self, seconds: float) -> None:
         wasyncore.loop(seconds, use_poll=True, map=self._sockets, count=1)
 
-    def _connections(self) -> list[HTTPChannel]:
-        return [each for each in list(self._sockets.values()) if isinstance(each, HTTPChannel)]
+    def _connections(self) -> list[_Connection]:
+        return [each for each in list(self._sockets.values()) if isinstance(each, _Connection)]
 
     def _close_quiet_connections(self) -> None:
         """waitress would turn newcomers away instead, and keep a paused download for good."""
         unoccupied = [each for each in self._connections() if not each.requests]
+        arriving = sum(each.bytes_arriving for each in unoccupied)
         for each in sorted(unoccupied, key=lambda each: each.last_activity):
-            if len(self._sockets) > self._most or each.last_activity < time.time() - QUIET_SECONDS:
+            if (
+                len(self._sockets) > self._most
+                or (each.bytes_arriving and arriving > MOST_BYTES_ARRIVING)
+                or each.last_activity < time.time() - QUIET_SECONDS
+            ):
+                arriving -= each.bytes_arriving
                 each.handle_close()
 
 

@@ -6,7 +6,7 @@ from flask import Blueprint, flash, g, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
-from blueprints.buying import stopping
+from blueprints.tasks import stopping
 from blueprints.web import fields, forms, undo
 from blueprints.web.gate import allow
 from blueprints.web.links import url_with

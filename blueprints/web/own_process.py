@@ -18,8 +18,8 @@ from flask import Flask, Response, current_app, g, request, session
 from models import installation
 from models.errors import Unavailable
 
-# Below these, starting a process would take longer than the work.
-LARGE_BYTES, LARGE_LINES = 2**18, 3000
+# Below this, starting a process would take longer than the work.
+LARGE_BYTES = 400_000
 SETTING = "LARGE_FILES_IN_OWN_PROCESS"
 
 
@@ -41,13 +41,12 @@ def install(app: Flask) -> None:
     app.register_error_handler(_Answered, lambda answered: answered.response)
 
 
-def if_large(content: bytes) -> None:
+def if_large(size: int) -> None:
     """If so, the request starts again in the other process, and this does not return.
 
     Call it inside `heavy_work`, before the view has changed anything.
     """
-    large = len(content) > LARGE_BYTES or content.count(b"\n") > LARGE_LINES
-    if not (large and current_app.config.get(SETTING)):
+    if size < LARGE_BYTES or not current_app.config.get(SETTING):
         return
     body, status, headers, its_session = _ask()
     if its_session is not None:

@@ -5,7 +5,7 @@ import pytest
 from models import database
 from models.access.actors import command_line
 from models.access.writing import write
-from models.tasks import drafts, fields, grid, short_links, store
+from models.tasks import drafts, fields, grid, short_links, store, tasks
 from tests.support.shop import COMPLETE, html, key, listed, tick, words
 
 LINK = "https://p.pinduoduo.com/Ab3dE6gH"
@@ -153,7 +153,8 @@ def test_a_goods_id_for_very_many_drafts_is_written_in_pieces(shop, clerk, monke
 def test_a_draft_completed_by_hand_offers_to_become_its_products_source(shop, clerk, importer):
     heading = "reference,sku,title,sold_variant,quantity,sale_amount"
     sold = [f"SO-{number},DRESS-M,连衣裙,黑色;M,1,59.00" for number in (1, 2)]
-    typed_in, waiting = importer.accepts("\n".join([heading, *sold]), "--kind", "sales")
+    importer.accepts("\n".join([heading, *sold]), "--kind", "sales")
+    typed_in, waiting = tasks.by_rows([1, 2])
     typed = {f"{name}:{typed_in.task_id}": COMPLETE[name] for name in grid.ROW_FIELDS}
     saved = clerk.post("/drafts", form_on(clerk.get("/drafts")) | typed, follow=True)
     assert shop.reread(waiting).blocked

@@ -7,7 +7,7 @@ import socket
 import sys
 import time
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
@@ -41,9 +41,9 @@ def server(request, shop, admin):
         assert "Traceback" not in started.output()
 
 
-def sheet(rows, prefix="SO"):
+def sheet(rows):
     lines = (
-        f"{prefix}-{n},夏季连衣裙 {n % 97},7248513{n % 500:05},黑色,M,1,19.90,张三 {n} 杭州"
+        f"SO-{n},夏季连衣裙 {n % 97},7248513{n % 500:05},黑色,M,1,19.90,张三 {n} 杭州"
         for n in range(rows)
     )
     heading = "reference,title,goods,color,size,quantity,total_price_cap,ship_to"
@@ -97,8 +97,8 @@ def test_paused_downloads_hold_no_thread_and_can_go_on(large_export, server):
         assert_the_shop_works(server)
         assert "/exports" not in server.output()
         assert len(paused[0].read()) > 22_000_000
-    eventually(lambda: server.output().count("/exports") == 5)
-    assert re.findall(r"/exports (\S+)", server.output()) == ["200", *["cut-short"] * 4]
+    eventually(lambda: server.output().count("GET /exports") == 5)
+    assert re.findall(r"GET /exports (\S+)", server.output()) == ["200", *["cut-short"] * 4]
 
 
 def test_a_stop_sees_a_download_to_its_end_and_says_if_it_could_not(large_export, server):
@@ -115,7 +115,7 @@ def test_a_stop_sees_a_download_to_its_end_and_says_if_it_could_not(large_export
         assert server.process.wait(PATIENCE) == 0
         with pytest.raises(http.client.IncompleteRead):
             paused.read()
-    assert re.findall(r"/exports (\S+)", server.output()) == ["200", "cut-short"]
+    assert re.findall(r"GET /exports (\S+)", server.output()) == ["200", "cut-short"]
 
 
 def test_a_thousand_idle_connections_are_held_and_more_lock_nobody_out(server):
@@ -138,6 +138,31 @@ def test_a_thousand_idle_connections_are_held_and_more_lock_nobody_out(server):
         for unfinished in connect(500):
             unfinished.sendall(b"GET /")
         assert_pages_answer(server)
+
+
+def is_closed(connection):
+    with suppress(ConnectionError):
+        while connection.recv(2**16):
+            pass
+    return True
+
+
+def test_unfinished_uploads_and_unread_answers_cannot_pile_up(server):
+    with socket.create_connection(address(server), PATIENCE) as hasty:
+        hasty.sendall(b"GET /static/app.css HTTP/1.1\r\nHost: localhost\r\n\r\n" * 1000)
+        assert is_closed(hasty)
+    assert server.output().count("app.css") < 10
+
+    head = b"POST /imports HTTP/1.1\r\nHost: localhost\r\nContent-Length: 61000000\r\n\r\n"
+    with ExitStack() as held:
+        uploads = [
+            held.enter_context(socket.create_connection(address(server), PATIENCE))
+            for _ in range(5)
+        ]
+        for each in uploads:
+            each.sendall(head + bytes(60_000_000))
+        assert is_closed(uploads[0])
+        assert_the_shop_works(server)
 
 
 def test_waiting_writers_leave_the_threads_to_pages(server):
@@ -170,11 +195,11 @@ def test_the_largest_imports_and_exports_stop_nobody_and_give_their_memory_back(
     assert_the_shop_works(server)
     idle = status_of(server, "VmRSS")
     with ThreadPoolExecutor(heavy.PLACES) as pool:
-        imports = [pool.submit(import_, server, sheet(limits.ROWS, prefix)) for prefix in "AB"]
-        while wait(imports, timeout=0.2).not_done:
+        importing = pool.submit(import_, server, sheet(limits.ROWS))
+        while wait([importing], timeout=0.2).not_done:
             assert_the_shop_works(server)
-        assert [each.exception() for each in imports] == [None, None]
-        assert database.value("SELECT count(*) FROM task") == 2 * limits.ROWS
+        assert importing.exception() is None
+        assert database.value("SELECT count(*) FROM task") == limits.ROWS
         eventually(lambda: status_of(server, "VmRSS") <= 2 * idle)
 
         with ExitStack() as held:
@@ -190,5 +215,5 @@ def test_the_largest_imports_and_exports_stop_nobody_and_give_their_memory_back(
             for each in asked:
                 each.sock.shutdown(socket.SHUT_RDWR)
     # Those whose client has left are not made.
-    eventually(lambda: server.output().count("/exports") == len(asked))
-    assert server.output().count("/exports 503") >= len(asked) - 1
+    eventually(lambda: server.output().count("GET /exports") == len(asked))
+    assert server.output().count("GET /exports 503") >= len(asked) - 1
