@@ -41,12 +41,8 @@ def summary() -> ResponseReturnValue:
 @allow(Role.ADMIN)
 @else_show(index)
 def mark() -> ResponseReturnValue:
-    marked = payments.mark(g.actor, forms.key(), _ticked(), payment := typed_payment())
-    if payment == OrderStatus.UNPAID:
-        flash(_marked(marked, payment))
-    else:
-        order = _as_ticks(marked.versions)
-        undo.confirm(_marked(marked, payment), _here(".mark"), order=order, payment=["UNPAID"])
+    ticked, payment = _ticked(), typed_payment()
+    _confirm(payments.mark(g.actor, forms.key(), ticked, payment), payment)
     return _back()
 
 
@@ -57,7 +53,7 @@ def mark_group() -> ResponseReturnValue:
     shown = groups.Payable(forms.number("count"), forms.number("total"))
     buyer = listing.parse_filter({"buyer": request.form.get("buyer", "")}).buyer
     marked = payments.mark_group(g.actor, forms.key(), buyer, shown, forms.number("newest"))
-    flash(_marked(marked, OrderStatus.PAID))
+    _confirm(marked, OrderStatus.PAID)
     return redirect(url_for(".index", tab="pay"))
 
 
@@ -116,10 +112,14 @@ def _as_ticks(versions: Mapping[str, int]) -> Sequence[str]:
     return [f"{id_}:{version}" for id_, version in versions.items()]
 
 
-def _marked(marked: payments.Marked, payment: OrderStatus) -> str:
+def _confirm(marked: payments.Marked, payment: OrderStatus) -> None:
     facts: dict[str, Any] = {"count": len(marked.versions), "total": money.show(marked.total)}
     facts["payment"] = wording.label(payment, _)
-    return str(_("Orders marked “%(payment)s”: %(count)s, ¥%(total)s.", **facts))
+    words = _("Orders marked “%(payment)s”: %(count)s, ¥%(total)s.", **facts)
+    if payment == OrderStatus.UNPAID or len(marked.versions) > listing.MOST_SEARCHED:
+        flash(words)
+    else:
+        undo.confirm(words, _here(".mark"), order=_as_ticks(marked.versions), payment=["UNPAID"])
 
 
 def _here(endpoint: str) -> str:

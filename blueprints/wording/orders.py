@@ -33,6 +33,7 @@ MESSAGES = {
     "listed_unpaid": N_("It is lapsed here, and stays so. Do not pay it without correcting that."),
     "listed_paid": N_("It was marked lapsed here, so its task goes to review."),
     "listed_lapsed": N_("It is paid here. Record its refund, or correct it."),
+    "listed_refund": N_("The list does not say how much was refunded. Record that on the order."),
     "number_shared": N_(
         "%(count)s tasks have this number, for ¥%(total)s together. "
         "The list's amounts do not fit that, so none is changed."
@@ -60,6 +61,7 @@ LABELS = {
     "flag.reported_again": N_("Reported after it was marked lapsed"),
     "flag.listed_paid": N_("Paid on the marketplace"),
     "flag.listed_lapsed": N_("Canceled on the marketplace"),
+    "flag.listed_refund": N_("Refunded on the marketplace: record how much"),
     "flag.odd_number": N_("Not like an order number"),
     "flag.past_deadline": N_("Past its deadline"),
     "flag.no_parcel_yet": N_("No parcel after a day"),
@@ -72,11 +74,14 @@ LABELS = {
     # The marketplace's list: what a status means, and what a row does
     "kind.orders": N_("The marketplace's list of orders"),
     "order_status": N_("Order status"),
+    "refund_status": N_("Refund status"),
+    "progress.nothing": N_("Says nothing of payment or refund"),
     "progress.unpaid": N_("Unpaid"),
     "progress.lapsed": N_("Lapsed"),
     "progress.paid": N_("Paid"),
     "progress.shipped": N_("Shipped"),
     "progress.refund_asked": N_("Refund asked for"),
+    "progress.part_refunded": N_("Refunded, perhaps in part"),
     "progress.refunded": N_("Refunded"),
     "progress.skip": N_("Pass over these rows"),
     "effect.order_unknown": N_("Nobody authorized it"),

@@ -12,6 +12,7 @@ from models.tasks import store, tasks, twins
 from models.tasks.fields import Draft
 from models.tasks.states import CLAIMED, FAILED, NEEDS_REVIEW, ORDERED, PAID, PENDING
 from models.tasks.store import Changes
+from models.tasks.tables import Sale
 from models.tasks.tasks import Task
 
 
@@ -31,7 +32,7 @@ def follow(tx: Write, changed: Mapping[int, Changes]) -> None:
         if task.status == FAILED and action != "task.order_changed":
             # At once, so that two tasks of one sale that return together see each other.
             holds.hold_twins(tx, task, task.draft)
-            columns |= twins.revival(task)
+            columns |= _returning(task)
             store.update(tx, action, [store.Edit(task, columns, changed[task.id])])
         else:
             edits.setdefault(action, []).append(store.Edit(task, columns, changed[task.id]))
@@ -51,14 +52,26 @@ def implied(its_orders: Sequence[Order]) -> tuple[str, str, str]:
     return FAILED, "task.order_lapsed", "lapsed"
 
 
-def stop_buying(tx: Write, task: Task, ordered: Draft) -> None:
-    """These goods have been ordered, so nobody may buy them under this task or a twin of it."""
+def to_review(
+    tx: Write, task: Task, ordered: Draft, columns: Mapping[str, Any], changes: Changes
+) -> Task:
+    """These goods were ordered unexpectedly, so nobody may buy them under this task or a twin."""
     if task.status in (PENDING, CLAIMED):
         authorizations.advance([task.id], AuthorizationStatus.REVOKED)
         authorizations.end_attempts([task.id], "withdrawn")
     # The task may have been edited since the buyer saw it.
     for draft in {task.draft, ordered}:
         holds.hold_twins(tx, task, draft)
+    edit = store.Edit(task, {**columns, **_returning(task)}, changes)
+    return store.update(tx, "task.unexpected_order", [edit])[0]
+
+
+def _returning(task: Task) -> dict[str, Any]:
+    """The columns for a task that has an order after all. Its sale may have moved on."""
+    columns: dict[str, Any] = {**twins.revival(task)}
+    if Sale.get_by_id(task.sale_id).canceled and tasks.CUSTOMER_CANCELED not in task.warnings:
+        columns["warnings"] = f"{task.warnings} {tasks.CUSTOMER_CANCELED}".strip()
+    return columns
 
 
 def _step(task: Task, its_orders: Sequence[Order]) -> tuple[str, dict[str, Any]]:

@@ -27,10 +27,11 @@ class Progress(StrEnum):
     PAID = "paid"
     SHIPPED = "shipped"
     REFUND_ASKED = "refund_asked"
+    PART_REFUNDED = "part_refunded"  # Or in whole: only an amount can tell.
     REFUNDED = "refunded"
 
 
-_REFUNDS = (Progress.REFUND_ASKED, Progress.REFUNDED)
+_REFUNDED = (Progress.PART_REFUNDED, Progress.REFUNDED)
 
 
 class Listed(NamedTuple):
@@ -75,16 +76,16 @@ def combine(rows: Sequence[Listed]) -> Listed:
     refunds = {row.refunded for row in rows} - {None}
     stages = {row.progress for row in rows}
     progress = furthest(*stages)
-    # The refund of one line among several is not the whole order's, whatever its amount.
-    if progress in _REFUNDS and (len(refunds) > 1 or (len(stages) > 1 and not refunds)):
-        progress = furthest(Progress.PAID, *stages.difference(_REFUNDS))
+    # The refund of one line among several is not the whole order's.
+    if len(refunds) > 1 or (progress == Progress.REFUNDED and len(stages) > 1):
+        progress = Progress.PART_REFUNDED
     return Listed(
         rows[0].order_number,
         progress,
         next(iter(totals)) if len(totals) == 1 else None,
         next(iter(refunds)) if len(refunds) == 1 else None,
         [parcel for row in rows for parcel in row.parcels],
-        is_unsure=len(totals) > 1 or len(refunds) > 1 or progress != furthest(*stages),
+        is_unsure=len(totals) > 1 or len(refunds) > 1,
     )
 
 
@@ -124,8 +125,12 @@ def _follow_payment(step: Step, listed: Listed) -> None:
 
 def _follow_amount(step: Step, listed: Listed) -> None:
     order, total = step.order, listed.total_price
+    refund = max(order.refund_asked, listed.refunded or 0)
     # Some lists lower the amount by what was refunded, which must not be taken off twice.
-    if not total or order.refunded or total < max(order.refund_asked, listed.refunded or 0):
+    unsaid = listed.progress == Progress.PART_REFUNDED and not refund
+    if not total or order.refunded or total < refund:
+        return
+    if total < order.total_price and (unsaid or total + refund == order.total_price):
         return
     step.set(total_price=total, other_total=None)
     if total == order.total_price:
@@ -141,13 +146,17 @@ def _follow_refund(step: Step, listed: Listed) -> None:
     if step.get("status") != OrderStatus.PAID:
         return
     # Without an amount, it is the refund that we know of, or else the whole.
-    amount = listed.refunded or max(order.refund_asked, order.refunded) or total
-    if amount > total:
+    known = max(order.refund_asked, order.refunded)
+    amount = listed.refunded or known or total
+    if listed.progress == Progress.PART_REFUNDED and not (listed.refunded or known):
+        step.set(doubt="listed_refund")
+        step.notes.append(Problem("listed_refund"))
+    elif amount > total:
         step.notes.append(Problem("refund_above_total", {"total": money.show(total)}))
     elif listed.progress == Progress.REFUND_ASKED:
-        if amount > max(order.refund_asked, order.refunded):
+        if amount > known:
             step.set(refund_asked=amount)
-    elif (listed.progress == Progress.REFUNDED or listed.refunded) and amount > order.refunded:
+    elif (listed.progress in _REFUNDED or listed.refunded) and amount > order.refunded:
         step.set(refunded=amount)
 
 

@@ -9,8 +9,8 @@ from models.access.writing import Write
 from models.errors import Problem
 from models.orders import following, listed, orders, shipping, unknown
 from models.orders.listed import Listed, Progress, Step
-from models.orders.tables import Order, UnknownOrder
-from models.tasks import store, tasks, twins
+from models.orders.tables import Order, OrderStatus, UnknownOrder
+from models.tasks import tasks
 
 
 class Match(NamedTuple):
@@ -37,7 +37,7 @@ def compare(actor: Actor, entries: Sequence[Listed]) -> list[Match]:
 
     def steps(entry: Listed) -> list[Step]:
         same = ours.get(entry.order_number, [])
-        same = [order for order in same if order.stands] or same
+        same = [order for order in same if order.status != OrderStatus.LAPSED] or same
         if len(same) > 1:
             if not (shared := _shared(entry, same)):
                 total = money.show(sum(order.total_price for order in same))
@@ -64,9 +64,7 @@ def apply(tx: Write, matches: Sequence[Match]) -> None:
         if step.values.get("doubt") == "listed_paid":
             # Its sale may be about to be bought again.
             task = tasks.at_row(step.task.id)
-            following.stop_buying(tx, task, task.draft)
-            columns = tasks.because("listed_paid") | twins.revival(task)
-            store.move(tx, "task.unexpected_order", [task], **columns)
+            following.to_review(tx, task, task.draft, tasks.because("listed_paid"), {})
     unknown.note(tx, [(match.listed, match.stored) for match in matches if not match.steps])
 
 

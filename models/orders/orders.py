@@ -167,6 +167,8 @@ def _set(order: Order, values: Mapping[str, Any], now: clock.Instant) -> dict[st
     if (status := values.get("status", order.status)) != order.status:
         # Whoever says what became of the order has seen whether it exists.
         values = {**(NO_DOUBT if status == OrderStatus.LAPSED else {"doubt": ""}), **values}
+    elif any(values.get(name, 0) > getattr(order, name) for name in ("refund_asked", "refunded")):
+        values = {"doubt": "", **values}
     old = {name: was for name, new in values.items() if (was := getattr(order, name)) != new}
     if old:
         for name in old:

@@ -29,6 +29,7 @@ def mark(actor: Actor, key: str, selected: Mapping[str, int], payment: OrderStat
         return _mark(tx, some, payment)
 
     replay = Replay("orders.mark", key, (selected, payment))
+    # The first release stored no result under its keys.
     return Marked(*write_once(actor, Role.ADMIN, replay, change).result or ({}, 0))
 
 

@@ -15,7 +15,7 @@ from models.orders import details, flags, following, orders
 from models.orders.details import OrderDetails
 from models.orders.tables import Order, OrderStatus
 from models.rules import Rule, parse_fields, required
-from models.tasks import store, tasks, twins
+from models.tasks import store, tasks
 from models.tasks.states import CLAIMED, NEEDS_REVIEW, SUBMITTING
 from models.tasks.store import Changes
 
@@ -87,10 +87,9 @@ def _ordered(tx: Write, claimed: Claim, stated: OrderDetails) -> list[str]:
     elif known and known.status != OrderStatus.LAPSED:
         following.follow(tx, {task.id: recorded})
     else:
-        following.stop_buying(tx, task, claimed.as_authorized.draft)
         late = "late_order" if attempt.fenced_at else "unexpected_order"
-        columns |= tasks.because("lapsed_order" if known else late) | twins.revival(task)
-        store.update(tx, "task.unexpected_order", [store.Edit(task, columns, recorded)])
+        columns |= tasks.because("lapsed_order" if known else late)
+        following.to_review(tx, task, claimed.as_authorized.draft, columns, recorded)
     return flags.of([order])[order.id]
 
 

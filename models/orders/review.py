@@ -13,7 +13,7 @@ from models.orders import details, following, lists, orders, unknown
 from models.orders.details import OrderDetails
 from models.orders.listed import Listed
 from models.orders.tables import Order, OrderStatus, UnknownState
-from models.tasks import store, tasks, twins
+from models.tasks import store, tasks
 from models.tasks.states import NEEDS_REVIEW
 from models.tasks.tasks import Task
 
@@ -35,8 +35,7 @@ def settle(
         if task.version != version or not (task.status == NEEDS_REVIEW or turned_up):
             raise Conflict("changed_meanwhile")
         if task.status != NEEDS_REVIEW:
-            following.stop_buying(tx, task, task.draft)
-            [task] = store.move(tx, "task.unexpected_order", [task], **twins.revival(task))
+            task = following.to_review(tx, task, task.draft, {}, {})
         if stated:
             _settle_as_ordered(tx, task, stated, another)
         else:

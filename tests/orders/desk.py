@@ -2,12 +2,10 @@
 
 from functools import cache
 
-from models.access.writing import write
 from models.buying import stopping
 from models.orders import orders
 from models.orders.tables import Order
-from models.tasks import tasks
-from tests.support.shop import html, words
+from tests.support.shop import html, key, words
 
 
 def number(n):
@@ -58,9 +56,8 @@ class Desk:
         self.device("phone").report(work, "unknown", reason="卡住了")
         return task
 
-    def warn(self, warning, *some):
-        with write(self.admin.actor(), None) as tx:
-            stopping.warn(tx, tasks.by_rows([order.task_row for order in some]), warning)
+    def cancel_sales(self, *some):
+        stopping.stop(self.admin.actor(), key(), [order.task.task_id for order in some])
 
     def reread(self, order):
         return orders.get(1, order.id)

@@ -117,8 +117,13 @@ def test_an_unknown_status_is_asked_once(desk, shop):
 
 def test_the_refund_of_one_line_is_not_taken_for_the_whole_order(desk):
     order = desk.paid(1)
-    assert "rows differ" in desk.bring(HEADINGS, row(1, "退款成功"), row(1, "待发货"))
+    lines = HEADINGS, row(1, "退款成功"), row(1, "待发货")
+    desk.bring(*lines)
     assert state(desk, order) == ("PAID", 1800, 0, [])
+    assert "record how much" in desk.row(order, "review")
+    press(desk.admin, desk.page(order), "Save the refund", refunded="5")
+    desk.bring(*lines)
+    assert (state(desk, order), desk.counts()[0]) == (("PAID", 1800, 500, []), 0)
 
 
 def test_a_refund_in_progress_is_owed_and_then_received_at_that_amount(desk):
@@ -179,3 +184,23 @@ def test_assigning_an_order_to_a_waiting_task_stops_its_purchase(desk, shop, adm
     press(admin, admin.get(html(found).select_one("td.action a")["href"]), "Settle as ordered")
     assert shop.reread(task).status == "ORDERED"
     assert desk.device("phone").claim().status_code == 204
+
+
+def test_a_list_as_1688_exports_it(desk):
+    two_lines, refunded, blank = desk.order(1), desk.order(2), desk.order(3)
+    desk.bring(
+        "订单号,货品总价(元),实付款(元),订单状态,退款状态,收货人姓名,货品标题,物流公司运单号",
+        f"{number(1)},20.00,17.00,等待买家确认收货,没有申请退款,张三,袜子,中通快递(ZTO):7512345678",
+        f"{number(1)},,,,,,鞋垫,",
+        f"{number(2)},18.00,13.00,交易成功,退款成功,李四,袜子,",
+        f"{number(3)},18.00,18.00,,,王五,袜子,001",
+    )
+    assert state(desk, two_lines) == ("PAID", 1700, 0, ["7512345678"])
+    assert state(desk, refunded) == ("PAID", 1800, 0, [])
+    assert state(desk, blank) == ("ORDERED", 1800, 0, ["001"])
+
+
+def test_an_amount_that_the_list_has_lowered_by_its_refund_is_not_lowered_twice(desk):
+    order = desk.paid(1)
+    desk.bring(HEADINGS, row(1, "交易成功", "13.00", refunded="5.00"))
+    assert state(desk, order) == ("PAID", 1800, 500, [])

@@ -37,6 +37,7 @@ def test_to_pay_is_by_buyer_then_by_deadline_across_pages(desk, admin, monkeypat
     done = press(admin, first, "Mark 3 as paid, ¥454.20")
     assert "Orders marked “Paid”: 3, ¥454.20." in said(done)
     assert listed(done) == ["T000002"]
+    assert "4 unpaid, ¥456.30 to pay" in press(admin, done, "Undo").text
 
 
 def test_a_group_is_marked_only_as_it_was_shown(desk, shop, admin):
@@ -124,13 +125,15 @@ def test_a_pasted_list_can_be_marked_paid(desk, admin):
 
 def test_a_canceled_sale_says_what_to_do_and_stays_out_of_its_group(desk, admin):
     unpaid, paid, _ = desk.order(1), desk.paid(2), desk.order(3)
-    desk.warn("customer_canceled", unpaid, paid)
+    desk.cancel_sales(unpaid, paid)
     assert "Canceled by the customer: do not pay" in desk.row(unpaid, "pay")
     assert "Canceled by the customer: ask for a refund" in desk.row(paid, "ship")
     press(admin, desk.tab("pay"), "Mark 1 as paid")
     assert desk.counts()[:2] == [2, 1]
 
     assert press(admin, desk.tab("review"), "dealt with", task=tick(unpaid.task)).status_code == 409
+    press(admin, desk.mark("LAPSED", unpaid), "Undo")
+    assert "do not pay" in desk.row(unpaid, "pay")
     desk.mark("LAPSED", unpaid)
     page = desk.tab("review")
     assert listed(page) == ["T000002"]

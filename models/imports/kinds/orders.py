@@ -1,6 +1,7 @@
 """The marketplace's own list of orders."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from models import money
 from models.access.actors import Actor
@@ -16,16 +17,18 @@ from models.orders.tables import OrderStatus, UnknownState
 from models.rules import parse_fields, required
 from models.tasks import fields
 
-_SKIP = "skip"
+_NOTHING, _SKIP = "nothing", "skip"
 
 # Of several headings for the amount, the first that the file has is read.
 _HEADINGS = {
     "order_number": "订单号 订单编号 主订单编号 采购单号 采购订单号 交易单号 order_no order_id",
     "order_status": "订单状态 交易状态 状态 status",
+    "refund_status": "售后状态 退款状态",
     "total_price": "实付金额 实付款 买家实付金额 买家实际支付金额 用户实付金额 实付 支付金额 "
     "付款金额 订单实付 应付金额 订单金额 订单总价 订单总额 总金额 金额 paid total amount",
     "carrier": "快递公司 物流公司 快递 承运商 承运公司 物流名称 快递名称 courier",
-    "tracking_number": "快递单号 物流单号 运单号 快递号 物流编号 运单号码 tracking tracking_no",
+    "tracking_number": "快递单号 物流单号 运单号 快递号 物流编号 运单号码 物流公司运单号 "
+    "tracking tracking_no",
     "refunded": "退款金额 已退款金额 已退金额 实退金额 退款成功金额 refund refund_amount",
 }
 _STATUSES = {
@@ -38,7 +41,13 @@ _STATUSES = {
     "卖家已发货等待买家确认 已发货待签收 运输中 派件中 待取件 已签收 已收货 待评价 已评价 交易成功 "
     "交易完成 已完成 delivered completed",
     Progress.REFUND_ASKED: "退款中 退款申请中 退款处理中 退货退款中 refunding",
+    Progress.PART_REFUNDED: "部分退款 部分退款成功",
     Progress.REFUNDED: "退款成功 已退款 退款完成 未发货退款成功 已发货退款成功 已签收退款成功",
+}
+_REFUND_STATUSES = {
+    _NOTHING: "无售后 无售后或售后取消 没有申请退款 未退款 退款关闭 售后关闭 退款取消 已撤销",
+    Progress.REFUND_ASKED: f"{_STATUSES[Progress.REFUND_ASKED]} 售后处理中 售后中 等待卖家同意",
+    Progress.PART_REFUNDED: f"{_STATUSES[Progress.REFUNDED]} 部分退款 部分退款成功",
 }
 _EFFECTS = {
     "order_unknown": "attention",
@@ -73,7 +82,7 @@ def _read(row: Row) -> Listed:
         problems = [*refusal.problems, *problems]
     if problems:
         raise Invalid("invalid_fields", problems)
-    return Listed(progress=row.status, parcels=parcels, **values)
+    return Listed(progress="" if row.status == _NOTHING else row.status, parcels=parcels, **values)
 
 
 def _decide(actor: Actor, plan: Plan) -> Decision:
@@ -147,9 +156,13 @@ def _show(entry: Listed) -> dict[str, str]:
     }
 
 
+def _split(words: Mapping[Any, str]) -> dict[str, list[str]]:
+    return {str(name): some.split() for name, some in words.items()}
+
+
 KIND = Kind(
     name="orders",
-    headings={meaning: words.split() for meaning, words in _HEADINGS.items()},
+    headings=_split(_HEADINGS),
     needs=("order_number",),
     read=_read,
     decide=_decide,
@@ -157,8 +170,11 @@ KIND = Kind(
     shown=("order_number", "total_price", "refunded", "carrier", "tracking_number"),
     show=_show,
     statuses=Statuses(
-        actions=(*map(str, Progress), _SKIP),
-        known={"order_status": {str(each): words.split() for each, words in _STATUSES.items()}},
+        actions=(_NOTHING, *map(str, Progress), _SKIP),
+        known={
+            "order_status": {_NOTHING: [""], **_split(_STATUSES)},
+            "refund_status": _split(_REFUND_STATUSES),
+        },
         labels="progress.",
     ),
     order="order_number",
