@@ -66,4 +66,5 @@ $(VENV)/dev: $(VENV)/runtime requirements-dev.lock
 
 $(VENV)/peers: $(VENV)/runtime tests/benchmarks/requirements.txt
 	$(PIP) --requirement tests/benchmarks/requirements.txt
+	$(PIP) --upgrade --target $(VENV)/postgres --constraint requirements-dev.lock 'psycopg[binary]'
 	touch $@

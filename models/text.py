@@ -39,6 +39,8 @@ def fold(text: str) -> str:
 
 
 def _visible(typed: str) -> str:
+    if typed.isascii() and typed.isprintable():  # Most cells of an import are blank or numbers.
+        return typed
     if _UNSTORABLE.search(typed):
         raise Invalid("unreadable_character")
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", typed))

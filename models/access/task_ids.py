@@ -36,13 +36,11 @@ def reserve(tx: Write, kind: str, task_ids: Sequence[str]) -> None:
 def generate(tx: Write, count: int) -> list[str]:
     """The project's next free ids, such as T000042."""
     last = Project.get_by_id(tx.project_id).last_task_number
-    reserved = ReservedTaskId.select(ReservedTaskId.task_id).where(
-        ReservedTaskId.project == tx.project_id
-    )
+    reserved = "SELECT task_id FROM reserved_task_id WHERE project_id = ? AND task_id IN ({})"
     free: list[str] = []
-    while wanted := min(count - len(free), 1000):
+    while wanted := count - len(free):
         candidates = [f"T{number:06}" for number in range(last + 1, last + wanted + 1)]
-        taken = set(reserved.where(ReservedTaskId.task_id.in_(candidates)).scalars())
+        taken = {task_id for (task_id,) in database.rows_among(reserved, candidates, tx.project_id)}
         free += [task_id for task_id in candidates if task_id not in taken]
         last += wanted
     Project.update(last_task_number=last).where(Project.id == tx.project_id).execute()

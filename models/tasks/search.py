@@ -4,8 +4,10 @@ A word tokenizer finds no substring, and trigrams alone miss words of two charac
 most Chinese words.
 """
 
+import re
 import string
 from collections.abc import Iterable
+from operator import add
 
 from models import text
 
@@ -13,7 +15,7 @@ SEARCHED = ("sku", "title", "goods_id", "reference", "order_numbers", "task_id")
 LONGEST_GRAM = 3
 
 # The index splits on ASCII punctuation. Full-width forms stand in: folded text has none.
-_PUNCTUATION = {ord(mark): ord(mark) + 0xFEE0 for mark in string.punctuation}
+_PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
 
 
 def words(keyword: str) -> list[str]:
@@ -28,11 +30,11 @@ def searchable(values: Iterable[str]) -> str:
 def grams(search_text: str) -> str:
     """The tokens to index. Those of two texts joined are the two texts' tokens joined."""
     tokens: list[str] = []
-    for word in search_text.translate(_PUNCTUATION).split():
-        pairs = list(map(str.__add__, word, word[1:]))
+    for word in _widened(search_text).split():
+        pairs = list(map(add, word, word[1:]))
         tokens += word
         tokens += pairs
-        tokens += map(str.__add__, pairs, word[2:])
+        tokens += map(add, pairs, word[2:])
     return " ".join(tokens)
 
 
@@ -42,8 +44,12 @@ def required_grams(keyword_words: Iterable[str]) -> list[str]:
     Just enough to cover each word: more would rule out few rows, and each is a list to read.
     """
     tokens = {
-        word[: start + LONGEST_GRAM][-LONGEST_GRAM:].translate(_PUNCTUATION)
+        _widened(word[: start + LONGEST_GRAM][-LONGEST_GRAM:])
         for word in keyword_words
         for start in range(0, len(word), LONGEST_GRAM)
     }
     return sorted(tokens)
+
+
+def _widened(folded: str) -> str:
+    return _PUNCTUATION.sub(lambda mark: chr(ord(mark[0]) + 0xFEE0), folded)

@@ -18,6 +18,12 @@ def cells(*rows):
     return "\n".join("\t".join(map(str, row)) for row in rows)
 
 
+def file_of(server, text):
+    path = server.folder.with_name("rows.csv")
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
 class Day:
     def __init__(self, server, times, seed):
         self.server, self.client, self.times, self.seed = server, server.client, times, seed
@@ -55,11 +61,6 @@ class Day:
     def run(self, label, *arguments):
         with self.times.of(label):
             return self.server.command(*arguments)
-
-    def file(self, text):
-        path = self.server.folder.with_name("rows.csv")
-        path.write_text(text, encoding="utf-8")
-        return path
 
     def buy(self):
         """A device's turn. It returns the order's number."""

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from tests.benchmarks import dataset, mixed, released, selling
 from tests.benchmarks.client import FRAGMENT, Times
-from tests.benchmarks.day import GOODS, Day, key
+from tests.benchmarks.day import GOODS, Day, file_of, key
 
 PAGES = """
 /overview /imports /products /products/1 /tasks /tasks/T000_500 /drafts /held /batches /batches/1
@@ -53,6 +53,9 @@ def sweep_filters(day):
 def read(day):
     for url in PAGES.split():
         day.get(f"GET {url}", url)
+    year = "created_from=2025-08-01&created_to=2026-07-31"
+    day.get("Today, with a year's report", f"/overview?{year}")
+    day.get("a year's report, exported", f"/exports/margin?{year}")
     day.get("search for a whole order number", f"/tasks?keyword={released.order_number(500)}")
     day.get("search for a whole phone number", f"/tasks?keyword={released.phone(500)}")
     day.get("search for a common recipient", "/tasks?" + urlencode({"keyword": "王伟"}))
@@ -84,7 +87,11 @@ def put(day):
 def spreadsheets(day):
     day.paste("300 purchases", day.purchases(300))
     day.run(
-        "buygate import, 10,000 rows", "import", day.file(day.purchases(10_000)), "--as", "admin"
+        "buygate import, 10,000 rows",
+        "import",
+        file_of(day.server, day.purchases(10_000)),
+        "--as",
+        "admin",
     )
     for name in ("out.csv", "out.xlsx"):
         out = day.server.folder.with_name(name)

@@ -4,7 +4,7 @@ import re
 from uuid import uuid4
 
 from tests.benchmarks import dataset, released
-from tests.benchmarks.day import cells, key
+from tests.benchmarks.day import cells, file_of, key
 
 ROWS, NEWLY_SHIPPED = 300, 50
 VARIANTS = ("黑色,M", "黑色,L", "白色,M")
@@ -18,10 +18,10 @@ def time_each(day, rounds):
     shipped = 0
     for _ in range(rounds):
         for bring in (_through_page, _through_command):
-            catalogue = _catalogue(day.seed)
-            bring(day, f"{ROWS} variants of products", "product", _products(catalogue))
-            bring(day, f"{ROWS} sales", "sales", _sales(catalogue))
-            bring(day, f"{ROWS} sales, a third changed", "sales", _sales(catalogue, changed=True))
+            sold = catalogue(day.seed, ROWS // len(VARIANTS))
+            bring(day, f"{ROWS} variants of products", "product", products(sold))
+            bring(day, f"{ROWS} sales", "sales", _sales(sold))
+            bring(day, f"{ROWS} sales, a third changed", "sales", _sales(sold, changed=True))
             shipped += NEWLY_SHIPPED
             bring(day, f"a list of {ROWS} orders", "order", _order_list(unpaid, shipped))
             if bring is _through_page:
@@ -39,28 +39,28 @@ def _through_page(day, label, noun, text):
 
 def _through_command(day, label, noun, text):
     command = ("import", "--kind", "sales") if noun == "sales" else (noun, "import")
-    day.run(f"{label}: command", *command, day.file(text), "--as", "admin")
+    day.run(f"{label}: command", *command, file_of(day.server, text), "--as", "admin")
 
 
-def _catalogue(seed):
+def catalogue(seed, count):
     """The SKU, title, variant and goods of products that no earlier round has had."""
     mark = uuid4().hex[:6]
     return [
         (f"{mark}-{number}-{n}", f"{title} {mark}{number}", variant, goods)
-        for number, title, goods, *_ in dataset.tasks(ROWS // len(VARIANTS), seed)
+        for number, title, goods, *_ in dataset.tasks(count, seed)
         for n, variant in enumerate(VARIANTS)
     ]
 
 
-def _products(catalogue):
+def products(sold):
     headings = ["sku", "title", "sold_variant", "goods", "color", "size", "unit_price_cap"]
-    return cells(headings, *([*row, *row[2].split(","), "19.90"] for row in catalogue))
+    return cells(headings, *([*row, *row[2].split(","), "19.90"] for row in sold))
 
 
-def _sales(catalogue, changed=False):
+def _sales(sold, changed=False):
     """Of every nine that have changed, one has moved, one wants two and one has canceled."""
     rows = []
-    for number, (sku, title, variant, _) in enumerate(catalogue):
+    for number, (sku, title, variant, _) in enumerate(sold):
         change = number % 9 if changed else None
         address = released.ship_to(number + (change == 0))
         status = "交易关闭" if change == 2 else "待发货"
