@@ -12,7 +12,7 @@ from flask.typing import ResponseReturnValue
 from blueprints.web.gate import allow
 from models import clock
 from models.buying import attempts, checkout
-from models.orders import details, numbers, results
+from models.orders import details, results
 
 bp = Blueprint("device", __name__, url_prefix="/device")
 
@@ -52,14 +52,11 @@ def result(attempt_id: str) -> ResponseReturnValue:
     from blueprints.buying import schemas
 
     body = schemas.parse_request(schemas.ResultRequest).root
-    typed = _as_typed(body)
-    reported: details.OrderDetails | results.NoOrder
-    if body.outcome == "ordered":
-        marketplace = attempts.find(g.actor, attempt_id).authorization.marketplace
-        number = numbers.pick(marketplace, body.order_number)
-        reported = details.parse_reported(typed | {"order_number": number})
-    else:
-        reported = results.parse_no_order(body.outcome, typed)
+    reported = (
+        details.parse_reported(_as_typed(body))
+        if body.outcome == "ordered"
+        else results.parse_no_order(body.outcome, _as_typed(body))
+    )
     return schemas.ResultAnswer(**results.report(g.actor, attempt_id, reported)).model_dump()
 
 

@@ -15,11 +15,16 @@ def pytest_itemcollected(item):
     item.add_marker("sqlite_only")
 
 
-@pytest.fixture(scope="session")
-def chromium():
+def chromium_path():
     names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
     if not (path := next(filter(None, map(shutil.which, names)), None)):
         pytest.skip("browser tests need Chromium on PATH, or named by CHROMIUM")
+    return path
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = chromium_path()
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=FLAGS)
 
