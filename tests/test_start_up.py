@@ -137,4 +137,7 @@ def test_the_demo_has_every_state_and_leaves_nothing_behind(tmp_path):
         name, password = server.wait_for(r"username (\S+) and password (\S+)").groups()
         page = html(server.sign_in(name, password).get(f"{server.url}/tasks"))
         assert {row["data-status"] for row in page.select("tr[data-status]")} == set(Status)
+        today = html(server.sign_in(name, password).get(f"{server.url}/overview"))
+        assert len(today.select("#by-day tbody tr")) >= 13  # Just after midnight, one is cut off.
+        assert len(today.select("[data-waiting]")) >= 12
     assert list(tmp_path.iterdir()) == []

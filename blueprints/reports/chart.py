@@ -42,7 +42,7 @@ def of(by_day: Mapping[date, Figures]) -> Chart | None:
     amounts = [0, *(amount for series in groups.values() for amount in series.values())]
     if not any(amounts):
         return None
-    step = _round_up(ceil((max(amounts) - min(amounts)) / 4))
+    step = _round_up(ceil((max(amounts) - min(amounts)) / 5))
     high, low = ceil(max(amounts) / step) * step, min(amounts) // step * step
 
     def level(amount: Fen) -> float:

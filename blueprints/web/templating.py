@@ -4,6 +4,7 @@ import uuid
 from functools import cache, partial
 
 from flask import Flask, g
+from jinja2 import pass_context
 
 from blueprints import wording
 from blueprints.web import csrf, language, links, navigation
@@ -25,8 +26,9 @@ def install(app: Flask) -> None:
         count="{:,}".format,
         explain=partial(wording.explain, translate=language.translate),
         explain_field=partial(wording.explain_field, translate=language.translate),
-        label=_label,
-        labelled=lambda names: [(name, _label(name)) for name in names],
+        # Without a context, Jinja would work out `"note" | label` once, in one language.
+        label=pass_context(lambda _, name: _label(name)),
+        labelled=pass_context(lambda _, names: [(name, _label(name)) for name in names]),
     )
     app.jinja_env.tests["iso_date"] = clock.is_iso_date
     app.jinja_env.globals.update(

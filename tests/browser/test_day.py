@@ -3,9 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from blueprints import demo
+from tests.support import busy
 from tests.support.pages import assert_accessible
-from tests.support.shop import PASSWORD
 
 PHONE = {"width": 360, "height": 740}
 PAGES = (
@@ -23,7 +22,7 @@ REFUSED = {"/tasks?created_from=x": 400, "/nowhere": 404}
     ids=["English, light, wide", "Chinese, dark, 360 px"],
 )
 def test_every_page_is_accessible(shop, open_page, look):
-    demo.fill(PASSWORD)
+    busy.fill(shop)
     owner = shop.person("owner", "demo")
     page = open_page(owner, **look)
     for path in PAGES.split():

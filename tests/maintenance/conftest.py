@@ -1,11 +1,10 @@
 import pytest
 
-from blueprints import demo
-from tests.support.shop import PASSWORD
+from tests.support import busy
 
 
 @pytest.fixture
 def busy_shop(shop):
     """A shop with tasks in every state."""
-    demo.fill(PASSWORD)
+    busy.fill(shop)
     return shop

@@ -40,8 +40,6 @@ BREAKAGES = [
     ("status_counts_wrong", "DELETE FROM status_count WHERE status = 'PAID'"),
     ("order_totals_wrong", "UPDATE order_total SET unpaid_price = unpaid_price - 1"),
     ("order_totals_wrong", "DELETE FROM order_total"),
-    ("earnings_wrong", "DELETE FROM earning WHERE sale_id = 3"),
-    ("earning_totals_wrong", "UPDATE earning_total SET paid = paid + 1"),
     ("history_incomplete", "UPDATE task SET version = version + 1 WHERE id = 3"),
     ("earnings_wrong", "DELETE FROM earning WHERE sale_id = 3"),
     ("earning_totals_wrong", "UPDATE earning_total SET paid = paid + 1"),

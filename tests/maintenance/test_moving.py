@@ -1,11 +1,11 @@
 import pytest
 
-from blueprints import demo
 from models import database, installation, migrations
 from models.maintenance import moving
 from tests.console.scripts import PROFILE, Script, command
+from tests.support import busy
 from tests.support.server import serving
-from tests.support.shop import PASSWORD, Shop, listed
+from tests.support.shop import Shop, listed
 
 pytestmark = pytest.mark.postgres_only
 
@@ -15,7 +15,7 @@ def source(shop, tmp_path, compiled_templates):
     """A shop on SQLite. The PostgreSQL database is empty."""
     empty_postgres(shop)
     source = Shop(tmp_path / "source", {}, compiled_templates)
-    demo.fill(PASSWORD)
+    busy.fill(source)
     return source
 
 

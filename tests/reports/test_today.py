@@ -85,3 +85,10 @@ def test_every_line_of_a_full_shop_opens_for_whoever_sees_it(full_shop):
 def test_devices_are_listed_with_when_they_were_last_seen(trader):
     trader.device.claim()
     assert words(trader.page().select("tbody tr")[-1]) == "phone2026-08-04 09:00"
+
+
+def test_each_reader_gets_the_labels_in_their_own_language(trader):
+    trader.sell(("A", "裙", "100"))
+    for language, label in (("en", "Sales (¥)"), ("zh", "销售额（¥）")):
+        page = html(trader.owner.get("/overview", headers={"Accept-Language": language}))
+        assert words(page.select_one("#totals dt")) == label
