@@ -18,7 +18,7 @@ from blueprints.wording.common import LIST_SEPARATOR
 from models import paging
 from models.access.actors import Role
 from models.errors import Invalid, NotFound, TooLarge, Unsupported
-from models.imports import downloads, imports, kinds, planning, preview, uploads
+from models.imports import downloads, imports, kinds, planning, preview, row_statuses, uploads
 from models.imports.choices import Choices
 from models.imports.planning import Plan
 from models.imports.tables import Import
@@ -83,7 +83,7 @@ def show_preview(token: str) -> ResponseReturnValue:
         makes_drafts=plan.kind.name in kinds.TO_BUY,
         meanings=[(name, _meaning(name)) for name in plan.kind.meanings],
         encodings=decoding.ENCODINGS,
-        most_statuses=planning.MOST_STATUSES,
+        most_statuses=row_statuses.MOST_SHOWN,
     )
 
 

@@ -9,7 +9,7 @@ import click
 from blueprints import wording
 from models import money
 from models.errors import Problem
-from models.imports import kinds, planning, preview
+from models.imports import kinds, planning, preview, row_statuses
 from models.imports.kind import Report, Row
 from models.imports.planning import Plan
 from models.sheets import decoding
@@ -60,7 +60,7 @@ def describe(plan: Plan) -> None:
     say(f"{source}, read as {plan.kind.name}, {header}{as_before}:", err=True)
     for column in layout.columns:
         say(f"  {column.name} → {'?' if column.is_open else column.meaning}", err=True)
-    for status in plan.statuses[: planning.MOST_STATUSES]:
+    for status in plan.statuses[: row_statuses.MOST_SHOWN]:
         say(f"  Status “{status.value}” → {status.action or '?'}", err=True)
     if plan.passed_over and not plan.questions:
         say(f"Totals or notes, passed over: rows {planning.listed(plan.passed_over)}", err=True)

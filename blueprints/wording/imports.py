@@ -99,8 +99,8 @@ LABELS = {
     # What a sale's status can ask for
     "action.buy": N_("Buy it"),
     "action.unpaid": N_("Skip: not paid yet"),
-    "action.skip": N_("Skip: shipped or bought already"),
-    "action.cancel": N_("Cancel: closed or being refunded"),
+    "action.skip": N_("Skip: shipped, bought"),
+    "action.cancel": N_("Cancel: closed, refund"),
     # What a row does
     "effect.error": N_("Error"),
     "effect.left_out": N_("Left out"),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from models.errors import Problem
-from models.imports.kind import Kind, Row
+from models.imports.kind import Kind
 from models.imports.layout import Column
 from models.imports.planning import Plan
 from models.sheets import output
@@ -26,7 +26,7 @@ def invalid_rows(plan: Plan, added: Sequence[str], explain: Callable[[Problem], 
     columns, values = plan.layout.columns, plan.choices.values
     rows: list[list[Cell]] = [
         [
-            *(_to_mend(_cell(plan, row, column), column) for column in columns),
+            *(_to_mend(cell_at(row.cells, column.index), column) for column in columns),
             *values.values(),
             row.number,
             "\n".join(map(explain, row.problems)),
@@ -42,11 +42,6 @@ def _heading(kind: Kind, column: Column) -> str:
     if not column.answered or kind.by_heading.get(column.plain) == column.meaning:
         return column.heading
     return column.meaning if column.is_read else f"({column.heading})"
-
-
-def _cell(plan: Plan, row: Row, column: Column) -> str:
-    is_link = column.meaning == "goods" and (row.number, column.index) in plan.sheet.links
-    return row.typed.get("goods", "") if is_link else cell_at(row.cells, column.index)
 
 
 def _to_mend(cell: str, column: Column) -> Cell:

@@ -137,9 +137,7 @@ def _to_keep(plan: Plan, effects: Sequence[Effect]) -> Iterable[object]:
     rows = {row.number: row for row in (*plan.rows, *plan.left_out)}
     naming = ("order_number", "reference", "title", "title_variant", "sold_variant")
     for number, name, reasons, task_id, *_ in effects:
-        row = rows.get(number)
-        slipped = any(reason.code in ("surplus_cells", "second_header") for reason in reasons)
-        typed = row.typed if row and not slipped else {}
+        typed = rows[number].typed if number in rows else {}
         about = " ".join(typed[each][:60] for each in naming if each in typed)
         yield number, name, task_id, about, [_without_private(reason) for reason in reasons]
 

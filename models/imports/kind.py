@@ -27,6 +27,10 @@ class Row:
     value: Any = None  # What its kind has read, unless it has problems.
     problems: list[Problem] = field(default_factory=list)
 
+    def refuse(self, problem: Problem) -> None:
+        """For a fault that makes all its cells suspect."""
+        self.typed, self.value, self.problems = {}, None, [problem]
+
 
 class Effect(NamedTuple):
     """What one row does. The reasons are kept with the import, so they must hold no address."""

@@ -1,6 +1,5 @@
 """The columns of a table, and what each means."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, zip_longest
@@ -20,6 +19,7 @@ class Column:
     index: int
     heading: str
     samples: list[str]  # The first of its different values.
+    link: str  # The first that is under a cell, whose text may only say "open".
     meaning: str = IGNORE  # While the user has not said, it may be the code of a question.
     answered: bool = False  # The user has said so, now or before.
 
@@ -83,18 +83,13 @@ def columns_of(sheet: Sheet, header: int, names: list[str]) -> list[Column]:
     """Those that have a heading or a value."""
     body = (cells for number, cells in sheet.rows.items() if number > header)
     down = list(zip_longest(*body, fillvalue=""))
-    links = _links_by_column(sheet.links, header)
+    links = {at: link for (row, at), link in reversed(sheet.links.items()) if row > header}
     found = []
     for index in range(max(len(names), len(down))):
         heading = " ".join(cell_at(names, index)[:100].split())
         cells = dict.fromkeys(down[index]) if index < len(down) else {}
         values = (value[:500] for cell in cells if (value := cell.strip()) not in NOTHING)
-        samples = [*islice(values, _SAMPLES), *links.get(index, ())]
+        samples = list(islice(values, _SAMPLES))
         if heading or samples:
-            found.append(Column(index, heading, samples))
+            found.append(Column(index, heading, samples, links.get(index, "")))
     return found
-
-
-def _links_by_column(links: Mapping[tuple[int, int], str], header: int) -> dict[int, list[str]]:
-    """The first link of each column, since its text may only say "open"."""
-    return {index: [link] for (row, index), link in reversed(list(links.items())) if row > header}

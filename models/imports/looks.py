@@ -76,11 +76,8 @@ def by_heading(topic: str, column: "Column") -> bool:
 
 def by_cells(topic: str, column: "Column") -> bool:
     pattern = _SIGNS[topic][1]
-    return bool(pattern) and mostly(pattern, column.samples)
-
-
-def like(topic: str, column: "Column") -> bool:
-    return by_heading(topic, column) or by_cells(topic, column)
+    cells = [column.link] if topic == "goods" and column.link else column.samples
+    return bool(pattern) and mostly(pattern, cells)
 
 
 def mostly(pattern: str, cells: Sequence[str]) -> bool:

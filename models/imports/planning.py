@@ -1,24 +1,20 @@
 """What a file says: the same for a preview, a dry run and the real thing."""
 
-import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from models.access.writing import digest
 from models.errors import Invalid, Problem, TooLarge
-from models.imports import columns, continued, kinds, layout, rows, table
+from models.imports import checks, columns, continued, kinds, layout, row_statuses, rows, table
 from models.imports.choices import Choices
 from models.imports.kind import Kind, Row
-from models.imports.layout import NOTHING, Layout
+from models.imports.layout import Layout
 from models.imports.statuses import Status
 from models.reports.headings import as_names
 from models.sheets import limits
-from models.sheets.sheet import Book, Sheet, cell_at
+from models.sheets.sheet import Book, Sheet
 
 Progress = Callable[[Collection[Row]], Iterable[Row]]
-
-_SPLIT_AMOUNT = re.compile(r"(?m)^[¥￥]?[0-9]{1,3}\n[0-9]{3}(?:\.[0-9]{1,2})?元?$")
-MOST_STATUSES = 60  # To show and ask at a time.
 
 
 @dataclass
@@ -53,7 +49,7 @@ class Plan:
         choices = self.choices
         where = [self.book.encoding, self.sheet.name, self.layout.header, choices.hidden_rows]
         meanings = [self.kind.name, *(column.meaning for column in self.layout.columns)]
-        statuses = [status.action for status in self.statuses]
+        statuses = {status.key: status.action for status in self.statuses}
         return digest([where, meanings, statuses, choices.values, choices.blank_references])
 
 
@@ -63,9 +59,11 @@ def plan(project_id: int, book: Book, choices: Choices, progress: Progress = ite
     reader = rows.Reader(made.sheet, made.layout)
     every = _sort_rows(made, reader)
     _continue_orders(made, every)
-    made.questions += rows.goods_that_disagree(made.layout, made.rows)
-    rows.flag_rounded_ids(made.layout, every)
-    _settle_statuses(project_id, made, every)
+    made.questions += checks.goods_that_disagree(made.layout, made.rows)
+    checks.flag_rounded_ids(made.layout, every)
+    made.statuses = row_statuses.settle(project_id, made.layout, made.rows, choices.statuses)
+    shown = made.statuses[: row_statuses.MOST_SHOWN]
+    made.questions += (row_statuses.question(status) for status in shown if not status.action)
     given, kind = _values_for_all(made), made.kind
     for row in progress(every):
         row.typed.update(given)
@@ -82,8 +80,12 @@ def plan(project_id: int, book: Book, choices: Choices, progress: Progress = ite
             )
         else:
             row.value = None if row.problems else value
-    _find_later_headers(made, reader)
-    _refuse_overflowing(made)
+    header = made.sheet.rows.get(made.layout.header, [])
+    if repeats := checks.later_headers(made.layout, header, made.rows):
+        made.rows = [row for row in made.rows if row.number not in repeats]
+        made.passed_over = sorted([*made.passed_over, *repeats])
+    if book.encoding and header:
+        checks.refuse_overflowing(header, made.rows)
     if not (every or made.questions):
         made.questions.append(Problem("no_rows"))
     return made
@@ -113,8 +115,7 @@ def _find_table(project_id: int, book: Book, choices: Choices) -> Plan:
     if others:
         sheets = ", ".join(each.name for each in (sheet, *others))
         made.questions.append(Problem("which_sheet", {"sheets": sheets}))
-    # Chinese headings that we know would not come out of the wrong encoding.
-    if book.guessed and not table.count_known([n for n in names if not n.isascii()], known):
+    if book.guessed and "".join(names).isascii():  # Too little text for any detector.
         cells = (cell for cells in sheet.rows.values() for cell in cells if not cell.isascii())
         facts = {"encoding": book.encoding, "value": next(cells, "")[:40]}
         made.questions.append(Problem("which_encoding", facts))
@@ -153,33 +154,6 @@ def _continue_orders(made: Plan, every: list[Row]) -> None:
     continued.fill_blanks(made.layout, every)
 
 
-def _settle_statuses(project_id: int, made: Plan, every: list[Row]) -> None:
-    if not (statuses := made.kind.statuses):
-        return
-    sources = [column for column in made.layout.meaning(*statuses.known) if column.samples]
-    if not sources:
-        return
-
-    def values(row: Row) -> list[tuple[str, str]]:
-        found = [(c.meaning, cell_at(row.cells, c.index).strip()) for c in sources]
-        given = [(meaning, value) for meaning, value in found if value not in NOTHING]
-        is_silent = statuses.main in dict(found).keys() - dict(given).keys()
-        return [*given, (statuses.main, "")] if is_silent else given
-
-    by_row = {row.number: values(row) for row in made.rows}
-    found = dict.fromkeys(value for own in by_row.values() for value in own)
-    settled = statuses.settle(project_id, found, made.choices.statuses)
-    distinct = {status.key: status for status in settled.values()}.values()
-    made.statuses = sorted(distinct, key=lambda s: bool(s.action and not s.answered))
-    for status in [status for status in distinct if not status.action][:MOST_STATUSES]:
-        code = "which_status" if status.value else "blank_status"
-        made.questions.append(Problem(code, {"value": status.value}))
-    rank = ("", *statuses.actions).index
-    for row in made.rows:
-        actions = [settled[value].action for value in by_row[row.number]]
-        row.status = max(actions, key=rank, default="")
-
-
 def _values_for_all(made: Plan) -> dict[str, str]:
     values, rules = {}, made.kind.given
     for name, typed in made.choices.values.items():
@@ -201,30 +175,3 @@ def _values_for_all(made: Plan) -> dict[str, str]:
 def _with_value(problem: Problem, row: Row) -> Problem:
     facts = {"value": row.typed.get(problem.field or "", "")[:60], **problem.facts}
     return Problem(problem.code, facts, problem.field)
-
-
-def _find_later_headers(made: Plan, reader: rows.Reader) -> None:
-    """Lists that were pasted together repeat their header, perhaps in other words."""
-    passed = set()
-    for row in made.invalid:
-        if other := reader.other_header(row):
-            for later in made.rows[made.rows.index(row) :]:
-                later.value, later.problems = None, [Problem("second_header", {"row": row.number})]
-            break
-        if other is False:
-            passed.add(row.number)
-    made.rows = [row for row in made.rows if row.number not in passed]
-    made.passed_over = sorted([*made.passed_over, *passed])
-
-
-def _refuse_overflowing(made: Plan) -> None:
-    """In a text file, an unquoted 1,299.00 pushes every later cell into the wrong column."""
-    if not (made.book.encoding and (headed := len(made.sheet.rows.get(made.layout.header, [])))):
-        return
-    # Some programs end every row but the header with a delimiter.
-    all_alike = len(made.rows) > 1 and len({len(row.cells) for row in made.rows}) == 1
-    excused = all_alike and not all(_SPLIT_AMOUNT.search("\n".join(r.cells)) for r in made.rows)
-    for row in made.rows:
-        if (surplus := row.cells[headed:]) and (any(map(str.strip, surplus)) or not excused):
-            facts = {"cells": len(row.cells), "headings": headed}
-            row.value, row.problems = None, [Problem("surplus_cells", facts)]

@@ -59,6 +59,8 @@ def page(plan: Plan, every: Sequence[Effect], start: int) -> Page[Line]:
     def line(effect: Effect) -> Line:
         if not (row := rows.get(effect.row)):
             return Line(effect.row, effect, {}, " ".join(plan.sheet.rows[effect.row])[:200])
+        if not row.typed:
+            return Line(effect.row, effect, {}, " ".join(row.cells)[:200])
         value = row.value if effect.value is None else effect.value
         shown = _as_they_stand(plan.kind, row) if value is None else plan.kind.show(value)
         return Line(effect.row, effect, shown)

@@ -49,6 +49,8 @@ def examine(layout: Layout) -> None:
         if (wanted := QUESTIONS.get(column.meaning)) and all(map(layout.filling, wanted)):
             column.meaning = IGNORE  # With a cap at hand, 单价 is one more extra column.
     unused = headings.plainly("unused") | superseded | layout.kind.by_heading.keys()
+    if layout.filling("ship_to"):
+        unused |= headings.plainly("billing")
     for column in layout.unanswered:
         # The download of rows to mend puts the heading of an ignored column in brackets.
         is_known = column.plain in unused or column.plain[:1] + column.plain[-1:] == "()"
@@ -69,8 +71,7 @@ def _as_its_cells_say(layout: Layout, column: Column, superseded: bool) -> str:
     """A heading is believed only if its cells bear it out."""
     meaning = column.meaning
     if column.plain == "name" and (superseded or looks.mostly("^#[0-9]+$", column.samples)):
-        is_order = any(other.plain == "lineitemname" for other in layout.columns) or not superseded
-        return "reference" if is_order and not layout.filling("reference") else IGNORE
+        return IGNORE if layout.filling("reference") else "reference"  # As Shopify has it.
     if meaning in ("title", "ship_to") and looks.mostly(r"^https?://\S+$", column.samples):
         return "looks_like_goods" if not layout.filling("goods") else meaning
     if meaning == "goods" and looks.by_cells("address", column):

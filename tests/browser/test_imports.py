@@ -53,5 +53,5 @@ def test_cells_are_pasted_imported_with_a_double_click_and_exported(open_page, c
     page.get_by_role("link", name="Go to the tasks").click()
     assert stored() == DRAFTS
     with page.expect_download() as download:
-        page.get_by_role("link", name="Export as CSV").click()
+        page.get_by_role("link", name="CSV, for programs").click()
     assert "帆布鞋" in download.value.path().read_text("utf-8")

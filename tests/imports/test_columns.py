@@ -168,3 +168,17 @@ def test_ascii_headings_over_other_text_are_a_question(importer, word, codec):
 def test_known_chinese_headings_settle_the_encoding(importer):
     content = text([["商品名稱", "顏色", "數量"], ["圍巾", "黑色", 1]], "big5")
     assert importer.accepts(content)[0].color == "黑色"
+
+
+def test_a_link_under_the_title_names_the_goods_of_a_list_but_never_of_sales(importer):
+    def file(reference):
+        rows = [["商品", "订单号"], ["裙", reference]]
+        return xlsx(rows, lambda sheet: setattr(sheet["A2"], "hyperlink", LINK))
+
+    assert importer.accepts(file("A1"))[0][:2] == ("裙", "724851306417")
+    assert importer.accepts(file("A2"), "--kind", "sales")[0][:2] == ("裙", "")
+
+
+def test_a_billing_address_is_asked_about_if_there_is_no_other(importer):
+    content = text([["Item Name", "Address 1&2 (Billing)"], ["Dress", "1 Example Road"]])
+    assert "looks like a place" in importer.refuses(content)

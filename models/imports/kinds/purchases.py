@@ -3,7 +3,16 @@
 from dataclasses import replace
 
 from models.imports.headings import of
+from models.imports.kind import Row
 from models.imports.kinds import to_buy
+from models.imports.rows import LINK_OF_TITLE
+
+
+def _read(row: Row) -> to_buy.Line:
+    if link := row.typed.get(LINK_OF_TITLE):
+        row.typed.setdefault("goods", link)
+    return to_buy.read(row, row.typed)
+
 
 KIND = replace(
     to_buy.BASE,
@@ -21,4 +30,5 @@ KIND = replace(
             "looks_like_status": of("status"),
         }
     ),
+    read=_read,
 )

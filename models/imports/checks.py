@@ -1,0 +1,72 @@
+"""Faults that only the rows together, or a row beside its header, can show."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from models.errors import Problem
+from models.imports import headings
+from models.imports.headings import IGNORE
+from models.imports.kind import Row
+from models.imports.layout import NOTHING, Layout
+from models.imports.rows import goods_in
+from models.sheets.sheet import EXACT_DIGITS, Flawed, cell_at
+
+_LONG_NUMBER = re.compile("[1-9][0-9]{15,}")
+_ZEROS_BEYOND_CHANCE = 6
+_SPLIT_AMOUNT = r"(?m)^[¥￥]?[0-9]{1,3}\n[0-9]{3}(?:\.[0-9]{1,2})?元?$"
+
+
+def flag_rounded_ids(layout: Layout, rows: Sequence[Row]) -> None:
+    """Shown in full, a number that a spreadsheet has rounded has only zeros after 15 digits."""
+    if layout.is_our_export:
+        return
+    for at in (column.index for column in layout.meaning("reference", "line", "order_number")):
+        long = [row.cells for row in rows if _LONG_NUMBER.fullmatch(cell_at(row.cells, at).strip())]
+        ends = "".join(cells[at].strip()[EXACT_DIGITS:] for cells in long)
+        if len(ends) >= _ZEROS_BEYOND_CHANCE and not ends.strip("0"):
+            for cells in long:
+                cells[at] = Flawed(cells[at], "rounded_by_spreadsheet")
+
+
+def goods_that_disagree(layout: Layout, rows: Sequence[Row]) -> Iterator[Problem]:
+    """Of two columns for the goods, one may be the shop's own listing."""
+    if len(rivals := layout.filling("goods")) < 2:
+        return
+    for row in rows:
+        typed = {cell_at(row.cells, column.index).strip() for column in rivals} - NOTHING
+        if len(typed) > 1 and len(named := set(map(goods_in, typed))) + ("" in named) > 1:
+            names = ", ".join(column.name for column in rivals)
+            yield Problem("goods_disagree", {"columns": names, "row": row.number})
+            return
+
+
+def later_headers(layout: Layout, header: list[str], rows: Sequence[Row]) -> set[int]:
+    """The rows that repeat the header in other words. From another table's on, all are errors."""
+    known, repeats = layout.kind.by_heading, set()
+    own = [known.get(headings.plain(heading), IGNORE) for heading in header]
+    least = max(2, sum(column.is_read for column in layout.columns) // 2 + 1)
+    for place, row in enumerate(rows):
+        if not row.problems:
+            continue
+        meanings = (known.get(headings.plain(cell), IGNORE) for cell in row.cells)
+        found = {index: meaning for index, meaning in enumerate(meanings) if meaning != IGNORE}
+        if len(found) < least:
+            continue
+        if not found.items() <= dict(enumerate(own)).items():
+            for later in rows[place:]:
+                later.refuse(Problem("second_header", {"row": row.number}))
+            break
+        repeats.add(row.number)
+    return repeats
+
+
+def refuse_overflowing(header: list[str], rows: Sequence[Row]) -> None:
+    """In a text file, an unquoted 1,299.00 pushes every later cell into the wrong column."""
+    if not (overflowing := [row for row in rows if len(row.cells) > len(header)]):
+        return
+    # Some programs end every row but the header with a delimiter.
+    all_alike = len(rows) > 1 and len({len(row.cells) for row in rows}) == 1
+    excused = all_alike and not all(re.search(_SPLIT_AMOUNT, "\n".join(r.cells)) for r in rows)
+    for row in overflowing:
+        if not excused or any(map(str.strip, row.cells[len(header) :])):
+            row.refuse(Problem("surplus_cells", {"cells": len(row.cells), "headings": len(header)}))
