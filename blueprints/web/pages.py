@@ -8,6 +8,7 @@ from blueprints.web.forms import next_url, set_lasting_cookie
 from blueprints.web.gate import allow, public
 from models import database
 from models.access.actors import Role
+from models.installation import InstallationRow
 
 bp = Blueprint("pages", __name__)
 
@@ -30,5 +31,5 @@ def switch_language() -> ResponseReturnValue:
 @bp.get("/healthz")
 @public
 def health() -> ResponseReturnValue:
-    database.value("SELECT id FROM installation")
+    InstallationRow.get()
     return {"status": "ok"} if database.can_write() else ({"status": "writes_fail"}, 503)

@@ -25,6 +25,7 @@ MESSAGES = {
     ),
     # Erasing
     "reference_or_day": N_("Give either a reference or a day."),
+    "erased": N_("Its address and note were erased. Copy it, and enter them again."),
     "day_not_come": N_("This day has not come yet."),
     # PostgreSQL
     "database_url_unreadable": (

@@ -4,16 +4,22 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from models import clock, database, money
+from models import clock, money
 from models.access import task_ids
+from models.access.tables import ReservedTaskId
 from models.console.definitions import COMMAND, PURCHASE
 from models.console.tables import CommandRevision, CommandTask
 from models.errors import Malformed, NotFound
 from models.tasks import tasks
+from models.tasks.tables import TaskRow
 
 PAGE_SIZE, LARGEST_PAGE = 50, 100
 
-_TABLE_OF_KIND = {None: "reserved_task_id", COMMAND: "command_task", PURCHASE: "task"}
+_TABLE_OF_KIND: dict[str | None, type[ReservedTaskId | CommandTask | TaskRow]] = {
+    None: ReservedTaskId,
+    COMMAND: CommandTask,
+    PURCHASE: TaskRow,
+}
 
 
 class Summary(NamedTuple):
@@ -38,13 +44,10 @@ def page(project_id: int, kind: str | None, after: str = "", size: int = PAGE_SI
     bad_cursor = after and not task_ids.is_valid(after)
     if bad_cursor or kind not in _TABLE_OF_KIND or not 1 <= size <= LARGEST_PAGE:
         raise Malformed("bad_link")
-    rows = database.rows(
-        f"""SELECT task_id FROM {_TABLE_OF_KIND[kind]}
-            WHERE project_id = ? AND task_id > ? ORDER BY task_id LIMIT {size + 1}""",
-        project_id,
-        after,
-    )
-    ids = [task_id for (task_id,) in rows[:size]]
+    table = _TABLE_OF_KIND[kind]
+    later = table.select(table.task_id).where(table.project == project_id, table.task_id > after)
+    rows = list(later.order_by(table.task_id).limit(size + 1).scalars())
+    ids = rows[:size]
     found = _summaries(project_id, ids)
     return Listing([found[task_id] for task_id in ids], ids[-1] if rows[size:] else None)
 

@@ -84,7 +84,9 @@ class Postgres(peewee.PostgresqlDatabase):
         self.execute_sql(f"SET lock_timeout = {wait_ms or 1}")
         try:
             # The statistics hold sample values too.
-            self.execute_sql("VACUUM (FULL, ANALYZE) task, task_change, task_search, import_upload")
+            self.execute_sql(
+                "VACUUM (FULL, ANALYZE) task, task_change, task_contact, import_upload"
+            )
         finally:
             self.execute_sql("RESET lock_timeout")
 

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 
-from models import database
 from models.access.writing import Write, digest, to_json
 from models.errors import Invalid, Problem
 from models.imports import headings, kinds, recognizing
@@ -12,15 +11,16 @@ from models.imports.headings import IGNORE, QUESTIONS
 from models.imports.kind import Kind
 from models.imports.layout import Column, Layout
 from models.imports.rows import JOINED
+from models.imports.tables import ImportLayout
 from models.sheets.sheet import Sheet
 
 
 def find(
     project_id: int, sheet: Sheet, header: int, columns: list[Column], choices: Choices
 ) -> Layout:
-    sql = "SELECT kind, meanings FROM import_layout WHERE project_id = ? AND headings = ?"
     key, headed = _memory(columns)
-    [(last_kind, last_meanings)] = database.rows(sql, project_id, key) or [("", "")]
+    last = ImportLayout.get_or_none(project=project_id, headings=key)
+    last_kind, last_meanings = (last.kind, last.meanings) if last else ("", "")
     usual = (
         last_kind
         if last_kind in kinds.TO_BUY
@@ -61,13 +61,13 @@ def remember(tx: Write, layout: Layout) -> None:
     """Only answers are kept. What was guessed is guessed again, from that day's cells."""
     key, headed = _memory(layout.columns)
     if headed:
-        database.execute(
-            """INSERT INTO import_layout (project_id, headings, kind, meanings) VALUES (?, ?, ?, ?)
-               ON CONFLICT (project_id, headings)
-               DO UPDATE SET kind = excluded.kind, meanings = excluded.meanings""",
-            *(tx.project_id, key, layout.kind.name),
-            to_json([column.meaning if column.answered else None for column in headed]),
-        )
+        answers = to_json([column.meaning if column.answered else None for column in headed])
+        ImportLayout.insert(
+            project=tx.project_id, headings=key, kind=layout.kind.name, meanings=answers
+        ).on_conflict(
+            conflict_target=[ImportLayout.project, ImportLayout.headings],
+            preserve=[ImportLayout.kind, ImportLayout.meanings],
+        ).execute()
 
 
 def _memory(columns: list[Column]) -> tuple[str, list[Column]]:

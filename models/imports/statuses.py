@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from models import database, text
+from models import text
 from models.access.writing import Write
 from models.errors import Invalid
+from models.imports.tables import ImportStatus
 
 # Some platforms put a deadline into the status itself.
 _NOISE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[\s,、_\-/.。]")
@@ -56,8 +57,8 @@ class Statuses:
         for action in set(chosen.values()) - {*self.actions}:
             raise Invalid("no_such_meaning", name=action, meanings=", ".join(self.actions))
         said = {plain(value): action for value, action in chosen.items()}
-        sql = "SELECT status, action FROM import_status WHERE project_id = ?"
-        known = self.usual | dict(database.rows(sql, project_id))
+        stored = ImportStatus.select().where(ImportStatus.project == project_id)
+        known = self.usual | {each.status: each.action for each in stored}
         settled = {}
         for meaning, value in found:
             key = f"{meaning}:{plain(value)}"
@@ -74,8 +75,9 @@ def plain(value: str) -> str:
 def remember(tx: Write, statuses: Iterable[Status]) -> None:
     for status in statuses:
         if status.answered:
-            database.execute(
-                """INSERT INTO import_status (project_id, status, action) VALUES (?, ?, ?)
-                   ON CONFLICT (project_id, status) DO UPDATE SET action = excluded.action""",
-                *(tx.project_id, status.key, status.action),
-            )
+            ImportStatus.insert(
+                project=tx.project_id, status=status.key, action=status.action
+            ).on_conflict(
+                conflict_target=[ImportStatus.project, ImportStatus.status],
+                preserve=[ImportStatus.action],
+            ).execute()

@@ -10,16 +10,17 @@ import re
 from dataclasses import asdict
 from typing import NamedTuple
 
-from models import clock, database
+from peewee import Expression
+
+from models import clock
 from models.access.actors import Actor, Role
 from models.access.writing import Write, digest, to_json, write
 from models.errors import NotFound
 from models.imports.choices import Choices
+from models.imports.tables import ImportUpload
 
 LIFETIME = 120 * clock.MINUTE
 MOST_EACH = 3
-
-_OWN = "project_id = ? AND user_id = ? AND token = ?"
 
 
 class Upload(NamedTuple):
@@ -44,21 +45,14 @@ def add(actor: Actor, key: str, name: str, content: bytes, choices: Choices) -> 
 
 
 def get(actor: Actor, token: str) -> Upload:
-    found = database.rows(
-        f"SELECT name, choices, content FROM import_upload WHERE {_OWN} AND expires_at > ?",
-        *_own(actor, token),
-        clock.now(),
-    )
-    if not found:
+    if not (found := ImportUpload.get_or_none(_own(actor, token), _is_fresh())):
         raise NotFound("upload_gone")
-    [(name, choices, content)] = found
-    return Upload(token, name, Choices(**json.loads(choices)), bytes(content))
+    return Upload(token, found.name, Choices(**json.loads(found.choices)), bytes(found.content))
 
 
 def choose(actor: Actor, token: str, choices: Choices) -> None:
     with write(actor, Role.CLERK):
-        sql = f"UPDATE import_upload SET choices = ? WHERE {_OWN}"
-        database.execute(sql, to_json(asdict(choices)), *_own(actor, token))
+        ImportUpload.update(choices=to_json(asdict(choices))).where(_own(actor, token)).execute()
 
 
 def discard(actor: Actor, token: str) -> None:
@@ -67,7 +61,11 @@ def discard(actor: Actor, token: str) -> None:
 
 
 def remove(tx: Write, token: str) -> None:
-    database.execute(f"DELETE FROM import_upload WHERE {_OWN}", *_own(tx.actor, token))
+    ImportUpload.delete().where(_own(tx.actor, token)).execute()
+
+
+def remove_all(tx: Write) -> None:
+    ImportUpload.delete().where(ImportUpload.project == tx.project_id).execute()
 
 
 def keep_left_out(tx: Write, import_id: int, content: bytes) -> None:
@@ -80,46 +78,43 @@ def left_out(actor: Actor, import_id: int) -> bytes:
 
 
 def has_left_out(actor: Actor, import_id: int) -> bool:
-    sql = f"SELECT 1 FROM import_upload WHERE {_OWN} AND expires_at > ?"
-    return bool(database.value(sql, *_own(actor, _token(actor, import_id)), clock.now()))
+    return ImportUpload.select().where(_own(actor, _token(actor, import_id)), _is_fresh()).exists()
 
 
-def remove_stale(actor: Actor) -> None:
-    if database.value("SELECT 1 FROM import_upload WHERE expires_at <= ?", clock.now()):
-        with write(actor, None) as tx:
-            _remove_stale(tx)
-
-
-def _remove_stale(tx: Write) -> None:
-    database.execute("DELETE FROM import_upload WHERE expires_at <= ?", tx.now)
+def remove_stale(actor: Actor) -> bool:
+    """Whether there were any."""
+    if found := ImportUpload.select().where(~_is_fresh()).exists():
+        with write(actor, None):
+            ImportUpload.delete().where(~_is_fresh()).execute()
+    return found
 
 
 def _insert(tx: Write, token: str, name: str, content: bytes, choices: Choices) -> None:
-    _remove_stale(tx)
-    database.execute(
-        """INSERT INTO import_upload
-               (project_id, user_id, token, expires_at, name, choices, content)
-           VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING""",
-        *_own(tx.actor, token),
-        tx.now + LIFETIME,
-        name,
-        to_json(asdict(choices)),
-        content,
-    )
-    database.execute(
-        f"""DELETE FROM import_upload WHERE user_id = ? AND id NOT IN (
-                SELECT id FROM import_upload WHERE user_id = ?
-                ORDER BY id DESC LIMIT {MOST_EACH})""",
-        tx.actor.user_id,
-        tx.actor.user_id,
-    )
+    ImportUpload.delete().where(~_is_fresh()).execute()  # One may have this very token.
+    ImportUpload.insert(
+        project=tx.project_id,
+        user=tx.actor.user_id,
+        token=token,
+        expires_at=tx.now + LIFETIME,
+        name=name,
+        choices=to_json(asdict(choices)),
+        content=content,
+    ).on_conflict_ignore().execute()
+    theirs = ImportUpload.user == tx.actor.user_id
+    newest = ImportUpload.select(ImportUpload.id).where(theirs).order_by(ImportUpload.id.desc())
+    ImportUpload.delete().where(theirs, ImportUpload.id.not_in(newest.limit(MOST_EACH))).execute()
+
+
+def _is_fresh() -> Expression:
+    return ImportUpload.expires_at > clock.now()
 
 
 def _token(actor: Actor, *about: object) -> str:
     return digest([actor.project_id, actor.user_id, *about])[:32]
 
 
-def _own(actor: Actor, token: str) -> tuple[int, int | None, str]:
+def _own(actor: Actor, token: str) -> Expression:
     if not re.fullmatch("[0-9a-f]{32}", token):
         raise NotFound("upload_gone")
-    return actor.project_id, actor.user_id, token
+    theirs = (ImportUpload.project == actor.project_id) & (ImportUpload.user == actor.user_id)
+    return theirs & (ImportUpload.token == token)

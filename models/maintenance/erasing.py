@@ -1,9 +1,10 @@
 """Erasing the addresses and notes of finished tasks. Everything else about them stays."""
 
-import time
 from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import NamedTuple
+
+from peewee import Expression, ValueLiterals
 
 from models import clock, database, installation, text
 from models.access import actors, projects
@@ -15,14 +16,14 @@ from models.maintenance import compacting
 from models.rules import parse_fields
 from models.tasks import customers, fields, listing, sales, store, tasks
 from models.tasks.states import FINISHED, Status
+from models.tasks.tables import TaskRow
 from models.tasks.tasks import Task
 
 _AT_ONCE = 500
-_PAUSE_SECONDS = 0.05  # Between two writes, for other writers to have their turn.
 
-# Spelled as in the index `task_to_erase`, which so never offers a task twice.
-_OLD = "task WHERE task.project_id = ? AND task.created_at < ? AND (ship_to <> '' OR note <> '')"
-_OLD_AND_FINISHED = f"{_OLD} AND status IN ('PAID', 'FAILED', 'CANCELED')"
+_HAS_DATA = (TaskRow.ship_to != "") | (TaskRow.note != "")
+# In literals, so that the planner sees that it is the condition of the index `task_to_erase`.
+_ERASABLE = ValueLiterals(TaskRow.status.in_([status.value for status in FINISHED]) & _HAS_DATA)
 
 
 class Scope(NamedTuple):
@@ -56,12 +57,9 @@ def count(project_id: int, scope: Scope) -> Count:
     if scope.before is None:
         finished = [task.status in FINISHED for task in _of_reference(project_id, scope.reference)]
         return Count(finished.count(True), finished.count(False))
-    old, others = (project_id, _start_of(scope.before)), set(Status) - set(FINISHED)
-    unfinished = f"{_OLD} AND status IN ({database.marks(others)})"
-    return Count(
-        database.value(f"SELECT count(*) FROM {_OLD_AND_FINISHED}", *old),
-        database.value(f"SELECT count(*) FROM {unfinished}", *old, *others),
-    )
+    old = TaskRow.select().where(_is_older(project_id, scope.before))
+    unfinished = TaskRow.status.in_([status for status in Status if status not in FINISHED])
+    return Count(old.where(_ERASABLE).count(), old.where(unfinished, _HAS_DATA).count())
 
 
 def erase(actor: Actor, key: str, scope: Scope) -> Count:
@@ -71,7 +69,7 @@ def erase(actor: Actor, key: str, scope: Scope) -> Count:
 
     def begin(tx: Write) -> Count:
         # Nobody can tell which files name this customer, and none is kept for long anyway.
-        database.execute("DELETE FROM import_upload WHERE project_id = ?", tx.project_id)
+        uploads.remove_all(tx)
         compacting.note_erasure()
         tx.audit("customers.erased", **scope.as_typed(), finished_tasks=found.finished)
         return found
@@ -91,8 +89,7 @@ def erase_if_due() -> None:
 
 def remove_expired_uploads() -> None:
     """A chore, so that an abandoned file goes on time even if nobody opens a page."""
-    if database.value("SELECT 1 FROM import_upload WHERE expires_at <= ?", clock.now()):
-        uploads.remove_stale(actors.system())
+    if uploads.remove_stale(actors.system()):
         database.empty_log()
 
 
@@ -105,16 +102,14 @@ def _erase_all(actor: Actor, scope: Scope) -> None:
             store.move(tx, "task.erased", still, **dict.fromkeys(customers.FIELDS, ""))
             compacting.note_erasure()
         if len(found) == _AT_ONCE:
-            time.sleep(_PAUSE_SECONDS)
+            database.let_others_write()
 
 
 def _next(project_id: int, scope: Scope) -> list[Task]:
     if scope.before is None:
         return list(filter(_is_erasable, _of_reference(project_id, scope.reference)))[:_AT_ONCE]
-    sql = f"SELECT id FROM {_OLD_AND_FINISHED} LIMIT {_AT_ONCE}"
-    return tasks.by_rows(
-        [row for (row,) in database.rows(sql, project_id, _start_of(scope.before))]
-    )
+    rows = TaskRow.select(TaskRow.id).where(_is_older(project_id, scope.before), _ERASABLE)
+    return tasks.by_rows(list(rows.limit(_AT_ONCE).scalars()))
 
 
 def _of_reference(project_id: int, reference: str) -> list[Task]:
@@ -134,5 +129,6 @@ def _today() -> date:
     return clock.day_of(clock.now(), installation.current().settings.timezone)
 
 
-def _start_of(day: date) -> clock.Instant:
-    return clock.start_of(day, installation.current().settings.timezone)
+def _is_older(project_id: int, day: date) -> Expression:
+    start = clock.start_of(day, installation.current().settings.timezone)
+    return (TaskRow.project == project_id) & (TaskRow.created_at < start)

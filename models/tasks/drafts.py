@@ -6,7 +6,7 @@ from typing import Any
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_once
 from models.errors import Conflict, Invalid, Problem
-from models.tasks import sales, selection, store, tasks, twins
+from models.tasks import history, sales, selection, store, tasks, twins
 from models.tasks.fields import Draft
 from models.tasks.selection import Selection
 from models.tasks.states import ABANDONED, CANCELED
@@ -49,6 +49,9 @@ def restore(actor: Actor, key: str, selected: Selection) -> int:
 
     def change(tx: Write) -> None:
         chosen = selection.require(tx.project_id, selected, CANCELED)
+        # Bought with no address, its goods would go to the buyer's own.
+        if erased := history.having(chosen, "task.erased"):
+            raise Conflict("tasks_changed", [Problem("erased", task_id=t.task_id) for t in erased])
         loaded = sales.load({task.sale_id for task in chosen})
         first, found = dict[int, Task](), {}
         for task in chosen:

@@ -1,11 +1,14 @@
 """Everything that has happened to one task."""
 
 import json
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from models import clock, database, paging
+from models import clock, paging
 from models.access.audit import Event
+from models.access.tables import AuditEvent
 from models.paging import Page
+from models.tasks.tables import TaskChange, TaskRow
 from models.tasks.tasks import Task
 
 PAGE_SIZE = 100
@@ -27,31 +30,50 @@ class Touched(NamedTuple):
 
 def changes(task: Task, after_version: int = 0) -> list[Change]:
     """Newest first."""
-    rows = database.rows(
-        """SELECT c.version, e.at, e.actor, e.via, e.action, c.changes
-           FROM task_change c JOIN audit_event e ON e.id = c.event_id
-           WHERE c.task_row = ? AND c.version > ? ORDER BY c.version DESC""",
-        task.id,
-        after_version,
+    later = (
+        TaskChange.select(TaskChange, AuditEvent)
+        .join(AuditEvent)
+        .where(TaskChange.task == task.id, TaskChange.version > after_version)
     )
-    return [Change._make((*head, json.loads(values))) for *head, values in rows]
+    return [
+        Change(
+            c.version, c.event.at, c.event.actor, c.event.via, c.event.action, json.loads(c.changes)
+        )
+        for c in later.order_by(TaskChange.version.desc())
+    ]
 
 
 def has(task: Task, action: str) -> bool:
-    return any(change.action == action for change in changes(task))
+    return bool(having([task], action))
+
+
+def having(some: Iterable[Task], action: str) -> list[Task]:
+    """Those of the tasks that the action has happened to."""
+    by_row = {task.id: task for task in some}
+    found = (
+        TaskChange.select(TaskChange.task)
+        .join(AuditEvent)
+        .where(TaskChange.task.in_(list(by_row)), AuditEvent.action == action)
+    )
+    return [by_row[row] for row in sorted(set(found.scalars()))]
 
 
 def of_event(project_id: int, event: Event, after: int | None) -> Page[Touched]:
     """The tasks that an event changed. Their changes were written in one run, under the write
     lock, so they are read from the first task's on, and need no index of their own."""
-    first = database.value(
-        """SELECT c.id FROM task JOIN task_change c ON c.task_row = task.id
-           WHERE task.project_id = ? AND task.task_id = ? AND c.event_id = ?""",
-        *(project_id, next(iter(event.details.get("tasks", ())), ""), event.id),
+    first = (
+        TaskChange.select(TaskChange.id)
+        .join(TaskRow)
+        .where(
+            TaskRow.project == project_id,
+            TaskRow.task_id == next(iter(event.details.get("tasks", ())), ""),
+            TaskChange.event == event.id,
+        )
+        .scalar()
     )
-    rows = first and database.rows(
-        "SELECT id, task_row, event_id FROM task_change WHERE id >= ? ORDER BY id LIMIT ?",
-        *(max(first, min((after or 0) + 1, paging.LAST_ROW)), PAGE_SIZE + 1),
-    )
-    touched = [Touched(id_, row) for id_, row, event_id in rows or () if event_id == event.id]
+    start = max(first or paging.LAST_ROW, min((after or 0) + 1, paging.LAST_ROW))
+    run = TaskChange.select().where(TaskChange.id >= start).order_by(TaskChange.id)
+    touched = [
+        Touched(c.id, c.task_row) for c in run.limit(PAGE_SIZE + 1) if c.event_id == event.id
+    ]
     return paging.page_of(touched, PAGE_SIZE, newer=after)

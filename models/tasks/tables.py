@@ -92,8 +92,10 @@ class TaskChange(Numbered):
     """One version of a task. `changes` is JSON."""
 
     task = ForeignKeyField(TaskRow, column_name="task_row")
+    task_row: int
     version = IntegerField()
     event = ForeignKeyField(AuditEvent)
+    event_id: int
     changes = TextField()
 
 

@@ -14,7 +14,7 @@ from models.tasks import customers, tasks
 from tests.console.scripts import Script
 from tests.support.crawling import crawl, endpoint_of
 from tests.support.everything import ADDRESS, NOTE
-from tests.support.shop import listed
+from tests.support.shop import html, listed, words
 
 # A name, a street, and the phone numbers of the addresses and notes, present and past.
 PRIVATE = ("王小明", "文三路", "李雷", "周末送", *(f"13{n}0013{n}000" for n in range(3, 10)))
@@ -117,7 +117,7 @@ def test_one_persons_exports_cannot_flood_the_log_or_hide_anothers(shop, time_ma
     time_machine.advance(1800)
     viewer.get("/exports")
     assert [e.actor for e in events("file.exported")] == ["viewer"] * 20 + ["owner", "viewer"]
-    assert "not listed until</span> 2026-08-04 10:00" in owner.get("/audit").text
+    assert "not listed until 2026-08-04 10:00" in words(html(owner.get("/audit")))
 
 
 def test_failed_and_blocked_sign_ins_are_audited_within_a_bound(shop, time_machine):

@@ -290,3 +290,11 @@ def test_an_erased_sale_is_not_mistaken_for_a_restock(shop, owner, device, impor
     for content in (row("", ""), both):
         importer(content)
         assert database.value("SELECT count(*) FROM task") == 2
+
+
+def test_an_erased_draft_cannot_come_back_without_its_address(shop, clerk):
+    task = canceled(shop, reference="SO-1")
+    shop.command("erase", "--reference", "SO-1")
+    with shop.unchanged():
+        refused = clerk.post(f"/tasks/{task.task_id}/restore", {"version": task.version + 1})
+    assert (refused.status_code, "enter them again" in refused.text) == (409, True)
