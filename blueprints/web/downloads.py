@@ -50,7 +50,9 @@ class Download(Response):
         try:
             for piece in pieces:
                 heavy.require_client()
-                if self._file.tell() + len(piece) > IN_MEMORY and _room() < len(piece):
+                # An empty piece comes from a maker that is filling a temporary file of its own.
+                on_disk = not piece or self._file.tell() + len(piece) > IN_MEMORY
+                if on_disk and _room() < len(piece):
                     raise Unavailable("no_room_for_download", retry_after=60)
                 self._file.write(piece)
             self._file.flush()

@@ -159,6 +159,7 @@ def _once(
     changed, drafts = write_once(actor, Role.CLERK, replay, change).result
     more = drafts
     while more == filling.AT_ONCE:
+        database.let_others_write()
         with write(actor, Role.CLERK) as tx:
             more = filling.fill(tx, catalog.entries(products))
         drafts += more

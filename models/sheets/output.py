@@ -39,7 +39,7 @@ def as_xlsx(
     # The rows are spooled to disk, in a folder that only we can read and that never stays.
     with TemporaryDirectory(prefix="buygate-") as folder:
         path = Path(folder, "rows.xlsx")
-        _write_workbook(path, title, headings, rows)
+        yield from _write_workbook(path, title, headings, rows)
         with path.open("rb") as file:
             yield from iter(partial(file.read, _BYTES_AT_ONCE), b"")
 
@@ -60,7 +60,8 @@ def _csv_lines(rows: Iterable[Sequence[Cell]]) -> bytes:
 
 def _write_workbook(
     path: Path, title: str, headings: Sequence[str], rows: Iterable[Sequence[Cell]]
-) -> None:
+) -> Iterator[bytes]:
+    """Yields an empty piece now and then, at which whoever asked for the file can give up."""
     from xlsxwriter import Workbook
 
     options = {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}
@@ -90,3 +91,5 @@ def _write_workbook(
         for index, row in enumerate(rows, 1):
             for column, cell in enumerate(row):
                 write((index, column), cell)
+            if index % 1000 == 0:
+                yield b""

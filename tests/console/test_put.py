@@ -217,6 +217,13 @@ def test_a_command_that_the_first_release_saved_is_still_a_repeat(shop, script):
         assert script.put(document | {"name": "Other"}).json["code"] == "key_reused"
 
 
+def test_digests_stay_as_they_are_since_replays_store_them(script):
+    same = {"mutationId": "0b9f5c52-6d0e-4c3a-9a55-1f0d2b7c8e41"}
+    documents = (command(spec={"file": "/bin/true", "args": []}, **same), purchase(**same))
+    digests = [script.put(each).json["requestDigest"][:16] for each in documents]
+    assert digests == ["61ed2c2c9ff4b78b", "712498c26fce579f"]
+
+
 def test_a_mutation_id_serves_one_command_of_one_user(shop, script):
     document = command()
     script.define(document)

@@ -191,6 +191,16 @@ def import_(server, content):
     server.admin.post(urljoin(preview.url + "/", "confirm"), fields).raise_for_status()
 
 
+def test_a_large_file_is_refused_in_words_by_the_process_that_reads_it(server):
+    file = {"file": ("list.csv", sheet(limits.ROWS + 100))}
+    refused = server.admin.post(
+        f"{server.url}/imports", {"key": key()}, files=file, headers={"Accept-Language": "zh"}
+    )
+    assert refused.status_code == 413
+    assert "行" in html(refused).select_one("#refusal").text
+    assert f"{refused.headers['X-Request-Id']} POST /imports 413" in server.output()
+
+
 def test_the_largest_imports_and_exports_stop_nobody_and_give_their_memory_back(server):
     assert_the_shop_works(server)
     idle = status_of(server, "VmRSS")
