@@ -21,6 +21,7 @@ COMMANDS = {
     "project": "blueprints.access.commands:project",
     "import": "blueprints.imports.commands:import_",
     "order": "blueprints.orders.commands:order",
+    "product": "blueprints.products.commands:product",
     "export": "blueprints.reports.commands:export_",
     "task": "blueprints.console.commands:task",
     "backup": "blueprints.maintenance.commands:backup",

@@ -3,7 +3,9 @@
 import io
 import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -12,7 +14,7 @@ import click
 
 from blueprints import wording
 from models import clock, database, files, installation, settings
-from models.access import actors
+from models.access import actors, audit
 from models.access.actors import Actor
 from models.access.tables import DEFAULT_PROJECT
 from models.buying import deadlines
@@ -81,6 +83,27 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         click.echo("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def export(
+    actor: Actor,
+    file: Path,
+    name: str,
+    make: Callable[[str], Iterable[bytes]],
+    format_: str | None = None,
+) -> None:
+    """Write what `make` gives for a format to a file of that ending, or to standard output."""
+    if str(file) == "-":
+        audit.record_export(actor, name)
+        sys.stdout.buffer.writelines(make(format_ or "csv"))
+        sys.stdout.buffer.flush()
+        return
+    endings = [format_] if format_ else ["csv", "xlsx"]
+    if (ending := file.suffix.lower().lstrip(".")) not in endings:
+        raise click.BadParameter(f"it must end in .{' or .'.join(endings)}", param_hint="FILE")
+    audit.record_export(actor, file.name)
+    mark = [BOM_UTF8] if ending == "csv" else []  # Without it, Excel garbles Chinese.
+    save(file, chain(mark, make(ending)))
 
 
 def save(path: Path, pieces: Iterable[bytes]) -> None:

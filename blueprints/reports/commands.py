@@ -1,12 +1,11 @@
 """`buygate export`."""
 
-import sys
+from functools import partial
 from pathlib import Path
 
 import click
 
 from blueprints import cli
-from models.access import audit
 from models.reports import export
 from models.tasks import listing
 
@@ -27,14 +26,4 @@ from models.tasks import listing
 def export_(file: Path, format_: str | None, project: str, **filters: str) -> None:
     """Export tasks to FILE (.csv or .xlsx), or as CSV to standard output."""
     actor, wanted = cli.deployer(project), listing.parse_filter(filters)
-    project_id = actor.project_id
-    if str(file) == "-":
-        audit.record_export(actor, "tasks")
-        sys.stdout.buffer.writelines(export.export(project_id, wanted, format_ or "csv"))
-        sys.stdout.buffer.flush()
-        return
-    endings = [format_] if format_ else export.FORMATS
-    if (ending := file.suffix.lower().lstrip(".")) not in endings:
-        raise click.BadParameter(f"it must end in .{' or .'.join(endings)}", param_hint="FILE")
-    audit.record_export(actor, file.name)
-    cli.save(file, export.as_file(project_id, wanted, ending))
+    cli.export(actor, file, "tasks", partial(export.export, actor.project_id, wanted), format_)

@@ -16,11 +16,6 @@ MESSAGES = {
     ),
     "duplicate_abandoned": N_("Was task %(task)s (%(task_status)s)."),
     "duplicate_row": N_("The same line as row %(row)s."),
-    # The results of earlier imports are stored with these two.
-    "duplicate_perhaps": N_(
-        "May be task %(task)s (%(task_status)s), which was imported without its colour or size."
-    ),
-    "duplicate_recent": N_("Has no reference, and equals task %(task)s."),
     # Doubtful rows
     "held_beside": N_("May be task %(task)s (%(task_status)s) in other words. An admin decides."),
     "held_repeat": N_("May be row %(row)s again. An admin decides."),

@@ -7,7 +7,7 @@ from datetime import date
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
-from peewee import Tuple
+from peewee import Tuple, fn
 
 from models import clock, database, installation, paging, text
 from models.access.actors import Actor
@@ -71,6 +71,12 @@ def get(project_id: int, event_id: int) -> Event:
     if row := AuditEvent.get_or_none(id=event_id, project=project_id):
         return _read(row)
     raise NotFound("not_found")
+
+
+def last_event() -> int | None:
+    """Every change is logged, so while this stays the same, so does whatever has been read."""
+    last: int | None = AuditEvent.select(fn.MAX(AuditEvent.id)).scalar()
+    return last
 
 
 def distinct(project_id: int, column: Literal["actor", "action"]) -> list[str]:

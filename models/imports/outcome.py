@@ -4,10 +4,9 @@ from collections.abc import Collection, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from peewee import fn
-
 from models import money
-from models.access.tables import AuditEvent, Project
+from models.access import audit
+from models.access.tables import Project
 from models.access.writing import Write
 from models.buying import stopping
 from models.errors import Problem
@@ -58,7 +57,7 @@ class Outcome:
     def __init__(
         self, project_id: int, offers: Sequence[Offer], again: Collection[int] = ()
     ) -> None:
-        self._offers, self._again, self._as_of = offers, again, _last_event()
+        self._offers, self._again, self._as_of = offers, again, audit.last_event()
         self._matcher = Matcher(project_id, offers)
         self._all_held = Project.get_by_id(project_id).imports_held
         self._seen: set[int] = set()  # Sales that a row has spoken for.
@@ -77,7 +76,7 @@ class Outcome:
     def apply(self, tx: Write, import_id: int) -> "Outcome":
         """Do it all. If anything has been written since, it is decided anew first."""
         outcome = self
-        if self._as_of != _last_event():
+        if self._as_of != audit.last_event():
             outcome = Outcome(tx.project_id, self._offers, self._again)
             outcome.work.prepared = self.work.prepared
         outcome.work.do(tx, import_id)
@@ -195,11 +194,6 @@ class Outcome:
         return (
             _about(offer, Kind.STOPPED, f"stopped_{_stage(task)}", sale) if sale.living else passed
         )
-
-
-def _last_event() -> int | None:
-    last: int | None = AuditEvent.select(fn.MAX(AuditEvent.id)).scalar()
-    return last
 
 
 def _named(offer: Offer) -> Named | None:

@@ -209,6 +209,8 @@ class Catalog:
 
 
 def _is_same(variant: Variant, named: Named) -> bool:
+    if named.sold_variant and named.sold_variant == variant.sold_variant:
+        return True
     return all(
         wordings.option(getattr(variant, name)) == wordings.option(getattr(named, name))
         for name in terms.OPTIONS

@@ -3,18 +3,28 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 from peewee import chunked
 
-from models import clock, database, money
+from models import clock, database, money, text
 from models.access.writing import Write
 from models.tasks import earnings, tasks, wordings
+from models.rules import Rule
+from models.tasks import fields, tasks, wordings
 from models.tasks.fields import Draft
 from models.tasks.states import ABANDONED
 from models.tasks.tables import Sale
 from models.tasks.tasks import Task
 from models.tasks.wordings import Wording
+
+RULES: dict[str, Rule] = {
+    "line": fields.order_number,
+    "sku": partial(text.line, limit=100),
+    "listing": fields.order_number,
+    "sold_variant": partial(text.label, limit=200),
+}
 
 
 class Sold(NamedTuple):

@@ -5,7 +5,7 @@ from importlib import import_module
 from models.errors import Invalid
 from models.imports.kind import Kind
 
-NAMES = ("sales", "purchases", "orders")
+NAMES = ("sales", "purchases", "products", "orders")
 # A file of which nothing is said is taken for one of these.
 TO_BUY = ("sales", "purchases")
 

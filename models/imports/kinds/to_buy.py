@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
-from functools import partial
 from typing import NamedTuple
 
-from models import clock, money, text
+from models import clock, money
 from models.access.actors import Actor
 from models.access.writing import Write
 from models.errors import Invalid, Problem, TooLarge
@@ -18,15 +17,12 @@ from models.imports.statuses import Statuses
 from models.rules import Rule, parse_fields
 from models.sheets import limits
 from models.sheets.sheet import cell_at
-from models.tasks import fields
+from models.tasks import fields, sales
 from models.tasks.fields import Draft
 from models.tasks.sales import Sold
 
 _SOLD: dict[str, Rule] = {
-    "line": fields.order_number,
-    "sku": partial(text.line, limit=100),
-    "listing": fields.order_number,
-    "sold_variant": partial(text.label, limit=200),
+    **sales.RULES,
     "sale_amount": amounts.parse,
     "sale_price": amounts.parse,
 }
