@@ -3,9 +3,7 @@
 import io
 import os
 import sys
-from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -19,6 +17,7 @@ from models.access.actors import Actor
 from models.access.tables import DEFAULT_PROJECT
 from models.buying import deadlines
 from models.errors import Refusal
+from models.sheets import output
 
 project_option = click.option(
     "--project", default=DEFAULT_PROJECT, show_default=True, metavar="ID", help="The project."
@@ -102,13 +101,12 @@ def export(
     if (ending := file.suffix.lower().lstrip(".")) not in endings:
         raise click.BadParameter(f"it must end in .{' or .'.join(endings)}", param_hint="FILE")
     audit.record_export(actor, file.name)
-    mark = [BOM_UTF8] if ending == "csv" else []  # Without it, Excel garbles Chinese.
-    save(file, chain(mark, make(ending)))
+    save(file, output.for_people(make(ending), ending))
 
 
 def save(path: Path, pieces: Iterable[bytes]) -> None:
     try:
-        with files.whole_or_absent(path) as draft, draft.open("wb") as output:
-            output.writelines(pieces)
+        with files.whole_or_absent(path) as draft, draft.open("wb") as opened:
+            opened.writelines(pieces)
     except OSError as error:
         raise click.ClickException(f"{path} cannot be written: {error.strerror}.") from None

@@ -10,6 +10,7 @@ from blueprints.web.gate import allow
 from blueprints.web.rendering import attachment
 from models.access.actors import Role
 from models.errors import Malformed
+from models.sheets import output
 from models.reports import export, margin
 from models.tasks import listing
 
@@ -21,8 +22,8 @@ bp = Blueprint("exports", __name__)
 def download() -> Response:
     format_ = _one_of("format", export.FORMATS)
     label = partial(wording.label, translate=language.translate) if g.language == "zh" else None
-    pieces = export.as_file(g.actor.project_id, listing.parse_filter(request.args), format_, label)
-    return attachment(pieces, f"tasks-{margin.today()}", format_)
+    pieces = export.export(g.actor.project_id, listing.parse_filter(request.args), format_, label)
+    return attachment(output.for_people(pieces, format_), f"tasks-{margin.today()}", format_)
 
 
 @bp.get("/exports/margin")
@@ -35,7 +36,7 @@ def download_margin() -> Response:
         return wording.label(f"margin.{name}", language.translate) if format_ == "xlsx" else name
 
     pieces = export.margins(g.actor.project_id, days, by, format_, heading)
-    return attachment(pieces, f"margin-by-{by}-{days.first}-{days.last}", format_)
+    return attachment(output.for_people(pieces, format_), f"margin-by-{by}-{days.first}-{days.last}", format_)
 
 
 def _one_of(name: str, choices: tuple[str, ...]) -> str:

@@ -44,13 +44,6 @@ def export(
     return output.as_xlsx([*headings], _rows(project_id, wanted, in_chinese or str))
 
 
-def as_file(
-    project_id: int, wanted: listing.Filter, format_: str, in_chinese: Label | None = None
-) -> Iterator[bytes]:
-    mark = [BOM_UTF8] if format_ == "csv" else []  # Without it, Excel garbles Chinese.
-    return chain(mark, export(project_id, wanted, format_, in_chinese))
-
-
 def margins(
     project_id: int, days: margin.Days, by: str, format_: str, heading: Label
 ) -> Iterator[bytes]:
@@ -66,8 +59,6 @@ def margins(
         for name, its in named
     )
     headings = [heading(name) for name in (by, *_MARGIN_COLUMNS)]
-    if format_ == "csv":
-        yield BOM_UTF8
     yield from (output.as_csv if format_ == "csv" else output.as_xlsx)(headings, rows)
 
 

@@ -3,9 +3,11 @@
 import csv
 import io
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from peewee import chunked
@@ -42,6 +44,11 @@ def as_xlsx(
         yield from _write_workbook(path, title, headings, rows)
         with path.open("rb") as file:
             yield from iter(partial(file.read, _BYTES_AT_ONCE), b"")
+
+
+def for_people(pieces: Iterable[bytes], format_: str) -> Iterator[bytes]:
+    """Without a byte order mark, Excel garbles the Chinese in a CSV file."""
+    return chain([BOM_UTF8] if format_ == "csv" else [], pieces)
 
 
 def column_letter(index: int) -> str:

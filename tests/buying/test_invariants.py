@@ -42,6 +42,7 @@ class Day(RuleBasedStateMachine):
         self.shop, self.clock, self.seen = shop, time_machine, seen
         self.owner = shop.person("owner").actor()
         self.buyers = [self.owner, shop.device().actor()]
+        self.budget = BUDGET
         budget.set_budget(self.owner, key(), BUDGET)
         self.rows = [task.id for task in shop.drafts(4)]
         self.attempts, self.permissions, self.paused = [], Counter(), False
@@ -71,7 +72,7 @@ class Day(RuleBasedStateMachine):
             ordered = [
                 o.total_price for o in Order.select() if clock.day_of(o.created_at, zone) == today
             ]
-            assert sum(ordered) + sum(each.total_price_cap for each in self.open()) <= BUDGET
+            assert sum(ordered) + sum(each.total_price_cap for each in self.open()) <= self.budget
 
     @rule(index=pick)
     def revoke(self, index):
