@@ -10,8 +10,8 @@ from blueprints.web.gate import allow
 from blueprints.web.rendering import attachment
 from models.access.actors import Role
 from models.errors import Malformed
-from models.sheets import output
 from models.reports import export, margin
+from models.sheets import output
 from models.tasks import listing
 
 bp = Blueprint("exports", __name__)
@@ -36,7 +36,9 @@ def download_margin() -> Response:
         return wording.label(f"margin.{name}", language.translate) if format_ == "xlsx" else name
 
     pieces = export.margins(g.actor.project_id, days, by, format_, heading)
-    return attachment(output.for_people(pieces, format_), f"margin-by-{by}-{days.first}-{days.last}", format_)
+    return attachment(
+        output.for_people(pieces, format_), f"margin-by-{by}-{days.first}-{days.last}", format_
+    )
 
 
 def _one_of(name: str, choices: tuple[str, ...]) -> str:

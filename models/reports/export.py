@@ -1,10 +1,8 @@
 """Files for download: tasks, in a form that imports again, and margins."""
 
-from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
-from itertools import chain
 
 from models import clock, installation, money
 from models.errors import TooLarge

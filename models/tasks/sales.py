@@ -10,9 +10,8 @@ from peewee import chunked
 
 from models import clock, database, money, text
 from models.access.writing import Write
-from models.tasks import earnings, tasks, wordings
 from models.rules import Rule
-from models.tasks import fields, tasks, wordings
+from models.tasks import earnings, fields, tasks, wordings
 from models.tasks.fields import Draft
 from models.tasks.states import ABANDONED
 from models.tasks.tables import Sale
