@@ -1,5 +1,7 @@
 """What all commands share."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -46,6 +48,9 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in self.lazy:
+            # What a command makes mostly lives until its end, so collecting finds little.
+            gc.set_threshold(100_000)
+            atexit.register(gc.freeze)
             command: click.Command = resolve_name(self.lazy[cmd_name])
             return command
         return super().get_command(ctx, cmd_name)

@@ -1,6 +1,5 @@
 """`buygate import`, and the other commands that import a file."""
 
-import gc
 import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -22,7 +21,6 @@ def importing(name: str, help_: str) -> click.Command:
     possible = [kinds.get(each) for each in kinds.possible(name)]
 
     def run(username: str, project: str, **options: Any) -> None:
-        gc.set_threshold(100_000)  # Rows live until the end, so collecting often finds nothing.
         actor = cli.deployer(project, username)
         actor.require(possible[0].role)
         given = {option: value for option, value in options.items() if value is not None}

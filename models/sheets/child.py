@@ -4,6 +4,7 @@ A file of a few kilobytes can make a parser ask for gigabytes, loop or abort. Th
 this process, and not the server.
 """
 
+import gc
 import json
 import os
 import sys
@@ -79,9 +80,13 @@ def _cap_this_process() -> None:
 
 
 if __name__ == "__main__":
+    gc.disable()  # Neither collecting nor tidying up at the end is worth its time here.
     _cap_this_process()
     try:
-        sys.stdout.buffer.write(_parse(sys.argv[1]))
+        status, answer = 0, _parse(sys.argv[1])
     except Refusal as refusal:
-        print(json.dumps([isinstance(refusal, TooLarge), refusal.code, refusal.facts]))
-        sys.exit(_REFUSED)
+        about = [isinstance(refusal, TooLarge), refusal.code, refusal.facts]
+        status, answer = _REFUSED, json.dumps(about).encode()
+    with os.fdopen(sys.stdout.fileno(), "wb") as pipe:
+        pipe.write(answer)
+    os._exit(status)

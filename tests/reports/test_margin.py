@@ -11,6 +11,7 @@ from openpyxl import load_workbook
 from models.reports import margin
 from tests.reports.test_export import records
 from tests.support.shop import COMPLETE, html, key, words
+from tests.test_scaling import counted
 
 
 @pytest.fixture(autouse=True)
@@ -154,8 +155,8 @@ def test_the_chart_draws_a_loss_below_its_zero_line(trader):
     trader.sell(("A", "裙", "20"))
     trader.buy("A", "60")
     chart = trader.page().select_one("svg[role=img]")
-    assert [words(each) for each in chart.select(".scale")] == ["-50", "0", "50", "100"]
-    zero = float(chart.select("line")[1]["y1"])
+    assert [words(each) for each in chart.select(".scale")] == [str(n) for n in range(-40, 61, 20)]
+    zero = float(chart.select("line")[2]["y1"])
     sold, spent, lost = ((float(r["y"]), float(r["height"])) for r in chart.select("rect"))
     assert (sum(sold), sum(spent), lost[0]) == pytest.approx((zero, zero, zero), abs=0.2)
     assert (spent[1], lost[1]) == pytest.approx((3 * sold[1], 2 * sold[1]), abs=0.3)
@@ -180,3 +181,16 @@ def test_a_bad_range_is_named_and_shows_no_figures(trader, query):
         1,
     )
     assert trader.owner.get("/exports/margin", query).status_code == 400
+
+
+@pytest.mark.sqlite_only
+def test_a_years_report_costs_the_same_with_ten_times_the_sales(trader):
+    def steps(first, last):
+        trader.sell(*((f"R{n}", "裙鞋帽"[n % 3], 10) for n in range(first, last)))
+        with counted() as work:
+            days = margin.ending(margin.today(), 365)
+            assert margin.total(margin.by_day(1, days).values()).sales == last
+            assert len(margin.by_product(1, days)) == 3
+        return work["steps"]
+
+    assert steps(0, 150) >= steps(150, 1500) - 1
