@@ -19,6 +19,8 @@ def line(typed: str, limit: int) -> str:
 
 def lines(typed: str, limit: int) -> str:
     """Text that keeps its line breaks."""
+    if not typed:
+        return ""
     tidy = (" ".join(each.split()) for each in _visible(typed).splitlines())
     return _within("\n".join(tidy).strip(), limit)
 
@@ -30,7 +32,8 @@ def label(typed: str, limit: int) -> str:
 
 def narrow(typed: str) -> str:
     """Full-width forms as ASCII. Unlike NFKC, this does not turn ² or ① into digits."""
-    return _visible(typed).translate(_NARROW).strip()
+    visible = _visible(typed)
+    return (visible if visible.isascii() else visible.translate(_NARROW)).strip()
 
 
 def fold(text: str) -> str:

@@ -5,13 +5,13 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from models import money
-from models.access import audit
 from models.access.tables import Project
 from models.access.writing import Write
 from models.buying import stopping
 from models.errors import Problem
 from models.imports import changes
 from models.imports.matching import Match, Matcher
+from models.imports.moment import Moment
 from models.imports.offers import BUY, CANCEL, SKIP, Offer
 from models.imports.work import Addition, Relisted, Work
 from models.products.catalog import Catalog, Named
@@ -57,7 +57,7 @@ class Outcome:
     def __init__(
         self, project_id: int, offers: Sequence[Offer], again: Collection[int] = ()
     ) -> None:
-        self._offers, self._again, self._as_of = offers, again, audit.last_event()
+        self._offers, self._again, self._as_of = offers, again, Moment.now()
         self._matcher = Matcher(project_id, offers)
         self._all_held = Project.get_by_id(project_id).imports_held
         self._seen: set[int] = set()  # Sales that a row has spoken for.
@@ -74,9 +74,9 @@ class Outcome:
         return sum(verdict.draft.total_price_cap or 0 for verdict in self.new)
 
     def apply(self, tx: Write, import_id: int) -> "Outcome":
-        """Do it all. If anything has been written since, it is decided anew first."""
+        """Do it all. If anything that matters has been written since, it is decided anew first."""
         outcome = self
-        if self._as_of != audit.last_event():
+        if self._as_of.is_outdated(self.work.touched_sales()):
             outcome = Outcome(tx.project_id, self._offers, self._again)
             outcome.work.prepared = self.work.prepared
         outcome.work.do(tx, import_id)

@@ -4,7 +4,7 @@ It is apart from the keyword index, which viewers can search and from which noth
 once. It follows `ship_to`, so erasing an address erases its entries.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from models import addresses, database
 from models.tasks.tasks import Task
@@ -22,7 +22,11 @@ def entries(tasks: Iterable[Task]) -> list[Entry]:
 
 
 def add(tasks: Iterable[Task]) -> None:
-    database.insert_many("task_contact", ("project_id", "contact", "task_row"), entries(tasks))
+    insert(entries(tasks))
+
+
+def insert(found: Sequence[Entry]) -> None:
+    database.insert_many("task_contact", ("project_id", "contact", "task_row"), found)
 
 
 def remove(tasks: Iterable[Task]) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from models import installation, money, text
@@ -103,17 +103,20 @@ def order_number(typed: str) -> str:
     return goods.refuse_rounded(text.line(_DASH_IN_A_NUMBER.sub("-", bare), 64))
 
 
+# A list repeats these values in row after row. Nothing about a customer is kept in memory so.
+_repeating = lru_cache(maxsize=512)
+
 RULES: dict[str, Rule] = {
-    "title": partial(text.line, limit=120),
-    "goods": goods.parse,
-    "color": variant,
-    "size": variant,
-    "quantity": quantity,
-    "total_price_cap": money.parse,
+    "title": _repeating(partial(text.line, limit=120)),
+    "goods": _repeating(goods.parse),
+    "color": _repeating(variant),
+    "size": _repeating(variant),
+    "quantity": _repeating(quantity),
+    "total_price_cap": _repeating(money.parse),
     "reference": order_number,
     "ship_to": partial(text.lines, limit=300),
     "note": partial(text.lines, limit=1000),
-    "marketplace": goods.marketplace,
+    "marketplace": _repeating(goods.marketplace),
 }
 
 

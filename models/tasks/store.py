@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from peewee import chunked
 
-from models import database, installation
+from models import addresses, database, installation
 from models.access import task_ids
 from models.access.tables import Project
 from models.access.writing import Write, to_json
@@ -37,6 +37,8 @@ class Prepared(NamedTuple):
     search_text: str
     grams: str
     history: str
+    contacts: list[str]
+    has_obstacles: bool
     sale: sales.New
     columns: Mapping[str, Any] = _NOTHING  # With a `sale_id` among them, no sale is added.
 
@@ -67,7 +69,9 @@ def prepare(draft: Draft, sale: sales.New | None = None) -> Prepared:
         for name, value in zip(Draft._fields, draft, strict=True)
         if value and value != Draft._field_defaults[name]
     }
-    return Prepared(draft, search_text, search.grams(search_text), _history(filled), sale)
+    found_by = addresses.contacts(draft.ship_to) if draft.ship_to else []
+    grams, has_obstacles = search.grams(search_text), bool(fields.obstacles(draft))
+    return Prepared(draft, search_text, grams, _history(filled), found_by, has_obstacles, sale)
 
 
 def insert(
@@ -95,35 +99,41 @@ def insert(
     sales.update([sale_id for sale_id, _ in retries], canceled=False)
     troubles = _troubles(tx)
 
-    tasks, entries = [], []
+    tasks, entries, found_by, status = [], [], list[contacts.Entry](), DRAFT.value
     for task_id, new in zip(ids, drafts, strict=True):
         row += 1
         draft, sold, id_text = new.draft, new.sale.sold, task_id.lower()
         trouble = troubles.get((draft.marketplace, draft.goods_id), "")
-        sale = _NOTHING if "sale_id" in new.columns else {"sale_id": next(sale_ids)}
+        columns = (
+            new.columns if "sale_id" in new.columns else {"sale_id": next(sale_ids), **new.columns}
+        )
+        search_text = f"{new.search_text} {id_text}".lstrip()
+        head: tuple[Any, ...] = (
+            row,
+            tx.project_id,
+            task_id,
+            status,
+            1,
+            created_at,
+            search_text,
+            *draft,
+        )
         task = Task(
-            id=row,
-            project_id=tx.project_id,
-            task_id=task_id,
-            status=DRAFT.value,
-            version=1,
-            created_at=created_at,
-            search_text=f"{new.search_text} {id_text}".lstrip(),
+            *head,
             import_id=import_id,
             trouble=trouble,
-            blocked=bool(fields.obstacles(draft, "held" in new.columns, trouble)),
+            blocked=new.has_obstacles or bool(trouble) or "held" in columns,
             line=sold.line,
             sku=sold.sku,
             sale_amount=sold.amount,
-            **draft._asdict(),
-            **new.columns,
-            **sale,
+            **columns,
         )
         tasks.append(task)
         entries.append((row, f"{new.grams} {search.grams(id_text)}"))
+        found_by += [(tx.project_id, contact, row) for contact in new.contacts]
     database.insert_many("task", STORED, [task[: len(STORED)] for task in tasks])
     db.grams.add(entries)
-    contacts.add(tasks)
+    contacts.insert(sorted(found_by))
     _count(tx, Counter({DRAFT: len(tasks)}))
     earnings.follow(task.sale_id for task in tasks)
     _record(tx, action, tasks, [new.history for new in drafts], details)

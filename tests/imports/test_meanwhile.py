@@ -1,0 +1,43 @@
+"""Rows are decided before the write lock is taken, while buyers go on working."""
+
+import pytest
+
+from models.imports import outcome, preview
+from models.tasks import tasks
+from tests.imports.samples import HEADER, row, text
+
+
+def file(*statuses):
+    rows = ([*row(reference=f"A{number}"), status] for number, status in enumerate(statuses))
+    return text([[*HEADER, "订单状态"], *rows])
+
+
+@pytest.fixture
+def matchings(monkeypatch, importer, admin, device):
+    """A0 is authorized, and a buyer gets permission for it just after the next decision."""
+    importer.accepts(file("待发货"))
+    assert admin.start(tasks.select("task")).status_code == 200
+    decide, matcher, made = preview.decide, outcome.Matcher, []
+
+    def then_buy(*arguments):
+        decision = decide(*arguments)
+        device.fenced()
+        return decision
+
+    monkeypatch.setattr(preview, "decide", then_buy)
+    monkeypatch.setattr(outcome, "Matcher", lambda *given: made.append(1) or matcher(*given))
+    return made
+
+
+def test_buying_what_the_file_leaves_alone_costs_no_second_decision(importer, matchings):
+    assert len(importer.accepts(file("待发货", "待发货"))) == 1
+    assert len(matchings) == 1
+
+
+@pytest.mark.parametrize(("status", "warning"), [("已取消", "customer_canceled"), ("已发货", "")])
+def test_a_task_that_passed_the_fence_meanwhile_is_not_stopped(
+    importer, matchings, status, warning
+):
+    importer.accepts(file(status))
+    [task] = tasks.select("task")
+    assert (task.status, task.warnings, len(matchings)) == ("SUBMITTING", warning, 2)
