@@ -2,7 +2,6 @@
 
 import gc
 import logging
-import sys
 from contextlib import suppress
 from ipaddress import ip_address
 from typing import Any
@@ -36,8 +35,6 @@ def serve(app: Flask, host: str, port: int, greeting: str = "") -> None:
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    # Beside long work, a page waits this long for Python's lock after each row that it reads.
-    sys.setswitchinterval(0.0002)
     gc.freeze()  # A collection stops every thread, so it should not walk the program itself.
 
     name = "localhost" if ":" in host else host  # The host check cannot match an IPv6 address.

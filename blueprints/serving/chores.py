@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 
+from models import threads
 from models.database import db
 from models.maintenance import compacting, daily_backups, erasing
 
@@ -34,7 +35,7 @@ class Chores:
     def _do_all(self) -> None:
         for chore in CHORES:
             try:
-                with closing(db):
+                with threads.aside(), closing(db):
                     chore()
             except Exception:
                 log.exception("A chore failed, and will be tried again")

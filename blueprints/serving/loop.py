@@ -18,6 +18,7 @@ MOST_PIPELINED = 4
 MOST_BYTES_ARRIVING = 256 * 2**20
 QUIET_SECONDS = 120
 STOP_SECONDS = 20
+_USUAL_SWITCH_SECONDS = sys.getswitchinterval()
 
 
 class _Connection(HTTPChannel):
@@ -63,8 +64,7 @@ class Loop:
     def run(self) -> None:
         for stop in (signal.SIGTERM, signal.SIGINT):
             signal.signal(stop, self._stop)
-        pool, usual = self._server.task_dispatcher, self._server.adj.threads
-        threads.replace_with(lambda aside: pool.set_thread_count(usual + aside))
+        threads.replace_with(self._make_up_for)
         tidied = 0.0
         while self._stop_by is None:
             self._turn(1)
@@ -74,7 +74,12 @@ class Loop:
                 tidied = time.monotonic()
         self._finish()
         threads.replace_with(None)
-        pool.shutdown(timeout=1)
+        self._server.task_dispatcher.shutdown(timeout=1)
+
+    def _make_up_for(self, aside: int) -> None:
+        self._server.task_dispatcher.set_thread_count(self._server.adj.threads + aside)
+        # Beside long work, a page waits this long for Python's lock after each row that it reads.
+        sys.setswitchinterval(0.0002 if aside else _USUAL_SWITCH_SECONDS)
 
     def _stop(self, *_: object) -> None:
         """A second signal stops at once."""

@@ -48,6 +48,7 @@ def flask_app(root: Path, home: Installation, blueprints: Iterable[Blueprint]) -
         SESSION_COOKIE_SECURE=public.scheme == "https",
         SESSION_REFRESH_EACH_REQUEST=False,
         PROVIDE_AUTOMATIC_OPTIONS=False,
+        MAX_FORM_MEMORY_SIZE=None,  # Each view has one limit, for a body of any kind.
     )
     app.session_interface = _Cookies()
     hooks = (compression, responses, language, second_click, gate, errors)  # They run in order.

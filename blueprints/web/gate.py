@@ -88,7 +88,7 @@ def _admit() -> None:
     access = access_to(current_app.view_functions[request.endpoint])
     via = credential_for(request.path)
     writing = request.method not in ("GET", "HEAD")
-    request.max_content_length = request.max_form_memory_size = access.max_bytes
+    request.max_content_length = access.max_bytes
     # A form that was given back may come with a sign-in, which replaces the token that it has.
     if signs_in := is_form() and "_username" in read_form():
         _require_own_form()
