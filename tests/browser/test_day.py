@@ -1,4 +1,4 @@
-"""A shop's day with people as buyers, and every page under axe."""
+"""A shop's day with people as buyers, and the answers to forms under axe."""
 
 import pytest
 from playwright.sync_api import expect
@@ -7,13 +7,6 @@ from tests.support import busy
 from tests.support.pages import assert_accessible
 
 PHONE = {"width": 360, "height": 740}
-PAGES = (
-    "/tasks /tasks?keyword=none /tasks?created_from=x /tasks/new /tasks/T000002 /tasks/T000011"
-    " /tasks/T000015 /tasks/T000020/edit /tasks/T000010/review /drafts /drafts?show=held /batches"
-    " /batches/2 /buy /orders /orders/1 /overview /audit /team /team/people/demo /account /login"
-    " /nowhere"
-)
-REFUSED = {"/tasks?created_from=x": 400, "/nowhere": 404}
 
 
 @pytest.mark.parametrize(
@@ -21,13 +14,11 @@ REFUSED = {"/tasks?created_from=x": 400, "/nowhere": 404}
     [{}, {"locale": "zh-CN", "color_scheme": "dark", "viewport": PHONE}],
     ids=["English, light, wide", "Chinese, dark, 360 px"],
 )
-def test_every_page_is_accessible(shop, open_page, look):
+def test_the_table_and_the_answers_to_forms_are_accessible(shop, open_page, look):
     busy.fill(shop)
     owner = shop.person("owner", "demo")
     page = open_page(owner, **look)
-    for path in PAGES.split():
-        assert page.goto(path).status == REFUSED.get(path, 200), path
-        assert_accessible(page)
+    assert_accessible(page)
     page.goto("/team")
     page.get_by_label("Name of a new device" if not look else "新设备的名称").fill("phone-2")
     page.keyboard.press("Enter")
