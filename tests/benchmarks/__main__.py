@@ -58,7 +58,7 @@ def on_sqlite(size, kept):
             peers = [kind(source, options.peers) for kind in PEERS]
             with_phone = size == options.sizes[0]  # The size is lost in a phone's times.
             compare.beside_peers(ours, peers, source, options.seed, options.rounds, with_phone)
-        if options.only != "peers":
+        if options.only != "peers" and size in (min(options.sizes), max(options.sizes)):
             history.fill_in(ours, options.seed)
             print(f"{size:,} tasks, median ms")
             features.time_each(ours, times, options.seed, options.rounds)

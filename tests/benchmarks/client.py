@@ -61,6 +61,8 @@ class Client:
         self.connection.request(method, url, body, headers)
         answer = self.connection.getresponse()
         text = answer.read().decode(errors="replace")
+        if answer.status == 503 and '"busy"' in text:  # A device sends again, and has waited on.
+            return self.send(url, None, expect, headers=headers, method=method, body=body)
         if answer.status != expect:
             raise RuntimeError(f"{url}: {answer.status} {text.split('<main')[-1][:1500]}")
         for cookie in answer.headers.get_all("Set-Cookie", []):
