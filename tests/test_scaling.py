@@ -24,13 +24,16 @@ PAGES = (
     " /tasks?keyword=-&status=DRAFT /tasks?created_to=2020-01-01&keyword=裙"
     " /tasks?keyword=13800138000 /tasks?keyword=王小明 /tasks?keyword=王小明&status=ORDERED"
     " /tasks?created_from=2020-01-01 /tasks/T000_002 /drafts /drafts?show=incomplete"
-    " /drafts?show=held /drafts?import=1 /imports /batches /batches/1 /buy /orders /orders?after=9"
+    " /drafts?show=held /drafts?import=1 /imports /batches /batches/1 /buy /orders"
+    " /orders?tab=pay /orders?tab=pay&after=9 /orders?tab=pay&only=over_cap /orders?tab=ship"
+    " /orders?tab=ship&only=late /orders?tab=refunds /orders?tab=all&after=900 /orders/1"
+    " /orders?keyword=SO-1,SF1 /orders?keyword=裙 /orders/shipments"
     " /overview /audit /audit?actor=owner /audit?action=task.created&created_from=2020-01-01"
     " /team /account"
 )
 # Their size is that of the team, not of the table.
 SMALL_TABLES = ("installation", "account", "project", "status_count", "import_upload")
-NOT_TABLES = ("CONSTANT", "hop", "matches")
+NOT_TABLES = ("CONSTANT", "hop", "matches", "_wrapped")
 
 
 def add_old_tasks(first, count):

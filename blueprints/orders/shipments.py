@@ -41,6 +41,9 @@ def make() -> ResponseReturnValue:
     session["download"] = made.id
     facts = {"number": made.id, "count": made.parcels}
     flash(_("Shipments file %(number)s is made. Parcels in it: %(count)s.", **facts))
+    if names := " ".join(shipments.unnamed_carriers(g.actor.project_id, made)):
+        words = _("The platform's template does not list these carriers: %(names)s.", names=names)
+        flash(words, "warning")
     return redirect(url_for("orders.index", tab="ship"))
 
 

@@ -52,10 +52,11 @@ def render(wanted: Filter) -> Response:
 
 def rows(some: Sequence[Order]) -> Context:
     """What a table of these orders needs."""
+    its_tasks = tasks.keyed([order.task_row for order in some])
     return {
         "orders": some,
-        "tasks": tasks.keyed([order.task_row for order in some]),
-        "flags": flags.of(some),
+        "tasks": its_tasks,
+        "flags": flags.of(some, its_tasks),
         "parcels": shipping.parcels_of([order.id for order in some]),
     }
 

@@ -29,6 +29,7 @@ MESSAGES = {
     # What the marketplace's list says of an order
     "amount_changed": N_("The amount changes from ¥%(old)s to ¥%(new)s."),
     "left_to_an_admin": N_("Payments and refunds are recorded when an admin imports the list."),
+    "listed_over_cap": N_("That is above its cap of ¥%(cap)s."),
     "listed_behind": N_("It is paid here, and stays so."),
     "listed_unpaid": N_("It is lapsed here, and stays so. Do not pay it without correcting that."),
     "listed_paid": N_("It was marked lapsed here, so its task goes to review."),

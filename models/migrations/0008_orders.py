@@ -83,6 +83,7 @@ CREATE TABLE parcel (
     CHECK (file_id IS NULL OR NOT to_file),
     UNIQUE (order_id, tracking_number)
 );
+CREATE INDEX parcel_by_project ON parcel (project_id, id);
 CREATE INDEX parcel_by_number ON parcel (project_id, tracking_number);
 CREATE INDEX parcel_by_file ON parcel (file_id) WHERE file_id IS NOT NULL;
 CREATE INDEX parcel_to_file ON parcel (project_id, id) WHERE to_file;

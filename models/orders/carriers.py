@@ -23,9 +23,9 @@ def is_usual(name: str) -> bool:
 
 
 def recent(project_id: int) -> list[str]:
-    newest = Parcel.select(Parcel.id).order_by(Parcel.id.desc()).limit(_RECENT_PARCELS)
-    found = Parcel.select(Parcel.project, Parcel.carrier).where(Parcel.id.in_(newest)).distinct()
-    return sorted({each.carrier for each in found if each.project_id == project_id} - {""})
+    newest = Parcel.select(Parcel.id).where(Parcel.project == project_id).order_by(Parcel.id.desc())
+    found = Parcel.select(Parcel.carrier).where(Parcel.id.in_(newest.limit(_RECENT_PARCELS)))
+    return sorted({parcel.carrier for parcel in found.distinct()} - {""})
 
 
 def _stem(name: str) -> str:

@@ -1,6 +1,6 @@
 """What a person should know about an order before paying it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from models import clock
 from models.buying.tables import Attempt
@@ -11,10 +11,11 @@ from models.tasks.tables import TaskRow
 from models.tasks.tasks import Task
 
 
-def of(some: Sequence[Order]) -> dict[int, list[str]]:
+def of(some: Sequence[Order], its_tasks: Mapping[int, Task] | None = None) -> dict[int, list[str]]:
+    """By order id. The tasks are given by row, if the caller has read them."""
     if not some:
         return {}
-    its_tasks, now = tasks.keyed([order.task_row for order in some]), clock.now()
+    its_tasks, now = its_tasks or tasks.keyed([order.task_row for order in some]), clock.now()
     same_number = orders.numbered(some[0].project_id, [order.order_number for order in some])
     repeated = _beside_another([order.id for order in some])
     permitted = _permitted([order.task_row for order in some if order.unexpected])

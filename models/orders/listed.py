@@ -133,12 +133,14 @@ def _follow_amount(step: Step, listed: Listed) -> None:
     if total < order.total_price and (unsaid or total + refund == order.total_price):
         return
     step.set(total_price=total, other_total=None)
-    if total == order.total_price:
-        return
-    amounts = {"old": money.show(order.total_price), "new": money.show(total)}
-    step.notes.append(Problem("amount_changed", amounts))
-    if total > order.total_price_cap:
+    if total != order.total_price:
+        amounts = {"old": money.show(order.total_price), "new": money.show(total)}
+        step.notes.append(Problem("amount_changed", amounts))
+    if total > order.total_price_cap and not step.values.keys().isdisjoint(
+        ("status", "total_price")
+    ):
         step.set(doubt="over_cap")
+        step.notes.append(Problem("listed_over_cap", {"cap": money.show(order.total_price_cap)}))
 
 
 def _follow_refund(step: Step, listed: Listed) -> None:

@@ -62,8 +62,10 @@ def parse_filter(typed: Mapping[str, str]) -> Filter:
 def to_pay(project_id: int, wanted: Filter) -> Page[Order]:
     """By buyer, the most urgent first. One with no known deadline counts as due when recorded."""
     conditions = [waiting.OVER_CAP if wanted.only else waiting.TO_PAY]
-    conditions += [Order.buyer == wanted.buyer] if wanted.buyer else []
-    return _page(project_id, wanted.after, conditions, Order.buyer, Order.due_at, Order.id)
+    by: list[Any] = [Order.buyer, Order.due_at, Order.id]
+    if wanted.buyer:
+        conditions.append(by.pop(0) == wanted.buyer)
+    return _page(project_id, wanted.after, conditions, *by)
 
 
 def to_ship(project_id: int, wanted: Filter) -> Page[Order]:

@@ -18,6 +18,7 @@ from models.rules import Rule, parse_fields, required
 from models.tasks import store, tasks
 from models.tasks.states import CLAIMED, NEEDS_REVIEW, SUBMITTING
 from models.tasks.store import Changes
+from models.tasks.tasks import Task
 
 _IN_DOUBT = ("silent", "failed", "unknown")
 
@@ -45,12 +46,13 @@ def report(actor: Actor, attempt_id: str, result: OrderDetails | NoOrder) -> dic
         claimed = attempts.find(actor, attempt_id)
         flagged: list[str] = []
         if isinstance(result, OrderDetails):
-            flagged = _ordered(tx, claimed, result)
+            task, order = _ordered(tx, claimed, result)
+            flagged = flags.of([order], {task.id: task})[order.id]
         else:
             _not_ordered(tx, claimed, result)
             if result.trouble:
                 troubles.mark(tx, claimed.as_authorized, result.trouble, result.total_price)
-        task = tasks.at_row(claimed.task.id)
+            task = tasks.at_row(claimed.task.id)
         return {
             "attempt_id": attempt_id,
             "task_id": task.task_id,
@@ -63,7 +65,7 @@ def report(actor: Actor, attempt_id: str, result: OrderDetails | NoOrder) -> dic
     return dict(write_once(actor, attempts.role_to_buy(actor), replay, change).result)
 
 
-def _ordered(tx: Write, claimed: Claim, stated: OrderDetails) -> list[str]:
+def _ordered(tx: Write, claimed: Claim, stated: OrderDetails) -> tuple[Task, Order]:
     attempt, authorization, task = claimed.attempt, claimed.authorization, claimed.task
     expected = attempt.fenced_at is not None and authorization.status == AuthorizationStatus.FENCED
     attempt.outcome = "ordered"
@@ -83,14 +85,15 @@ def _ordered(tx: Write, claimed: Claim, stated: OrderDetails) -> list[str]:
         alone = order.stands and earlier in ([], [order])
         columns |= tasks.NO_REASON if alone else {}
         action = "task.ordered" if alone else "task.order_changed"
-        store.update(tx, action, [store.Edit(task, columns, recorded)])
+        [task] = store.update(tx, action, [store.Edit(task, columns, recorded)])
     elif known and known.status != OrderStatus.LAPSED:
         following.follow(tx, {task.id: recorded})
+        task = tasks.at_row(task.id)
     else:
         late = "late_order" if attempt.fenced_at else "unexpected_order"
         columns |= tasks.because("lapsed_order" if known else late)
-        following.to_review(tx, task, claimed.as_authorized.draft, columns, recorded)
-    return flags.of([order])[order.id]
+        task = following.to_review(tx, task, claimed.as_authorized.draft, columns, recorded)
+    return task, order
 
 
 def _reported_again(tx: Write, order: Order, stated: OrderDetails) -> Changes:

@@ -51,6 +51,12 @@ def page(project_id: int, before: int | None) -> Page[ShipmentsFile]:
     return paging.page_of(found, PAGE_SIZE, newer=before)
 
 
+def unnamed_carriers(project_id: int, file: ShipmentsFile) -> list[str]:
+    """The first few in a file that the platform may not know by our name for them."""
+    used = Parcel.select(Parcel.carrier).where(Parcel.file == file).distinct()
+    return sorted(filter(template.of(project_id).lacks, {each.carrier for each in used} - {""}))[:5]
+
+
 def rows(file: ShipmentsFile) -> Iterator[Shipment]:
     """A parcel that was taken back since is left out, so that a wrong number is not sent twice."""
     parcels = Parcel.select(Parcel, Order).join(Order).where(Parcel.file == file)

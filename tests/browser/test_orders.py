@@ -63,8 +63,9 @@ def test_on_a_phone_the_amount_and_warnings_are_beside_the_tick(desk, admin, ope
     page = open_page(admin, "/orders", viewport={"width": 390, "height": 750})
     row = page.locator("tr[data-task-id]")
     tick = row.get_by_role("checkbox").bounding_box()
-    for words in ("¥450.00", "cap ¥19.90", "Above the cap"):
-        box = row.locator("th").get_by_text(words).bounding_box()
+    expect(row.locator(".amount")).to_have_text("450.00 cap ¥19.90")
+    for part in (row.locator(".amount"), row.get_by_text("Above the cap")):
+        box = part.bounding_box()
         assert abs(box["y"] - tick["y"]) < 44
         assert box["x"] + box["width"] <= 390
     assert_accessible(page)

@@ -158,7 +158,7 @@ def test_an_order_above_the_cap_or_with_a_known_number_is_recorded_and_flagged(a
     admin.authorized()
     assert device.ordered(device.fenced(), total_price="19.91").json["flags"] == ["over_cap"]
     assert device.ordered(device.fenced()).json["flags"] == ["repeated_number"]
-    page = admin.get("/orders").text
+    page = html(admin.get("/orders")).tbody.text
     assert (page.count("Above the cap"), page.count("Repeated order number")) == (1, 2)
 
 

@@ -80,7 +80,7 @@ def test_what_contradicts_our_record_is_flagged_for_a_person(desk, shop, admin):
     desk.mark("LAPSED", lapsed)
     [twin] = admin.authorized(reference="SO-2")
     lines = HEADINGS, row(1, "已取消"), row(2, "待发货"), row(3, "待发货", "450")
-    desk.bring(*lines)
+    assert "above its cap of ¥19.90" in desk.bring(*lines)
     assert [desk.status(o) for o in (paid, lapsed, dear)] == ["PAID", "NEEDS_REVIEW", "PAID"]
     assert "Canceled on the marketplace" in desk.row(paid, "review")
     assert "Above the cap" in desk.row(dear, "review")

@@ -160,7 +160,7 @@ def test_an_unreadable_deadline_loses_no_order_and_can_be_sent_again(task, devic
 def test_a_late_word_from_a_silent_buyer_reaches_the_admin(admin, task, silent, device):
     assert device.report(silent, "failed", reason="没提交").json["status"] == "NEEDS_REVIEW"
     row = words(html(admin.get("/orders")).select_one("tr[data-task-id]"))
-    assert "reported a failure after permission to submit. 没提交 SO-1 · phone" in row
+    assert "reported a failure after permission to submit. 没提交 SO-1 phone" in row
 
 
 def test_a_buyer_with_permission_is_told_of_an_order_that_came_in(

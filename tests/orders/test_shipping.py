@@ -113,9 +113,10 @@ def test_the_platforms_template_gives_its_headings_order_and_carrier_names(desk,
     page = give(admin, "模板.xlsx", saved.getvalue())
     assert "13800138000" not in repr(shop.contents())
     assert html(page).select_one(".unanswered label").text == "丰网"
+    assert "these carriers: 丰网." in said(press(admin, desk.tab("ship"), "Make the shipments"))
     press(admin, page, "Save the template", **{"carrier-1": "丰网速运"})
 
-    made = make_file(desk)
+    made = admin.get("/orders/shipments/1")
     assert cells(made) == [
         *top,
         ("001", None, "SO-1", "中通快递"),
