@@ -1,4 +1,4 @@
-// The drafts grid takes the keys, and the pasted columns, that a spreadsheet would.
+// A grid of drafts or sources takes the keys, and the pasted columns, that a spreadsheet would.
 {
   const CELL = ".grid .cell input";
   const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1], Enter: [1, 0] };

@@ -32,6 +32,10 @@ MESSAGES = {
     "stopped_authorized": N_("No longer to be bought: revokes and cancels task %(task)s."),
     "stopped_late": N_("The customer canceled, so the order of task %(task)s is flagged."),
     "stopped_perhaps": N_("Canceled, and may be task %(task)s in other words, which is held."),
+    "stopped_perhaps_late": N_(
+        "Canceled, and may be task %(task)s (%(task_status)s) in other words. If it is, open that "
+        "task and say that the customer canceled."
+    ),
     "status_skip": N_("Not to be bought."),
     "status_unpaid": N_("The customer has not paid yet."),
     "status_cancel": N_("Closed, or being refunded."),

@@ -59,6 +59,12 @@ class Matcher:
     def meant_by(self, sale: Known) -> Known:
         return sales.meant_by(sale, self.sales)
 
+    def unaccounted_for(self, sale_id: int | None) -> Known | None:
+        """That sale, if it is live and no row has it."""
+        self._load([sale_id] if sale_id else [])
+        sale = self.meant_by(self.sales[sale_id]) if sale_id else None
+        return sale if sale and sale.living and sale.id not in self._taken else None
+
     def _load(self, ids: Iterable[int]) -> None:
         self.sales = sales.load(set(ids) - self.sales.keys()) | self.sales
 
@@ -156,10 +162,12 @@ class Matcher:
         missing = [sale for sale in free if sale.listed_in in lists]
         self._pair(likeness.same_row_edited(warehouses), missing)
         # Finished rows leave the top of a list, and other customers join at its foot.
-        oldest = min((match.sale.id for match in known if match.sale), default=0)
-        foot = max((match.offer.row for match in known), default=0)
-        self._pair(likeness.SAME_BUT_THE_ADDRESS, [each for each in missing if each.id > oldest])
-        self._left = [match for match in self._left if match.offer.row < foot]
+        ids = [match.sale.id for match in known if match.sale]
+        if ids and ids == sorted(ids):
+            self._pair(
+                likeness.SAME_BUT_THE_ADDRESS, [each for each in missing if each.id > ids[0]]
+            )
+            self._left = [match for match in self._left if match.offer.row < known[-1].offer.row]
         self._pair(likeness.SAME_BUT_THE_ADDRESS, missing)
 
     def _warehouses(self, earlier: Sequence[Known]) -> set[str]:

@@ -116,7 +116,8 @@ class Outcome:
             terms = entry.terms[variant.id]
             draft = terms.completed(draft, draft.quantity)
             columns["product_id"], variant_id = entry.id, variant.id
-            self.waits_for_products |= bool(fields.lacking(draft)) and not terms.is_complete
+            is_waiting = bool(fields.lacking(draft)) and not terms.is_complete
+            self.waits_for_products |= is_waiting and not match.doubt
         was_on_its_way = offer.exported and offer.exported.status not in ("", DRAFT)
         doubt = match.doubt or ("doubt_export" if was_on_its_way and not match.sale else "")
         doubt = doubt or ("restored" if self._all_held else "")
@@ -180,13 +181,14 @@ class Outcome:
             return passed
         task = sale.task
         if match.doubt:
-            if offer.status != CANCEL or not match.is_close or not stopping.is_in_time(task):
-                return passed
-            self.work.held[task] = ("maybe_canceled", "")
-            return _about(offer, Kind.STOPPED, "stopped_perhaps", sale)
+            is_likely = offer.status == CANCEL and match.is_close
+            return self._perhaps_canceled(offer, sale) if is_likely else passed
         self._seen.add(sale.id)
         if offer.status == CANCEL:
             self.work.canceled_sales.append(sale.id)
+            # The row is that of a held draft, which may itself be an earlier sale.
+            if earlier := self._matcher.unaccounted_for(sale.doubt_id):
+                return self._perhaps_canceled(offer, earlier)
         elif offer.status == SKIP and stopping.is_in_time(task):
             self.work.needless.append(task)
         else:
@@ -194,6 +196,12 @@ class Outcome:
         return (
             _about(offer, Kind.STOPPED, f"stopped_{_stage(task)}", sale) if sale.living else passed
         )
+
+    def _perhaps_canceled(self, offer: Offer, sale: Known) -> Verdict:
+        if not stopping.is_in_time(sale.task):
+            return _about(offer, Kind.STOPPED, "stopped_perhaps_late", sale)
+        self.work.held[sale.task] = ("maybe_canceled", "")
+        return _about(offer, Kind.STOPPED, "stopped_perhaps", sale)
 
 
 def _named(offer: Offer) -> Named | None:

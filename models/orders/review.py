@@ -13,7 +13,7 @@ from models.orders import details, following, lists, orders, unknown
 from models.orders.details import OrderDetails
 from models.orders.listed import Listed
 from models.orders.tables import Order, OrderStatus, UnknownState
-from models.tasks import store, tasks
+from models.tasks import sales, store, tasks
 from models.tasks.states import NEEDS_REVIEW
 from models.tasks.tasks import Task
 
@@ -88,6 +88,8 @@ def _settle_as_ordered(tx: Write, task: Task, stated: OrderDetails, another: boo
         buyer = attempt.buyer if attempt else tx.actor.name
         orders.add(tx, task, stated, task.total_price_cap or 0, buyer, unexpected=False)
         changes = details.as_changes(stated)
+    if task.held:  # With an order of its own, it is no earlier sale in other words.
+        sales.update([task.sale_id], doubt=None)
     its_orders = orders.of_task(task.id)
     columns = {"order_numbers": orders.numbers(its_orders), "held": False, **tasks.NO_REASON}
     [task] = store.update(tx, "task.ordered", [store.Edit(task, columns, changes)])

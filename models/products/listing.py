@@ -30,7 +30,9 @@ def waiting(project_id: int) -> dict[Entry, int]:
         "task WHERE project_id = ? AND blocked AND product_id IS NOT NULL ORDER BY id DESC LIMIT ?",
         *(project_id, _DRAFTS_LOOKED_AT),
     )
-    drafts = Counter(task.product_id or 0 for task in blocked[::-1] if fields.lacking(task.draft))
+    # A draft that may be an earlier sale is not worth a source until an admin has answered.
+    wanted = [task for task in reversed(blocked) if not task.reason.startswith("doubt_")]
+    drafts = Counter(task.product_id or 0 for task in wanted if fields.lacking(task.draft))
     entries = catalog.entries(drafts)
     return {
         entries[id_]: count

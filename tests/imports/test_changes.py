@@ -120,3 +120,15 @@ def test_a_canceled_sale_can_be_bought_again_once(importer, stages):
     assert every()[4].sale_id == every()[3].sale_id
     importer.accepts(export_of(sale(3, status="已关闭")))
     assert every()[4].status == "CANCELED"
+
+
+@pytest.mark.parametrize("was_imported", [False, True])
+def test_a_cancellation_in_other_words_holds_the_task(importer, clerk, admin, was_imported):
+    importer.accepts(export_of(sale()))
+    give_sources(clerk)
+    admin.start(every())
+    if was_imported:
+        importer.accepts(export_of(sale(variant="黑;M码")))
+    importer.accepts(export_of(sale(variant="黑;M码", status="已关闭")))
+    assert [(task.status, task.reason) for task in every()][:1] == [("DRAFT", "maybe_canceled")]
+    assert admin.start(every()[:1]).status_code == 422

@@ -92,6 +92,35 @@ def test_a_link_with_no_id_is_kept_but_linked_only_on_the_marketplace(pasted, ke
     assert goods.product_page("", kept) == (kept if is_linked else None)
 
 
+@pytest.mark.parametrize(
+    ("pasted", "found"),
+    [
+        ("https://detail.1688.com/offer/650000000002.html?spm=a26", ("650000000002", "", "1688")),
+        ("m.1688.com/offer/650000000002.html", ("650000000002", "", "1688")),
+        ("https://detail.m.1688.com/page/index.html?a=1&offerId=65", ("65", "", "1688")),
+        ("复制 https://qr.1688.com/s/Ab3d?x=1 CZ1", ("", "https://qr.1688.com/s/Ab3d", "1688")),
+        ("https://item.taobao.com/item.htm?spm=a1&id=65&skuId=4", ("65", "", "taobao")),
+        ("https://detail.tmall.com/item.htm?id=650000000003", ("650000000003", "", "taobao")),
+        ("【淘宝】https://e.tb.cn/h.Ab3?tk=x9 「衬衫」", ("", "https://e.tb.cn/h.Ab3", "taobao")),
+        ("https://taobao.com/shop?id=5", ("", "https://taobao.com/shop?id=5", "taobao")),
+        ("#小程序://拼多多/Ab3dE6gH", ("", "#小程序://拼多多/Ab3dE6gH", "")),
+    ],
+)  # fmt: skip
+def test_a_link_says_its_marketplace(pasted, found):
+    assert goods.parse(pasted) == found
+    draft = fields.parse_draft({"goods": pasted})
+    assert fields.parse_draft(draft.as_typed()) == draft
+
+
+def test_a_bare_number_means_pinduoduo_unless_it_is_typed_over_anothers_short_link():
+    for before, marketplace in (
+        ("https://e.tb.cn/h.Ab3", "taobao"),
+        ("1688.com/offer/5.html", "pinduoduo"),
+    ):
+        typed = fields.parse_draft({"goods": before}).as_typed() | {"goods": "650000000003"}
+        assert fields.parse_draft(typed).marketplace == marketplace
+
+
 def test_goods_that_are_unclear_are_refused():
     assert refusal(goods.parse, "9.72485E+11") == "rounded_by_spreadsheet"
     assert refusal(goods.parse, "a?goods_id=1 b?goods_id=2") == "several_goods"
