@@ -33,7 +33,7 @@ PAGES = (
 )
 # Their size is that of the team, not of the table.
 SMALL_TABLES = ("installation", "account", "project", "status_count", "import_upload")
-NOT_TABLES = ("CONSTANT", "hop", "matches", "_wrapped")
+NOT_TABLES = ("CONSTANT", "hop", "matches", "_wrapped", "spans", "best", "found")
 
 
 def add_old_tasks(first, count):

@@ -80,7 +80,7 @@ def test_a_day_from_incomplete_drafts_to_paid_orders(shop, admin, clerk, open_pa
     desk.get_by_label("Order number").fill("260804-2")
     desk.get_by_label("Order total").fill("19")
     press(desk, "Settle as ordered")
-    expect(desk.get_by_text("2 unpaid, ¥37.50 to pay")).to_be_visible()
+    expect(desk.get_by_role("heading", name="2 unpaid, ¥37.50 to pay")).to_be_visible()
     for checkbox in desk.locator("[name=order]").all():
         checkbox.check()
         checkbox.press("Enter")  # Marks nothing.

@@ -1,8 +1,14 @@
 """The marketplace's own list of orders."""
 
+import operator
+import random
+
 import pytest
 
-from models.orders import orders, shipping
+from models.access.writing import write
+from models.orders import lists, orders, shipping
+from models.orders.listed import Listed, Progress
+from models.orders.shipping import Tracking
 from tests.orders.desk import number, press, said
 from tests.support.shop import html, listed, words
 
@@ -204,3 +210,34 @@ def test_an_amount_that_the_list_has_lowered_by_its_refund_is_not_lowered_twice(
     order = desk.paid(1)
     desk.bring(HEADINGS, row(1, "交易成功", "13.00", refunded="5.00"))
     assert state(desk, order) == ("PAID", 1800, 500, [])
+
+
+def test_no_sequence_of_lists_moves_an_order_back_or_acts_twice(desk, admin):
+    def bring(entries):
+        with write(admin.actor(), None) as tx:
+            lists.apply(tx, lists.compare(tx.actor, entries))
+
+    def reached(order):
+        now = desk.reread(order)
+        return now.status != "UNPAID", now.status == "PAID", now.refunded, len(state(desk, now)[3])
+
+    pick = random.Random(1).choice
+    made = [desk.order(n) for n in range(25)]
+    for _ in range(5):
+        entries = [
+            Listed(
+                number(n),
+                pick(["", *Progress]),
+                pick([None, 1300, 1800, 2500]),
+                pick([None, None, None, 500, 1800, 3000]),
+                pick([[], [Tracking("", "1")], [Tracking("中通", "1"), Tracking("", "2")]]),
+            )
+            for n in range(28)
+        ]
+        before = [reached(order) for order in made]
+        bring(entries)
+        for order, was in zip(made, before, strict=True):
+            assert all(map(operator.ge, reached(order), was))
+        after = desk.orders_and_tasks()
+        bring(entries)
+        assert desk.orders_and_tasks() == after
