@@ -28,7 +28,7 @@ _DAY = (
     ("overview.index", ("overview",), N_("Today")),
     ("imports.index", ("imports",), N_("Import")),
     ("products.index", ("products",), N_("Products")),
-    ("table.index", ("table", "start", "task"), N_("Tasks")),
+    ("table.index", ("table", "start", "task", "held"), N_("Tasks")),
     ("buy.index", ("buy",), N_("Buy")),
     ("orders.index", ("orders", "order", "review", "shipments"), N_("Orders")),
 )

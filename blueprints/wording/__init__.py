@@ -41,6 +41,8 @@ SUBJECTS = (
 )
 MESSAGES = {code: words for subject in SUBJECTS for code, words in subject.MESSAGES.items()}
 LABELS = {name: words for subject in SUBJECTS for name, words in subject.LABELS.items()}
+# Facts hold amounts as programs read them, and people read them in groups of three.
+_YUAN = re.compile(r"(?<=¥)[0-9]{4,12}(?=\.)")
 _AT_FIELD = common.N_("%(field)s: %(problem)s")
 
 
@@ -55,7 +57,8 @@ def explain(reason: Problem | Refusal, translate: Translate = str) -> str:
     if "fields" in facts:
         separator = translate(common.LIST_SEPARATOR)
         facts["fields"] = separator.join(label(name, translate) for name in facts["fields"])
-    return translate(MESSAGES[reason.code]) % facts
+    words = translate(MESSAGES[reason.code]) % facts
+    return _YUAN.sub(lambda yuan: f"{int(yuan[0]):,}", words)
 
 
 def explain_field(problem: Problem, translate: Translate = str) -> str:

@@ -21,9 +21,11 @@ def mark(tx: Write, task: Task, kind: str, price_seen: money.Fen | None = None) 
     goods = (task.marketplace, task.goods_id)
     for earlier in troubles.of(tx.project_id, [goods]).values():
         earlier.delete_instance()
-    named = {"marketplace": task.marketplace, "goods_id": task.goods_id, "kind": kind}
-    Trouble.create(project=tx.project_id, task=task.id, price_seen=price_seen, at=tx.now, **named)
-    tx.audit("source.marked", **named)
+    named = {"marketplace": task.marketplace, "goods_id": task.goods_id}
+    Trouble.create(
+        kind=kind, project=tx.project_id, task=task.id, price_seen=price_seen, at=tx.now, **named
+    )
+    tx.audit("source.marked", trouble=kind, **named)
     drafts = troubles.tasks_for(tx.project_id, goods, DRAFT)
     store.move(tx, "task.source_marked", [each for each in drafts if each.trouble != kind])
     unclaimed = troubles.tasks_for(tx.project_id, goods, PENDING)

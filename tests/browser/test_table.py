@@ -182,6 +182,8 @@ def test_on_a_phone_the_first_row_is_in_view_whole_and_the_notice_stays(shop, ad
 
     for shown in ("草稿", "黑色", "19.90"):
         expect(rows(page).first.get_by_text(shown, exact=True)).to_be_in_viewport(ratio=1)
+    title, status = (rows(page).first.locator(each).bounding_box() for each in ("th", ".status"))
+    assert status["y"] < title["y"] + title["height"]  # Beside the title.
     assert page.locator("header").bounding_box()["height"] == 48
     page.get_by_text("筛选条件").click()
     expect(page.locator("#created_from")).to_be_visible()

@@ -168,7 +168,7 @@ def test_only_drafts_have_a_checkbox_and_it_says_why_it_is_disabled(shop, admin)
     assert (enabled["value"], enabled.has_attr("disabled")) == (tick(ready), False)
     assert all(box.has_attr("disabled") for box in disabled)
     assert [words(page.find(id=box["aria-describedby"])) for box in disabled] == [
-        "The cap is over the limit of ¥5000.00.",
+        "The cap is over the limit of ¥5,000.00.",
         "The quantity is over the limit of 100.",
         "Lacks: Colour",
     ]
