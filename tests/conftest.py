@@ -61,7 +61,8 @@ def every_code_has_words():
         for kind in (Problem, Refusal):
             patch.setattr(kind, "__init__", noting(kind.__init__))
         yield
-    assert codes - wording.MESSAGES.keys() == set()
+    # Anything else is from a test that spoils the stored codes on purpose.
+    assert set(filter(str.isidentifier, codes)) - wording.MESSAGES.keys() == set()
 
 
 @pytest.fixture(scope="session")

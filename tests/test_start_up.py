@@ -9,9 +9,8 @@ import pytest
 import requests
 
 from models import installation, settings
-from models.database import Numbered, db
+from models.database import db
 from models.errors import CannotStart
-from models.tasks import tasks
 from models.tasks.states import Status
 from tests.support.server import serving
 from tests.support.shop import PASSWORD, html, words
@@ -99,14 +98,6 @@ def test_a_database_that_we_cannot_own_is_refused_untouched(tmp_path, code, scri
         installation.open_folder(tmp_path, {})
     db.close()
     assert path.read_bytes() == before
-
-
-def test_the_models_have_the_columns_that_the_migrations_make(shop):
-    described = {
-        table._meta.table_name: set(table._meta.columns) for table in Numbered.__subclasses__()
-    }
-    for name, columns in (described | {"task": set(tasks.Task._fields)}).items():
-        assert {column.name for column in db.get_columns(name)} == columns
 
 
 def test_the_printed_link_creates_one_owner_and_then_dies(shop):

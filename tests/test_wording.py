@@ -6,7 +6,7 @@ any test raises.
 
 import ast
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from blueprints import wording
 from models.errors import Refusal
@@ -44,7 +44,15 @@ def test_every_code_in_the_source_has_words(shop):
 
 def test_no_words_are_left_without_a_code():
     spelled = {node.value for node in NODES if isinstance(node, ast.Constant)}
-    assert wording.MESSAGES.keys() - spelled == set()
+    # Such as f"stopped_{stage}".
+    starts = tuple(
+        start
+        for node in NODES
+        if isinstance(node, ast.JoinedStr)
+        for start in texts(node.values[0])
+        if re.fullmatch("[a-z_]+_", start)
+    )
+    assert [code for code in wording.MESSAGES.keys() - spelled if not code.startswith(starts)] == []
 
 
 def test_a_refusal_has_the_facts_that_its_words_need():
@@ -64,5 +72,5 @@ def test_every_transition_and_audited_action_has_a_label():
 
 def test_no_subjects_words_hide_anothers():
     for table in ("MESSAGES", "LABELS"):
-        sizes = [len(getattr(subject, table)) for subject in wording.SUBJECTS]
-        assert sum(sizes) == len(getattr(wording, table))
+        names = Counter(name for subject in wording.SUBJECTS for name in getattr(subject, table))
+        assert [name for name, times in names.items() if times > 1] == []

@@ -16,7 +16,6 @@ MESSAGES = {
 
 LABELS = {
     "product": N_("Product"),
-    "listing": N_("Listing ID"),
     "units": N_("Units per sale"),
     "unit_price_cap": N_("Cap per unit (¥)"),
     "shipping": N_("Shipping (¥)"),

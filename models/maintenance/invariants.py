@@ -80,6 +80,17 @@ def queries() -> dict[str, str]:
                 WHERE task.sale_id = sale.id AND task.project_id = sale.project_id)
             UNION ALL SELECT project_id, id FROM (SELECT project_id, id FROM sale
                 EXCEPT SELECT project_id, sale_id FROM sale_key) AS unkeyed""",
+        "product_disagrees": f"""{_TASKS} JOIN sale ON sale.id = task.sale_id
+            JOIN variant v ON v.id = sale.variant_id JOIN product p ON p.id = v.product_id
+            WHERE task.product_id <> p.id OR task.project_id <> p.project_id
+            OR v.project_id <> p.project_id""",
+        "source_missing": """SELECT p.project_id, p.title FROM product p
+            JOIN source s ON s.product_id = p.id AND s.spare
+            WHERE NOT EXISTS (SELECT 1 FROM source WHERE product_id = p.id AND NOT spare)""",
+        "readiness_disagrees": f"""{_TASKS} LEFT JOIN trouble t ON t.project_id = task.project_id
+                AND t.marketplace = task.marketplace AND t.goods_id = task.goods_id
+            WHERE CASE WHEN status = 'DRAFT' THEN task.trouble <> coalesce(t.kind, '')
+                OR (NOT blocked AND (held OR task.trouble <> '')) ELSE blocked END""",
         "authorization_disagrees": f"""{_TASKS}
             WHERE (status IN ('PENDING', 'CLAIMED'))
                 <> {_has("task_authorization", "it.status = 'ACTIVE'")}
@@ -109,6 +120,8 @@ def queries() -> dict[str, str]:
             (shipping = 'TRACKED') <> EXISTS (SELECT 1 FROM parcel WHERE order_id = o.id)
             OR to_ship <> (status = 'PAID' AND refunded < total_price
                 AND shipping IN ('AWAITED', 'UNTRACKED'))""",
+        "shipments_disagree": """SELECT project_id, id FROM shipments_file f
+            WHERE parcels < (SELECT count(*) FROM parcel WHERE file_id = f.id)""",
         "revisions_incomplete": """SELECT project_id, task_id FROM command_task head
             WHERE NOT EXISTS (
             SELECT 1 FROM command_revision r WHERE r.task_row = head.id GROUP BY r.task_row

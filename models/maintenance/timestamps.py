@@ -14,6 +14,8 @@ LEEWAY = 5 * clock.MINUTE
 
 _HAPPENED = {
     "task": ("created_at",),
+    "sale": ("created_at",),
+    "trouble": ("at",),
     "batch": ("created_at",),
     "attempt": ("created_at", "fenced_at"),
     "purchase_order": ("created_at", "paid_at"),

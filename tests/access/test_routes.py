@@ -1,14 +1,16 @@
 """Every route, against every role, kind of credential and project."""
 
 import re
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import pytest
 
 from blueprints.web import gate
-from models import installation
+from models import database, installation
 from models.access import projects, users
 from models.access.actors import Role, command_line
+from models.database import db
+from tests.maintenance import writes
 from tests.support.crawling import crawl, links
 from tests.support.shop import COMPLETE, html, key, listed
 
@@ -142,6 +144,29 @@ def test_nothing_of_another_project_can_be_reached_by_its_number(shop, admin, de
     assert shop.device(project="other").ordered(work).status_code == 404
     for path in ("/tasks", "/orders", "/batches", "/audit", "/team", "/overview"):
         assert not re.search("T000001|>admin<", outsider.get(path).text.partition("<main")[2])
+
+
+@pytest.mark.slow
+def test_no_form_or_page_of_a_full_shop_serves_the_owner_of_another(full_shop):
+    def ours():
+        """Each row that belongs to the default project, and the sources of its products."""
+        owned = [t for t in db.get_tables() if "project_id" in [c.name for c in db.get_columns(t)]]
+        queries = [f"SELECT * FROM {table} WHERE project_id = 1" for table in owned]
+        queries += ["SELECT * FROM project WHERE id = 1", "SELECT * FROM source"]
+        return [set(database.rows(query)) for query in queries]
+
+    outsider = full_shop.person("owner", "outsider", "other")
+    for url in crawl(full_shop.person("owner", "demo"), most_alike=2):
+        shown = re.findall(
+            "棉衬衫|SO-衫|260804-|YT001|王小明", outsider.get(url).data.decode(errors="ignore")
+        )
+        assert [text for text in shown if text not in unquote(url)] == [], url
+    for url, fields in writes.forms(full_shop):
+        if url not in ("/logout", "/account/password"):
+            before = ours()
+            assert outsider.post(url, fields).status_code < 500, url
+            assert ours() == before, url
+    assert outsider.get("/tasks").status_code == 200
 
 
 def test_someone_in_one_project_never_meets_the_word(admin):

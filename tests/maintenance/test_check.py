@@ -5,7 +5,7 @@ import pytest
 
 from models import clock, database, installation
 from models.database import db
-from models.maintenance import checking, search_index
+from models.maintenance import checking, invariants, search_index
 from models.tasks import search, tasks
 from tests.support.shop import listed, race
 
@@ -23,6 +23,12 @@ def test_a_shop_with_tasks_in_every_state_has_no_fault(busy_shop):
         result = busy_shop.command("check", "--repair")
     assert result.exit_code == 0
     assert result.stdout.startswith("No faults")
+
+
+def test_the_full_shop_has_no_fault_and_leaves_no_table_untried(full_shop):
+    assert found() == []
+    empty = {table for table, rows in full_shop.contents().items() if not rows}
+    assert {table for table in empty if not (db.shared and table.startswith("command_"))} == set()
 
 
 def test_an_unexpected_order_is_no_fault(shop, admin, device):
@@ -48,7 +54,10 @@ BREAKAGES = [
     ("history_disagrees", "UPDATE task SET status = 'CANCELED' WHERE version = 1"),
     ("batch_partial", f"DELETE FROM task_authorization WHERE task_row = {first('PENDING')}"),
     ("batch_partial", "UPDATE batch SET total_price_cap = 1"),
-    ("import_partial", "INSERT INTO task_import VALUES (9, 1, '', 0, '', 1, 0, 0, 0, '[]')"),
+    (
+        "import_partial",
+        "INSERT INTO task_import VALUES (9, 1, '', 0, '', 1, 0, 0, 0, '[]', '', '')",
+    ),
     ("authorization_disagrees", f"UPDATE task SET status = 'DRAFT' WHERE id = {first('PENDING')}"),
     (
         "authorization_disagrees",
@@ -89,14 +98,45 @@ BREAKAGES = [
 ]
 
 
-def test_each_broken_invariant_is_found(busy_shop, subtests, monkeypatch):
+BREAKAGES_OF_TRADE = [
+    ("sale_disagrees", "DELETE FROM sale_key WHERE sale_id = 3"),
+    ("product_disagrees", "UPDATE task SET product_id = 2 WHERE product_id = 1"),
+    ("product_disagrees", "UPDATE variant SET project_id = 2"),
+    ("source_missing", "DELETE FROM source WHERE NOT spare"),
+    ("readiness_disagrees", "DELETE FROM trouble"),
+    ("readiness_disagrees", "UPDATE task SET blocked = FALSE WHERE held"),
+    ("readiness_disagrees", "UPDATE task SET blocked = TRUE WHERE status = 'PAID'"),
+    ("authorized_values_differ", "UPDATE task SET marketplace = 'taobao' WHERE status = 'PENDING'"),
+    ("refunds_disagree", "DELETE FROM refund"),
+    ("parcels_disagree", "DELETE FROM parcel"),
+    ("shipments_disagree", "UPDATE parcel SET file_id = 1, to_file = FALSE"),
+    ("earnings_wrong", "UPDATE sale SET amount = amount + 1 WHERE amount > 0"),
+    ("earning_totals_wrong", "DELETE FROM earning_total WHERE by_product"),
+    ("search_index_wrong", "DELETE FROM task_contact"),
+    ("times_in_future", "UPDATE trouble SET at = at * 2"),
+    *[
+        ("times_in_future", f"UPDATE {table} SET created_at = created_at * 2")
+        for table in ("sale", "parcel", "refund", "shipments_file", "unknown_order")
+    ],
+]
+
+
+@pytest.mark.parametrize(
+    ("filled", "breakages"), [("busy_shop", BREAKAGES), ("full_shop", BREAKAGES_OF_TRADE)]
+)
+def test_each_broken_invariant_is_found(filled, breakages, request, subtests, monkeypatch):
+    request.getfixturevalue(filled)
     # Each breakage is rolled back, so the check reads inside that transaction.
     monkeypatch.setattr(type(db.obj), "snapshot", lambda engine: engine.atomic())
-    for code, statement in BREAKAGES:
+    for code, statement in breakages:
         with subtests.test(statement), db.atomic() as transaction:
             assert database.execute(statement)
             assert code in found()
             transaction.rollback()
+
+
+def test_each_invariant_has_a_breakage(shop):
+    assert invariants.queries().keys() <= {code for code, _ in BREAKAGES + BREAKAGES_OF_TRADE}
 
 
 def test_a_fault_fails_the_command_and_names_the_tasks(shop):

@@ -6,11 +6,12 @@ fsync, which the database asks of it at every commit.
 
 import random
 import re
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,6 +45,7 @@ class Clients:
 
     def __init__(self, shop, server):
         self.shop, self.url, self.writes = shop, server.url, []
+        self.uploading = threading.Lock()  # Erasing discards the uploads that are waiting.
         self.browser = server.sign_in("owner")
         self.device = {"Authorization": f"Bearer {shop.device().token}"}
         self.script = {"Authorization": f"Bearer {shop.token('owner')}"}
@@ -61,24 +63,61 @@ class Clients:
         write.answer = send()
         return write.answer
 
+    def _import(self, kind, cells, where, mark, rows):
+        with self.uploading:
+            sent = {"key": key(), "cells": cells}
+            uploaded = self.request("POST", f"/imports?kind={kind}", data=sent, expect=[302])
+            preview = uploaded.headers["Location"]
+            seen = html(self.request("GET", preview)).select_one("[name=seen]")["value"]
+            self.form(kind, f"{preview}/confirm", {"seen": seen}, where, mark, rows)
+
+    def form(self, kind, path, fields, where, mark, rows=1):
+        def send():
+            return self.request("POST", path, data=fields, expect=[302]).headers["Location"]
+
+        fields = {"key": key(), **fields}
+        return self.write(kind, send, where, mark, rows)
+
     def import_(self):
         title = key()
         cells = "title,goods,color,size,quantity,total_price_cap,reference\n" + "".join(
             f"{title},724851306417,黑色,M,1,19.90,{title}-{row}\n" for row in range(ROWS)
         )
-        uploaded = self.request(
-            "POST", "/imports", data={"key": key(), "cells": cells}, expect=[302]
+        self._import("purchases", cells, "task WHERE title = ?", title, ROWS)
+
+    def sell(self):
+        """A new product, and then its sales."""
+        sku = key()
+        cells = "sku,title,sold_variant,goods,color,size,unit_price_cap\n"
+        cells += f"{sku},{sku},黑色;M,724851306417,黑色,M,19.90\n"
+        with_source = "source JOIN product ON product.id = product_id WHERE title = ?"
+        self._import("products", cells, with_source, sku, 1)
+        cells = "reference,title,sku,sold_variant,quantity,sale_amount,ship_to\n" + "".join(
+            f"{sku}-{row},{sku},{sku},黑色;M,1,59.00,王小明 13800138000\n" for row in range(ROWS)
         )
-        preview = uploaded.headers["Location"]
-        seen = html(self.request("GET", preview)).select_one("[name=seen]")["value"]
-        form = {"key": key(), "seen": seen}
+        self._import("sales", cells, "sale WHERE sku = ?", sku, ROWS)
 
-        def confirm():
-            return self.request("POST", f"{preview}/confirm", data=form, expect=[302]).headers[
-                "Location"
-            ]
-
-        self.write("import", confirm, "task WHERE title = ?", title, rows=ROWS)
+    def close(self):
+        """The marketplace's list pays and ships an order, which is refunded in part and erased."""
+        unpaid = """SELECT o.id, order_number, reference FROM purchase_order o
+            JOIN task ON task.id = task_row
+            WHERE o.status = 'UNPAID' ORDER BY ship_to DESC LIMIT 1"""
+        with closing(database.db):
+            found = database.rows(unpaid)
+        for order, number, reference in found:
+            parcel = f"YT{order}"
+            cells = f"订单号,订单状态,快递公司,快递单号\n{number},已发货,圆通,{parcel}\n"
+            self._import("orders", cells, "parcel WHERE tracking_number = ?", parcel, 1)
+            filed = "parcel WHERE file_id > 0 AND tracking_number = ?"
+            self.form("shipments", "/orders/shipments", {}, filed, parcel)
+            version = html(self.request("GET", f"/orders/{order}")).select_one("[name=version]")
+            refund = {"version": version["value"], "refunded": "5"}
+            self.form(
+                "refund", f"/orders/{order}/refund", refund, "refund WHERE order_id = ?", order
+            )
+            erased = "task WHERE ship_to = '' AND reference = ?"
+            with self.uploading:
+                self.form("erase", "/erase", {"reference": reference}, erased, reference)
 
     def authorize(self):
         drafts = self.request("GET", "/tasks?status=DRAFT").text
@@ -100,8 +139,9 @@ class Clients:
 
         def claim():
             response = post("claims", {"claim_key": claim_key}, (200, 204))
-            # The fence moves the lease's end.
-            return response.json() | {"lease_expires_at": None} if response.content else {}
+            # The fence moves the lease's end, and the address may be erased.
+            moving = {"lease_expires_at": None, "ship_to": None}
+            return response.json() | moving if response.content else {}
 
         claim_key = key()
         if not (work := self.write("claim", claim, "replay WHERE key = ?", claim_key)):
@@ -182,7 +222,7 @@ def test_a_killed_server_keeps_every_write_that_it_answered(new_shop, postgres_u
     shop.person("owner")
     with serving(shop.environment) as server:
         clients = Clients(shop, server)
-        jobs = [clients.import_, clients.authorize, clients.buy]
+        jobs = [clients.import_, clients.sell, clients.authorize, clients.buy, clients.close]
         jobs += [] if postgres_url else [clients.put]
         for job in jobs:  # Once each, however slow the machine.
             job()
@@ -196,7 +236,8 @@ def test_a_killed_server_keeps_every_write_that_it_answered(new_shop, postgres_u
             tally += verify(writes)
             if rounds_left:
                 crash(server, [*jobs, clients.buy], random.uniform(0.05, 1))
-    assert {"import", "authorize", "claim", "fence", "result"} <= tally.keys()
+    assert {"purchases", "products", "sales", "authorize", "claim", "fence"} <= tally.keys()
+    assert {"result", "orders", "shipments", "refund", "erase"} <= tally.keys()
     print(f"{rounds} rounds: {dict(tally)}")
 
 

@@ -1,9 +1,11 @@
 import pytest
 
 from models import database, installation, migrations
+from models.database import db
 from models.maintenance import moving
 from tests.console.scripts import PROFILE, Script, command
 from tests.support import busy
+from tests.support.everything import Filler
 from tests.support.server import serving
 from tests.support.shop import Shop, listed
 
@@ -52,6 +54,26 @@ def test_everything_moves_and_work_carries_on(source, postgres_url):
     owner.authorized()
     assert device.ordered(device.fenced()).json["status"] == "ORDERED"
     assert source.command("check").exit_code == 0
+
+
+def test_every_table_of_a_full_shop_moves_and_takes_new_rows(
+    shop, postgres_url, tmp_path, compiled_templates, time_machine
+):
+    empty_postgres(shop)
+    source = Shop(tmp_path / "source", {"profile": PROFILE}, compiled_templates)
+    Filler(source, time_machine).fill()
+    source.restart(profile="standalone")
+    before = data(source)
+    assert all(before.values())
+
+    assert source.command("move-to-postgres", postgres_url).exit_code == 0
+    source.restart(database_url=postgres_url)
+    assert data(source) == before
+    assert source.command("check").exit_code == 0
+    for table in db.get_tables():
+        if "id" in [column.name for column in db.get_columns(table)]:
+            following = f"nextval(pg_get_serial_sequence('{table}', 'id'))"
+            assert database.value(f"SELECT {following} > max(id) FROM {table}") is not False, table
 
 
 def test_the_source_never_serves_or_moves_again(source, shop, postgres_url, tmp_path):

@@ -16,6 +16,7 @@ from models.access.writing import write
 from models.errors import NotSignedIn
 from models.maintenance import recovery
 from models.tasks import tasks
+from tests.support.everything import SALES, Filler, task_of
 from tests.support.server import serving
 from tests.support.shop import ROOT, codes, listed, tick
 
@@ -351,3 +352,25 @@ def kept_task_ids(shop):
         with closing(sqlite3.connect(path)) as kept:
             found.update(task_id for (task_id,) in kept.execute("SELECT task_id FROM task"))
     return found
+
+
+def test_a_full_shop_comes_back_whole_and_holds_what_was_sold_since(
+    shop, back_up, restore, time_machine
+):
+    Filler(shop, time_machine).fill()
+    shop.person("owner", "demo").post("/held/accounted-for")
+    buyer, before = shop.person("buyer"), shop.contents()
+    back_up()
+    later = SALES.replace("SO-", "LATER-")
+    assert shop.command("import", "-", "--as", "demo", input=later).exit_code == 0
+    assert not task_of("LATER-衫-1").held
+
+    assert "buyer" in restore()
+    now = shop.contents()
+    changed = {name for name in before if before[name] != now[name] and "task_search" not in name}
+    stopped = {"project", "credential", "task", "status_count", "task_authorization", "attempt"}
+    assert changed <= stopped | {"audit_event", "task_change", "import_upload"}
+    assert shop.command("check").exit_code == 0
+    assert buyer.post("/buy").status_code == 401
+    assert shop.command("import", "-", "--as", "demo", input=later).exit_code == 0
+    assert task_of("LATER-衫-1").held

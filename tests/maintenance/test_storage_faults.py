@@ -2,8 +2,10 @@
 
 import errno
 import shutil
+import sqlite3
 import subprocess
 import tempfile
+from contextlib import closing
 
 import pytest
 import requests
@@ -11,6 +13,9 @@ import requests
 from blueprints.web import downloads
 from models import database, installation
 from models.database import db
+from models.maintenance import daily_backups
+from tests.maintenance import writes
+from tests.support.everything import Filler
 from tests.support.server import serving
 from tests.support.shop import key
 
@@ -124,6 +129,34 @@ def test_a_download_that_does_not_fit_is_refused_and_a_small_one_is_not(
     monkeypatch.setattr(downloads, "IN_MEMORY", 2000)
     refused = admin.get("/exports")
     assert (refused.status_code, "no room" in refused.text) == (503, True)
+
+
+@pytest.mark.slow
+@pytest.mark.sqlite_only
+def test_on_a_full_disk_every_write_gives_503_and_changes_nothing(shop, small_disk, time_machine):
+    shop.folder = small_disk / "data"
+    shop.restart()
+    Filler(shop, time_machine).fill()
+    for send in writes.every(shop):
+        assert database.empty_log()
+        with closing(sqlite3.connect(shop.folder / "buygate.sqlite3")) as other:
+            other.execute("SELECT * FROM installation")  # As a server's other threads would.
+            filler = fill(small_disk)
+            before = other.execute("PRAGMA data_version").fetchone()
+            answer = send()
+            assert answer.status_code == 503, answer.request.path
+            assert other.execute("PRAGMA data_version").fetchone() == before, answer.request.path
+        filler.unlink()
+    assert shop.command("check").exit_code == 0
+
+
+@pytest.mark.sqlite_only
+def test_a_daily_backup_on_a_full_disk_is_reported_and_leaves_no_file(new_shop, small_disk):
+    shop = new_shop(backup_folder=small_disk)
+    filler = fill(small_disk)
+    daily_backups.make_if_due()
+    assert "too full" in shop.person("owner").get("/overview").text
+    assert list(small_disk.iterdir()) == [filler]
 
 
 @pytest.mark.sqlite_only

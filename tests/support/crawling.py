@@ -14,8 +14,8 @@ def links(page, attributes=LINKS):
     return [url.partition("#")[0] for url in named if not url.startswith("/static/")]
 
 
-def endpoint_of(app, url):
-    return app.url_map.bind("localhost").match(urlsplit(url).path)[0]
+def endpoint_of(app, url, method="GET"):
+    return app.url_map.bind("localhost").match(urlsplit(url).path, method)[0]
 
 
 def crawl(browser, query="", also=(), most_alike=40):

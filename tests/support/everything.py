@@ -6,8 +6,9 @@ from unittest.mock import patch
 from models import database
 from models.access import users
 from models.access.actors import command_line
+from models.tasks import tasks
 from tests.console import scripts
-from tests.support.shop import COMPLETE, PASSWORD, html, key
+from tests.support.shop import COMPLETE, PASSWORD, html, key, tick
 
 ADDRESS = "王小明 13800138000\n浙江省杭州市西湖区文三路 90 号"
 OLD_NOTE, NOTE = "改寄 13900139000", "放门卫 13700137000"
@@ -16,8 +17,31 @@ IMPORTED = HEADINGS + "SO-毯-1,毛毯,724851306417,灰色,无,1,39.00,李雷 13
 LEFT_OUT = "SO-毯-2,枕头,724851306418,白色,无,很多,9.00,韩梅梅 13500135000 上海市,\n"
 TEMPLATE = "订单号,快递公司,快递单号\n,中通快递,\n"
 ABANDONED = "商品名称,数量,身份证号\n台灯,1,110101199003077774\n"
+SALES = (
+    "主订单编号,选购商品,商品规格,商家编码,商品数量,订单应付金额,收件人,收件人手机号,详细地址,订单状态\n"
+    "SO-衫-1,棉衬衫,黑色;M,C-M,1,59.00,王小明,13800138000,杭州市文三路 1 号,待发货\n"
+    "SO-衫-2,棉衬衫,黑色;L,C-L,2,118.00,王小明,13800138000,杭州市文三路 2 号,待发货\n"
+    "SO-衫-3,棉衬衫,黑色;M,C-M,1,59.00,王小明,13800138000,杭州市文三路 3 号,待发货\n"
+    "SO-衫-4,棉衬衫,黑色;M,C-M,1,59.00,王小明,13800138000,杭州市文三路 4 号,待发货\n"
+    "SO-帽-1,草帽,米色,H-1,1,29.00,李雷,13600136000,北京市示例路 5 号,加急\n"
+)
+SOURCES = (
+    "sku,title,sold_variant,goods,color,size,units,unit_price_cap,shipping\n"
+    "C-M,棉衬衫,黑色;M,https://detail.1688.com/offer/650000000002.html,炫酷黑,M,1,20,6\n"
+    "C-L,棉衬衫,黑色;L,https://detail.1688.com/offer/650000000002.html,炫酷黑,L,1,22,6\n"
+)
+ORDER_LIST = (
+    "订单号,订单状态,实付金额,快递公司,快递单号,收件人,收货地址\n"
+    "4100000000000000001,已发货,25.50,圆通,YT001,王小明,文三路\n"
+    "4100000000000000099,已发货,9.90,韵达,YD002,王小明,文三路\n"
+)
 START_KEY = "8d0f7c1e-52b3-4c7a-9e61-0a4d3b2f6c58"
 DEVICE_TOKEN = "bgd_of-a-test"
+
+
+def task_of(reference):
+    """The newest task for it in the default project."""
+    return tasks.select("task WHERE project_id = 1 AND reference = ? ORDER BY id", reference)[-1]
 
 
 class Filler:
@@ -32,6 +56,7 @@ class Filler:
         self.failures()
         self.drafts()
         self.imports()
+        self.selling()
         if self.shop.settings.get("profile") == scripts.PROFILE:
             self.commands()
         self.other_project()
@@ -178,7 +203,7 @@ class Filler:
 
     def imports(self):
         self.run("import", "-", "--as", "demo", input=IMPORTED)
-        self.run("import", "-", "--as", "demo", input="商品名称,数量\n纸箱,5\n纸箱,5\n")
+        self.run("import", "-", "--as", "demo", input="商品名称,数量\n" + "纸箱,5\n" * 6)
         # On the page: one row is known, one is new and one is left out.
         url = self.upload(IMPORTED + LEFT_OUT + "SO-毯-3,被套,724851306419,蓝色,无,1,59.00,,\n")
         form = html(self.owner.get(url)).select_one("form:has([name=seen])")
@@ -187,6 +212,30 @@ class Filler:
             values[select["name"]] = (select.select_one("[selected]") or select.option)["value"]
         self.post(f"{url}/confirm", values | {"again": None})
         self.upload(ABANDONED)
+
+    def selling(self):
+        """From a sales export to the marketplace's list of orders, with a buyer who only buys."""
+        self.run("import", "-", "--as", "demo", "--status", "加急=buy", input=SALES)
+        self.run("product", "import", "-", "--as", "demo", input=SOURCES)
+        spare = {"goods@1s": "724851306420", "unit_price_cap@1s": "21"}
+        self.post(
+            "/products/1/spare",
+            spare | {"version": database.value("SELECT version FROM product WHERE id = 1")},
+        )
+        self.post("/held/another", {"task": [tick(task_of(f"SO-衫-{n}")) for n in range(1, 5)]})
+        assert self.owner.start([task_of(f"SO-衫-{n}") for n in (1, 2)]).status_code == 200
+
+        buyer = self.shop.person("buyer")
+        url = buyer.post("/buy").location
+        seen = task_of("SO-衫-1")._asdict() | {"total_price": "25"}
+        buyer.post(f"{url}/fence", seen)
+        buyer.post(f"{url}/ordered", {"order_number": "4100000000000000001", "total_price": "25"})
+        buyer.post(f"{buyer.post('/buy').location}/not-ordered", {"trouble": "sold_out"})
+        self.run("order", "import", "-", "--as", "demo", input=ORDER_LIST)
+        self.post("/tasks/stop", {"task": [tick(task_of(f"SO-衫-{n}")) for n in (1, 3)]})
+        self.run(
+            "import", "-", "--as", "demo", input=IMPORTED.replace("灰色", "灰")
+        )  # It may be the same sale.
 
     def commands(self):
         script = scripts.Script(self.shop, "demo")
