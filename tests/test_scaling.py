@@ -51,6 +51,8 @@ def add_old_tasks(first, count):
         ]
         with database.locked():
             load_day(Write(command_line(), clock.now() - 100 * clock.DAY), rows)
+    # A new task is never dated before the newest, so these would pass for today's.
+    database.execute("UPDATE task SET created_at = ?", clock.now() - 100 * clock.DAY)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from blueprints.web import csrf, language, links, navigation
 from blueprints.wording.common import N_
 from models import clock, installation, money
 from models.access import users
-from models.tasks.listing import PAGE_SIZES, READY
+from models.tasks.listing import PAGE_SIZES, PARTS
 from models.tasks.states import Status
 
 _label = partial(wording.label, translate=language.translate)
@@ -54,6 +54,5 @@ def status_options() -> dict[str, str]:
 
 @cache
 def _status_options(_language: str) -> dict[str, str]:
-    draft, *others = Status
-    statuses = (draft, READY, *others)
+    statuses = (*Status, *PARTS)
     return {"": language.translate(N_("All"))} | {str(each): _label(each) for each in statuses}

@@ -8,6 +8,7 @@ MESSAGES = {
 
 LABELS = {
     "READY": N_("Ready drafts"),
+    "UNBOUGHT": N_("Failed lately, not tried again"),
     "margin.day": N_("Day"),
     "margin.product": N_("Product"),
     "margin.sales": N_("Number of sales"),

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from models import clock, database
 from models.orders import waiting
-from models.products import listing
-from models.tasks import tasks, troubles
-from models.tasks.states import DRAFT, PENDING
+from models.products import listing as products
+from models.tasks import listing, tasks, troubles
+from models.tasks.listing import UNBOUGHT, Filter
+from models.tasks.states import DRAFT, FAILED, PENDING
 
 MOST_COUNTED = waiting.MOST_COUNTED
 
@@ -19,6 +20,7 @@ class Counts(NamedTuple):
     blocked: int
     ready: int
     to_buy: int
+    unbought: int
     orders: waiting.Counts
 
 
@@ -28,12 +30,13 @@ def counts(project_id: int) -> Counts:
     known = blocked < MOST_COUNTED
     return Counts(
         tasks=sum(by_status.values()),
-        unknown_products=len(listing.waiting(project_id)),
+        unknown_products=len(products.waiting(project_id)),
         sources_to_replace=len(troubles.holding_up(project_id)),
         held=_count_drafts(project_id, "held"),
         blocked=blocked,
         ready=by_status[DRAFT] - blocked if known else _count_drafts(project_id, "NOT blocked"),
         to_buy=by_status[PENDING],
+        unbought=listing.count(project_id, Filter(status=UNBOUGHT)) if by_status[FAILED] else 0,
         orders=waiting.counts(project_id, clock.now()),
     )
 

@@ -13,12 +13,25 @@ from models.errors import Invalid
 from models.paging import Page
 from models.rules import Rule
 from models.tasks import contacts, customers, search, tasks
-from models.tasks.states import DRAFT, Status
+from models.tasks.states import DRAFT, FAILED, Status
 from models.tasks.tasks import Task
 
 PAGE_SIZES = (50, 100)
 MOST_COUNTED = 1000
-READY = "READY"  # In place of a status: the drafts that can be authorized.
+
+# A filter may name one of these in place of a status. Each is a status and a further condition.
+READY, UNBOUGHT = "READY", "UNBOUGHT"
+PARTS = {
+    READY: (DRAFT, "NOT task.blocked"),
+    UNBOUGHT: (
+        FAILED,
+        """NOT (SELECT canceled FROM sale WHERE sale.id = task.sale_id) AND NOT EXISTS (
+            SELECT 1 FROM task other WHERE other.sale_id = task.sale_id
+            AND (other.id > task.id OR other.status NOT IN ('CANCELED', 'FAILED')))""",
+    ),
+}
+_UNBOUGHT_FOR = 7 * clock.DAY  # An older sale has been dealt with by other means.
+
 _SAMPLE = 50
 _GRAMS_SAMPLED = 6
 _COST_OF_A_MATCH = 10  # Looking a match up, against reading one entry on along the scope.
@@ -39,7 +52,7 @@ class Filter:
 
 
 def _status(typed: str) -> str:
-    if (status := typed.strip().upper()) and status not in (*Status, READY):
+    if (status := typed.strip().upper()) and status not in (*Status, *PARTS):
         raise Invalid("unknown_choice")
     return status
 
@@ -75,7 +88,7 @@ def find(project_id: int, wanted: Filter) -> Found:
     page = _page(rows, wanted)
     if page.newer is None and page.older is None:
         return Found(page, len(page.items), more=False)
-    if not (wanted.keyword or wanted.created_from or wanted.created_to or rows.ready):
+    if not (wanted.keyword or wanted.created_from or wanted.created_to or rows.condition):
         return Found(page, rows.in_scope, more=False)
     if page.newer is None:  # Carry on from this page, and read no row twice.
         counted = len(page.items)
@@ -84,6 +97,11 @@ def find(project_id: int, wanted: Filter) -> Found:
         counted = 0
     counted += rows.count(MOST_COUNTED + 1 - counted)
     return Found(page, min(counted, MOST_COUNTED), more=counted > MOST_COUNTED)
+
+
+def count(project_id: int, wanted: Filter) -> int:
+    """Up to `MOST_COUNTED`."""
+    return _Rows.of(project_id, wanted).count(MOST_COUNTED)
 
 
 def chunks(project_id: int, wanted: Filter) -> Iterator[list[Task]]:
@@ -113,7 +131,7 @@ class _Rows:
 
     project_id: int
     status: str
-    ready: bool
+    condition: str
     words: list[str]
     first: int
     last: int
@@ -128,14 +146,16 @@ class _Rows:
         first, last = 0, paging.LAST_ROW
         if wanted.created_from:
             first = _first_row_from(clock.start_of(wanted.created_from, zone))
+        if wanted.status == UNBOUGHT:
+            first = max(first, _first_row_from(clock.now() - _UNBOUGHT_FOR))
         if wanted.created_to:
             last = _first_row_from(clock.end_of(wanted.created_to, zone)) - 1
         counts = database.rows("SELECT project_id, status, tasks FROM status_count")
-        status = DRAFT if (ready := wanted.status == READY) else wanted.status
+        status, condition = PARTS.get(wanted.status, (wanted.status, ""))
         in_scope = sum(n for at, s, n in counts if at == project_id and status in ("", s))
         in_table = sum(n for _, _, n in counts)
         words = search.words(wanted.keyword)
-        rows = cls(project_id, status, ready, words, first, last, in_scope, in_table)
+        rows = cls(project_id, status, condition, words, first, last, in_scope, in_table)
         named = [] if customers.hidden() else addresses.contacts(wanted.keyword)
         if named and contacts.is_known(project_id, named[0]):
             rows = replace(rows, contacts=named)
@@ -154,7 +174,7 @@ class _Rows:
         return sorted(found, reverse=direction == "DESC")[:limit] if self.contacts else found
 
     def count(self, limit: int) -> int:
-        is_whole_table = self.in_scope == self.in_table and not self.ready
+        is_whole_table = self.in_scope == self.in_table and not self.condition
         grams_suffice = self.grams and is_whole_table and not self._unproven()
         by_words = self._with_grams() if grams_suffice else self._matching()
         return min(limit, sum(_count(each, limit) for each in (by_words, *self._by_contact())))
@@ -170,7 +190,7 @@ class _Rows:
         clauses = f"""task_contact AS c CROSS JOIN task WHERE task.id = c.task_row
             AND c.project_id = ? AND c.contact = ? AND c.task_row BETWEEN ? AND ?
             AND ? IN ('', task.status) AND NOT ({" AND ".join([has_word] * len(self.words))})
-            {f" AND {has_contact}" * len(others)}{" AND NOT task.blocked" * self.ready}
+            {f" AND {has_contact}" * len(others)} AND {self.condition or "TRUE"}
             ORDER BY c.task_row"""
         scope = [self.project_id, first, self.first, self.last, self.status]
         yield clauses, [*scope, *self.words, *others]
@@ -182,7 +202,7 @@ class _Rows:
     def _matching(self) -> Clauses:
         tests: list[tuple[str, Any]] = [("task.project_id = ?", self.project_id)]
         tests += [("task.status = ?", self.status)] if self.status else []
-        tests += [("task.blocked = ?", False)] if self.ready else []
+        tests += [(f"({self.condition}) = ?", True)] if self.condition else []
         tests += [(f"{db.position}(task.search_text, ?) > 0", word) for word in self._unproven()]
         conditions, params = " AND ".join(sql for sql, _ in tests), [each for _, each in tests]
         if not self.grams:

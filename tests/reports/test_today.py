@@ -2,7 +2,7 @@
 
 import re
 
-from tests.support.shop import html, words
+from tests.support.shop import html, key, listed, words
 
 
 def lines(person):
@@ -63,6 +63,22 @@ def test_each_line_leads_to_just_its_rows(shop, trader):
         "to_pay": ("1", {"PAY"}),
         "refunds": ("1", {"OWED"}),
     }
+
+
+def test_a_failed_purchase_waits_until_it_is_tried_again_canceled_or_old(trader, time_machine):
+    trader.sell(*((reference, "裙", "100") for reference in "ABC"))
+    for reference in "ABC":
+        trader.buy(reference, "60", payment="LAPSED")
+    assert counts(trader.owner) == {"unbought": 3}
+    failed = trader.task("A")
+    again = failed.draft.as_typed() | {"create_key": key(), "copy_of": failed.task_id}
+    trader.owner.post("/tasks", again)
+    trader.sell(("B", "裙", "100"), status="已取消")
+    count, address = lines(trader.owner)["unbought"]
+    assert (count, listed(trader.owner.get(address))) == ("1", [trader.task("C").task_id])
+    time_machine.advance(7 * 24 * 3600 + 1)
+    trader.sign_in()
+    assert counts(trader.owner) == {"ready": 1}
 
 
 def test_a_role_sees_only_the_lines_that_it_may_act_on(shop):
