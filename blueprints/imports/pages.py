@@ -134,8 +134,10 @@ def confirm(token: str) -> ResponseReturnValue:
 @bp.post("/imports/uploads/<token>/discard")
 @allow(Role.CLERK)
 def discard(token: str) -> ResponseReturnValue:
-    uploads.discard(g.actor, token)
-    flash(_("The file was discarded."))
+    if uploads.discard(g.actor, token):
+        flash(_("The file was discarded."))
+    else:
+        flash(_("Nothing was discarded: the file was already imported, or gone."), "warning")
     return redirect(url_for(".index"))
 
 

@@ -1,10 +1,13 @@
 """Giving a form back when its own page cannot be shown: the session has ended, or the database
 does not answer. It is rebuilt from what was sent, so it needs neither."""
 
+import re
 from typing import NamedTuple
 
 from flask import g, render_template, request, session
+from flask_babel import gettext
 
+from blueprints import wording
 from blueprints.web import fields, gate
 from blueprints.web.rendering import wants_fragment
 from models.errors import Refusal
@@ -17,6 +20,12 @@ class Field(NamedTuple):
     name: str
     value: str
     kind: str  # The type of an input, or "textarea".
+
+    @property
+    def words(self) -> str:
+        """Its label, and the row that it belongs to if its name says, as in size:T000042."""
+        name, *row = re.split("[:@]", self.name, maxsplit=1)
+        return " ".join([wording.label(name, gettext), *row])
 
 
 def is_possible(refusal: Refusal) -> bool:
@@ -46,7 +55,7 @@ def _field(name: str, value: str) -> Field:
     kind = was.kind if was else "hidden"
     if kind == "password" or "password" in name or name == "proof":
         return Field(name, "", "password")
-    untouched_cell = ":" in name and not fields.changed(name)
+    untouched_cell = re.search("[:@]", name) and not fields.changed(name)
     if kind in ("hidden", "select") or untouched_cell:
         return Field(name, value, "hidden")
     return Field(name, value, "textarea" if "\n" in value else kind)

@@ -55,13 +55,14 @@ def choose(actor: Actor, token: str, choices: Choices) -> None:
         ImportUpload.update(choices=to_json(asdict(choices))).where(_own(actor, token)).execute()
 
 
-def discard(actor: Actor, token: str) -> None:
+def discard(actor: Actor, token: str) -> bool:
     with write(actor, Role.CLERK) as tx:
-        remove(tx, token)
+        return remove(tx, token)
 
 
-def remove(tx: Write, token: str) -> None:
-    ImportUpload.delete().where(_own(tx.actor, token)).execute()
+def remove(tx: Write, token: str) -> bool:
+    """Returns whether it was still there."""
+    return bool(ImportUpload.delete().where(_own(tx.actor, token)).execute())
 
 
 def remove_all(tx: Write) -> None:

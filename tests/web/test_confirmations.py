@@ -61,6 +61,12 @@ def test_the_size_limit_is_the_one_that_the_page_gives(clerk):
     assert "larger than 20 MiB" in clerk.post("/imports", too_large).text
 
 
+def test_a_file_that_is_gone_is_not_said_to_be_discarded(clerk):
+    preview = clerk.post("/imports", {"cells": "商品名称\t数量\n纸袋\t7"}).location
+    tones = [banners(clerk.post(f"{preview}/discard", follow=True))[0][0] for _ in range(2)]
+    assert tones == ["success", "warning"]
+
+
 def cancel(clerk, chosen):
     page = html(clerk.post("/drafts/cancel", {"task": [tick(t) for t in chosen]}, follow=True))
     undo = page.select_one(".undo form")
