@@ -27,15 +27,18 @@ _SIGNATURE = (
 )
 _LABEL = re.compile(f"(?P<total>{_TOTAL})|{_SIGNATURE}", re.IGNORECASE | re.DOTALL)
 _ID_OR_LINK = re.compile(r"[0-9]{9}|://")
-_COUNT = re.compile(r"[-—/\s]*|[0-9]+ *[条行项单款种个]")
+_PART_OF_TOTAL = re.compile("[计計总總]|total|sum", re.IGNORECASE)
+# A spreadsheet will sum a column of ids as readily as any other.
+_COUNT = re.compile(r"[-—/\s]*|[0-9][0-9.Ee+]* *[条行项单款种个]?")
 _AMOUNT = re.compile(r"[¥￥x×]? ?([0-9][0-9,.]*) ?\D{0,6}")
 
 
 def is_footer(cells: Sequence[str], meanings: Mapping[int, str], naming: Collection[int]) -> bool:
     """`naming` are the columns that say what a row is about. Labels may stand in any column."""
     named = [cell for index in naming if index < len(cells) and (cell := cells[index].strip())]
-    if len(named) > 1 and _ID_OR_LINK.search(" ".join(named)):  # As in nearly every row.
-        return False
+    about = " ".join(named)
+    if len(named) > 1 and _ID_OR_LINK.search(about) and not _PART_OF_TOTAL.search(about):
+        return False  # As for nearly every row.
     filled = {index: text for index, cell in enumerate(cells) if (text := cell.strip()[:200])}
     labels = {index: found for index, cell in filled.items() if (found := _LABEL.fullmatch(cell))}
     if any(found["total"] for found in labels.values()):
