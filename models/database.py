@@ -17,6 +17,7 @@ import peewee
 
 from models import threads
 from models.engines import Engine
+from models.engines.postgres import Postgres
 from models.engines.sqlite import LOCK_WAIT_MS
 from models.errors import Unavailable
 
@@ -93,6 +94,9 @@ def insert_many(
     table: str, columns: Sequence[str], values: Sequence[Sequence[Any]], *, or_skip: bool = False
 ) -> None:
     """Many rows to a statement: after each one, a thread may have to wait for Python's lock."""
+    if len(values) > _ROWS_TO_A_STATEMENT and not or_skip and isinstance(_proxy.obj, Postgres):
+        _proxy.obj.copy_in(table, columns, values)
+        return
     insert, row = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ", f"({marks(columns)})"
     skip = " ON CONFLICT DO NOTHING" * or_skip
     whole = len(values) - len(values) % _ROWS_TO_A_STATEMENT

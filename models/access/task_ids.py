@@ -25,22 +25,24 @@ def kind_of(project_id: int, task_id: str) -> str | None:
 
 
 def reserve(tx: Write, kind: str, task_ids: Sequence[str]) -> None:
-    reserved = database.execute_many(
-        "INSERT INTO reserved_task_id VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-        [(tx.project_id, task_id, kind) for task_id in task_ids],
-    )
-    if reserved != len(task_ids):
+    if _taken(tx, task_ids):
         raise Conflict("task_id_taken")
+    rows = [(tx.project_id, task_id, kind) for task_id in task_ids]
+    database.insert_many("reserved_task_id", ("project_id", "task_id", "kind"), rows)
+
+
+def _taken(tx: Write, task_ids: Sequence[str]) -> set[str]:
+    sql = "SELECT task_id FROM reserved_task_id WHERE project_id = ? AND task_id IN ({})"
+    return {task_id for (task_id,) in database.rows_among(sql, task_ids, tx.project_id)}
 
 
 def generate(tx: Write, count: int) -> list[str]:
     """The project's next free ids, such as T000042."""
     last = Project.get_by_id(tx.project_id).last_task_number
-    reserved = "SELECT task_id FROM reserved_task_id WHERE project_id = ? AND task_id IN ({})"
     free: list[str] = []
     while wanted := count - len(free):
         candidates = [f"T{number:06}" for number in range(last + 1, last + wanted + 1)]
-        taken = {task_id for (task_id,) in database.rows_among(reserved, candidates, tx.project_id)}
+        taken = _taken(tx, candidates)
         free += [task_id for task_id in candidates if task_id not in taken]
         last += wanted
     Project.update(last_task_number=last).where(Project.id == tx.project_id).execute()

@@ -56,9 +56,14 @@ class GinIndex:
         self.db = db
 
     def add(self, entries: Sequence[tuple[int, str]]) -> None:
-        self.db.cursor().executemany(
-            "INSERT INTO task_search VALUES (%s, string_to_array(%s, ' '))", entries
-        )
+        if len(entries) >= 1000:  # Sorting them into the index can wait until the lock is free.
+            self.db.execute_sql("SET LOCAL gin_pending_list_limit = '128MB'")
+        for some in peewee.chunked(entries, 1000):
+            self.db.execute_sql(
+                """INSERT INTO task_search SELECT rowid, string_to_array(grams, ' ')
+                   FROM unnest(%s::bigint[], %s::text[]) AS entry (rowid, grams)""",
+                [list(column) for column in zip(*some, strict=True)],
+            )
 
     def remove(self, entries: Sequence[tuple[int, str]]) -> None:
         rows = [row for row, _grams in entries]

@@ -1,6 +1,6 @@
 """PostgreSQL: its settings, its locks and its words for a schema."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar
 
@@ -99,15 +99,15 @@ class Postgres(peewee.PostgresqlDatabase):
     def is_busy(self, error: BaseException) -> bool:
         return getattr(error, "sqlstate", None) == "55P03"
 
-    def others_may_be_waiting(self) -> bool:
-        waiting = self.execute_sql(
-            """SELECT 1 FROM pg_locks JOIN pg_database ON pg_database.oid = database
-               WHERE locktype = 'advisory' AND NOT granted AND datname = current_database()"""
-        )
-        return bool(waiting.fetchone())
+    def copy_in(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        with self.cursor().copy(f"COPY {table} ({', '.join(columns)}) FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
 
     def analyze(self, *tables: str) -> None:
+        """After a large write, and outside its lock."""
         self.execute_sql(f"ANALYZE (SKIP_LOCKED) {', '.join(tables)}")
+        self.execute_sql("SELECT gin_clean_pending_list('task_search_grams')")
 
     @contextmanager
     def migration_lock(self) -> Iterator[None]:

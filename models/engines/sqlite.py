@@ -115,9 +115,6 @@ class Sqlite(peewee.SqliteDatabase):
     def is_busy(self, error: BaseException) -> bool:
         return str(getattr(error, "sqlite_errorname", "")).startswith("SQLITE_BUSY")
 
-    def others_may_be_waiting(self) -> bool:
-        return True  # SQLite cannot tell.
-
     def analyze(self, *tables: str) -> None:
         """SQLite plans our queries well without statistics."""
 

@@ -119,13 +119,16 @@ def insert(tx: Write, new: Sequence[tuple[Draft, New]], import_id: int | None) -
     ]
     rest = ("quantity", "wordings", "variant_id", "doubt_id")
     database.insert_many("sale", (*columns, *columns_sold, *rest), rows)
-    add_keys(tx, ((id_, sale.keys) for id_, (_, sale) in zip(ids, new, strict=True)))
+    keys = ((id_, set(sale.keys)) for id_, (_, sale) in zip(ids, new, strict=True))
+    add_keys(tx, keys, are_new=True)
     return ids
 
 
-def add_keys(tx: Write, keys: Iterable[tuple[int, Iterable[int]]]) -> None:
+def add_keys(
+    tx: Write, keys: Iterable[tuple[int, Iterable[int]]], *, are_new: bool = False
+) -> None:
     rows = sorted((tx.project_id, key, sale_id) for sale_id, its in keys for key in its)
-    database.insert_many("sale_key", ("project_id", "key", "sale_id"), rows, or_skip=True)
+    database.insert_many("sale_key", ("project_id", "key", "sale_id"), rows, or_skip=not are_new)
 
 
 def update(sale_ids: Iterable[int], **columns: Any) -> None:

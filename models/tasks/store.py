@@ -104,30 +104,19 @@ def insert(
         row += 1
         draft, sold, id_text = new.draft, new.sale.sold, task_id.lower()
         trouble = troubles.get((draft.marketplace, draft.goods_id), "")
-        columns = (
-            new.columns if "sale_id" in new.columns else {"sale_id": next(sale_ids), **new.columns}
-        )
+        columns: dict[str, Any] = {
+            "sale_id": None if "sale_id" in new.columns else next(sale_ids),
+            "import_id": import_id,
+            "trouble": trouble,
+            "blocked": new.has_obstacles or bool(trouble) or "held" in new.columns,
+            "line": sold.line,
+            "sku": sold.sku,
+            "sale_amount": sold.amount,
+            **new.columns,
+        }
         search_text = f"{new.search_text} {id_text}".lstrip()
-        head: tuple[Any, ...] = (
-            row,
-            tx.project_id,
-            task_id,
-            status,
-            1,
-            created_at,
-            search_text,
-            *draft,
-        )
-        task = Task(
-            *head,
-            import_id=import_id,
-            trouble=trouble,
-            blocked=new.has_obstacles or bool(trouble) or "held" in columns,
-            line=sold.line,
-            sku=sold.sku,
-            sale_amount=sold.amount,
-            **columns,
-        )
+        head: tuple[Any, ...] = (row, tx.project_id, task_id, status, 1, created_at, search_text)
+        task = Task(*head + draft, **columns)
         tasks.append(task)
         entries.append((row, f"{new.grams} {search.grams(id_text)}"))
         found_by += [(tx.project_id, contact, row) for contact in new.contacts]
