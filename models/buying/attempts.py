@@ -9,7 +9,6 @@ from models.access.actors import Actor, Role, Via
 from models.access.tables import Project
 from models.access.writing import Replay, Write, write, write_once
 from models.buying import authorizations, checkout, queue
-from models.buying.checkout import Checkout as Checkout
 from models.buying.tables import Attempt, Authorization, AuthorizationStatus
 from models.errors import Conflict, NotFound
 from models.tasks import fields, goods, store, tasks

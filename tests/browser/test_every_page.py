@@ -15,7 +15,6 @@ pytestmark = pytest.mark.slow
 PHONE = {"locale": "zh-CN", "color_scheme": "dark", "viewport": {"width": 360, "height": 740}}
 LOOKS = pytest.mark.parametrize("look", [{}, PHONE], ids=["English, light", "Chinese, dark, phone"])
 SALES = "订单号,商品名称,商家编码,商品规格,数量,订单状态\nSO-9,帆布鞋,XIE-38,白色 38,1,待发货\n"
-ORDERS = "订单号,订单状态,实付金额\n260804-999999999999999,待付款,88.00\n"
 NOT_PAGES = {"static", "pages.home", "pages.switch_language", "imports.left_out"}
 UNFOLD = "() => document.querySelectorAll('main details').forEach((each) => (each.open = true))"
 
@@ -63,7 +62,6 @@ def examine(page, urls):
 def test_every_page_of_a_full_shop(shop, open_page, look):
     owner = shop.person("owner", "demo")
     assert shop.command("import", "-", "--as", "demo", input=SALES).exit_code == 0
-    assert shop.command("order", "import", "-", "--as", "demo", input=ORDERS).exit_code == 0
     owner.authorized(6)  # More than the audit log names in one line.
     previews = [upload(owner, IMPORTED + LEFT_OUT), upload(owner, SALES.replace("SO-9", "SO-8"))]
     urls, reached = states(owner, previews)

@@ -3,6 +3,7 @@ import pytest
 from models import clock
 from models.access.actors import command_line
 from models.buying import attempts
+from models.buying.checkout import Checkout
 from models.buying.tables import Attempt, Authorization
 from models.errors import Conflict
 from models.orders import orders
@@ -116,7 +117,7 @@ def test_nothing_expired_is_claimed_or_fenced_even_if_never_swept(shop, task, ad
     buyer = command_line("default", "admin")
     attempt = attempts.claim(buyer, key()).attempt
     time_machine.advance(1)
-    seen = attempts.Checkout(task.goods_id, task.color, task.size, task.quantity, 1)
+    seen = Checkout(task.goods_id, task.color, task.size, task.quantity, 1)
     with pytest.raises(Conflict, match="authorization_expired"):
         attempts.pass_fence(buyer, attempt.attempt_id, seen)
     assert attempts.claim(command_line("default", "second"), key()) is None

@@ -16,6 +16,7 @@ from hypothesis.stateful import (
 
 from models import clock, database, installation
 from models.buying import attempts, authorizing, batches, budget, deadlines, pause
+from models.buying.checkout import Checkout
 from models.buying.tables import Attempt, Authorization, Batch
 from models.errors import Conflict, Invalid
 from models.maintenance import checking
@@ -95,7 +96,7 @@ class Day(RuleBasedStateMachine):
         buyer, attempt_id = one_of(self.attempts, index)
         granted = attempts.find(buyer, attempt_id).authorization
         with refusals:
-            seen = attempts.Checkout(granted.goods_id, granted.color, granted.size, 2, price)
+            seen = Checkout(granted.goods_id, granted.color, granted.size, 2, price)
             attempts.pass_fence(buyer, attempt_id, seen)
             self.permissions[granted.id] += 1
             assert (granted.status, self.paused) == ("ACTIVE", False)
