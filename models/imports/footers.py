@@ -11,11 +11,13 @@ from models.sheets.sheet import cell_at
 AMOUNTS = frozenset(("quantity", "total_price_cap", "unit_price_cap"))
 
 _TOTAL = (
-    r"(?:本页|本单|以上|订单|采购|金额|数量|货款)?"
-    r"(?:合 *[计計]|[总總] *[计計]|小 *[计計]|共计|累计|汇总|总和|[总總](?=[数數额額价價金件]))"
-    r"(?:金[额額]|[数數]量?|件数|[额額价價])?(?: *[:：(（¥￥0-9大].*)?"
+    r"(?:.{0,12}(?:合 *[计計]|[总總] *[计計]|小 *[计計])|共计|总共|累计|汇总|总和"
+    r"|(?:订单|采购)?[总總](?=[数數额額价價金件]))(?:金[额額]|[数數]量?|件数|[额額价價])?"
+    r"(?: *[:：(（¥￥0-9大].*)?|共 *[0-9]+ *[条行件项单款种].*|(?:金额|人民币)?[（(]?大写.*"
     r"|(?:grand |order |page |sub-? ?)?totals?(?: (?:amount|quantity|qty|price|cost|due|items))?"
-    r"(?: *[:：(¥$0-9].*)?|sum *:?|共 *[0-9]+ *[条行件项单款种].*|(?:金额|人民币)[（(]?大写.*"
+    r"(?: *[:：(¥$0-9].*)?"
+    # What is added to a total, or taken off it.
+    r"|(?:sum|运费|邮费|优惠|税额|shipping|freight|discount|tax|vat) *[:：]?"
 )
 _SIGNATURE = (
     r"(?:制表|制单|填表|导出|打印|审核|审批|复核|批准|核准|经办|经手|负责|申请|采购|验收|财务"
@@ -24,6 +26,7 @@ _SIGNATURE = (
     r"|(?:prepared|approved|checked|reviewed|authori[sz]ed|ordered|requested|received|signed)"
     r" by\b.*|(?:exported|generated|printed)(?::| on | at | by ).*"
     r"|(?:备注|注|说明|日期|notes?|source|date) *[:：].*|# .*"
+    r"|\W*以下空白\W*|第 *[0-9]+ *页.*|page [0-9]+(?: of [0-9]+)?|thank you for .*"
 )
 _LABEL = re.compile(f"(?P<total>{_TOTAL})|{_SIGNATURE}", re.IGNORECASE | re.DOTALL)
 _ID_OR_LINK = re.compile(r"[0-9]{9}|://")
@@ -41,7 +44,9 @@ def is_footer(cells: Sequence[str], meanings: Mapping[int, str], naming: Collect
         return False  # As for nearly every row.
     filled = {index: text for index, cell in enumerate(cells) if (text := cell.strip()[:200])}
     labels = {index: found for index, cell in filled.items() if (found := _LABEL.fullmatch(cell))}
-    if any(found["total"] for found in labels.values()):
+    # Beside an id, a label in another column is only a note, or a status such as Shipping.
+    totals = [index for index, found in labels.items() if found["total"]]
+    if totals and (any(index in naming for index in totals) or not _ID_OR_LINK.search(about)):
         return all(_LABEL.fullmatch(cell[:200]) or _COUNT.fullmatch(cell) for cell in named)
     # A signature line starts with its label, and has no quantity. A row's note may start with 注：.
     first = next(iter(filled))

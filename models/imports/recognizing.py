@@ -24,9 +24,12 @@ def kind_of(columns: list[Column], mapped: Iterable[str]) -> str:
     def has(*topics: str) -> bool:
         return bool(found & (headings.plainly(*topics) | set(map(headings.plain, topics))))
 
-    says_what_to_buy = has("goods", "link") and has(*CAPS)
-    is_a_list = says_what_to_buy and not has("listing", "variant", "sold_variant")
-    return "sales" if has("signs") and not (is_a_list or is_our_export(columns)) else "purchases"
+    signs = len(found & headings.plainly("signs"))
+    # A shop's own list may have a column that an export has too, such as a status.
+    has_link = has("goods", "link") and not has("listing")
+    says_what_to_buy = has(*CAPS) and (has_link or (has("color", "size") and signs == 1))
+    is_a_list = is_our_export(columns) or (says_what_to_buy and not has("variant", "sold_variant"))
+    return "sales" if signs and not is_a_list else "purchases"
 
 
 def shapes_a_purchase(column: Column) -> bool:

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.imports.samples import DRAFTS, LINK, stored, text, xlsx
+from tests.support import selling
 from tests.support.pages import assert_accessible
 
 SHOP_LIST = [
@@ -55,3 +56,24 @@ def test_cells_are_pasted_imported_with_a_double_click_and_exported(open_page, c
     with page.expect_download() as download:
         page.get_by_role("link", name="CSV, for programs").click()
     assert "帆布鞋" in download.value.path().read_text("utf-8")
+
+
+@pytest.mark.parametrize("script", [True, False])
+def test_answers_and_ticks_last_through_the_pager_and_lead_to_the_products(
+    open_page, clerk, script
+):
+    rows = [selling.sale(number, status="待配货") for number in range(102)]
+    page = open_page(clerk, "/imports", java_script_enabled=script)
+    file = {"name": "订单.csv", "mimeType": "text/csv", "buffer": selling.export_of(*rows)}
+    page.get_by_label("File", exact=True).set_input_files(file)
+    page.get_by_role("button", name="Preview the file").click()
+    page.get_by_label("待配货").select_option(label="Buy it")
+    page.get_by_label("Leave out row 2", exact=True).check()
+    page.get_by_role("button", name="Next page").click()
+    expect(page.locator("[data-row]")).to_have_count(2)
+    expect(page.locator("#import-summary")).to_contain_text("New drafts: 101")
+    if script:
+        assert_accessible(page)
+    page.get_by_role("button", name="Import as drafts").dblclick()
+    expect(page.get_by_role("status")).to_contain_text("Left out 1, New but not ready 101")
+    assert (page.url.endswith("/products"), len(stored()), page.warnings) == (True, 101, 0)

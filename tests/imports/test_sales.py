@@ -53,6 +53,14 @@ def test_a_link_in_sales_is_bought_only_if_it_cannot_be_the_shops_own(importer):
     assert importer.accepts(file("2401011234567890123"))[0].goods_id
 
 
+def test_a_shops_own_list_stays_one_with_a_status_or_a_customers_message(importer):
+    names = ["订单号", "商品ID", "颜色", "尺码", "数量", "最高总额", "订单状态", "买家留言"]
+    [draft] = importer.accepts(
+        text([names, ["A1", 724851306417, "黑", "M", 1, 30, "待发货", "急"]])
+    )
+    assert (draft.goods_id, draft.color, draft.note) == ("724851306417", "黑", "急")
+
+
 def test_the_kind_can_be_said_and_is_remembered(importer):
     def file(reference):
         return text([["订单号", "商品", "商品ID", "颜色"], [reference, "裙", "111222333444", "黑"]])

@@ -71,6 +71,9 @@ def test_the_sheet_and_the_header_can_be_chosen_when_nothing_was_found(clerk):
         ["", "", "", "", 13, 1319.5, "", "本页合计"],
         ["合计（大写）：壹仟叁佰壹拾玖元伍角"],
         ["共3条"],
+        ["女装小计", "", "", "", 13, 1319.5],
+        ["运费", "", "", "", "", 10],
+        ["以下空白"],
         ["", 1338424255218, "", 38, 13, 1319.5, "Total"],
         ["Grand Total", "", "", "", 13, 1319.5],
         ["Total amount:", "", "", "", "", 1319.5],
@@ -98,6 +101,10 @@ def test_a_row_that_only_resembles_a_footer_is_read(importer):
         ["", "审核章", "", ""],
     ]
     assert len(importer.accepts(text([["备注", "商品", "颜色", "数量"], *rows]))) == len(rows)
+
+
+def test_a_note_cannot_make_a_footer_of_a_row_that_has_only_ids(importer):
+    assert importer.accepts(text([["商品ID", "数量", "备注"], [724851306417, 1, "两单合计"]]))
 
 
 def test_a_second_table_with_other_columns_is_never_read_by_the_first_ones(importer):
