@@ -1,7 +1,9 @@
 """Running the app on waitress."""
 
+import ctypes
 import gc
 import logging
+import sys
 from contextlib import suppress
 from ipaddress import ip_address
 from typing import Any
@@ -20,12 +22,14 @@ from models.settings import Settings
 THREADS, EDGE_THREADS = 4, 3
 # Above the largest upload, so that Flask gives the refusal in words.
 LARGEST_BODY = 64 * 2**20
+_M_ARENA_MAX = -8
 
 
 def serve(app: Flask, host: str, port: int, greeting: str = "") -> None:
     settings = installation.current().settings
     _require_safe(host, settings)
     app.config[own_process.SETTING] = True
+    _share_one_heap()
     # PostgreSQL is waited for over the network, which threads do better side by side.
     served = app if settings.database_url else OneAtATime(app)
     try:
@@ -49,6 +53,13 @@ def serve(app: Flask, host: str, port: int, greeting: str = "") -> None:
     if greeting:
         click.echo(greeting)
     loop.run()
+
+
+def _share_one_heap() -> None:
+    """glibc would give each thread its own, at 5 MiB in all, though they seldom run at once."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _options(settings: Settings) -> dict[str, Any]:

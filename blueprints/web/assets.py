@@ -26,6 +26,7 @@ def install(app: Flask) -> None:
     @gate.public
     def static(filename: str) -> Response:
         response = send_from_directory(folder, filename, conditional=False)
+        response.direct_passthrough = False
         response.make_sequence()  # Only what is in memory is compressed.
         response.make_conditional(request)
         if "v" in request.args and request.full_path == asset(filename):

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from flask import Flask, g
 
-MOST_KEPT = 64
+MOST_KEPT = 32  # The table has six, and its rows take about 100 KB.
 
 
 def install(app: Flask) -> None:

@@ -48,5 +48,5 @@ def _finish(response: Response) -> Response:
     if isinstance(response, Download):
         response.when_over(write_line)
     else:
-        write_line()
+        response.call_on_close(write_line)  # Once it is sent, so that nobody waits for the log.
     return response

@@ -78,42 +78,46 @@ class Buygate(Target):
         """As a peer's, but history is append-only, so versions go on rising."""
         chosen = f"({','.join(map(str, ids))})"
         are_active = f"task_row IN {chosen} AND status = 'ACTIVE'"
-        active = f"task_authorization WHERE {are_active}"
-        revoke = f"UPDATE task_authorization SET status = 'REVOKED' WHERE {are_active}"
-        with closing(sqlite3.connect(self.database)) as connection:
+        with closing(sqlite3.connect(self.database)) as db:
 
-            def arrange(statuses, active_ids):
-                now = dict(connection.execute(f"SELECT id, status FROM task WHERE id IN {chosen}"))
-                moved = Counter(statuses.values())
-                moved.subtract(now.values())
-                with connection:
-                    connection.execute(revoke)
-                    for sql, values in (
-                        (
-                            "UPDATE task_authorization SET status = 'ACTIVE' WHERE id = ?",
-                            active_ids,
-                        ),
-                        ("UPDATE task SET status = ?2 WHERE id = ?1", statuses.items()),
-                        (
-                            "UPDATE status_count SET tasks = tasks + ?2 WHERE status = ?1",
-                            moved.items(),
-                        ),
-                    ):
-                        connection.executemany(sql, values)
-                return now
+            def arrange(tasks, active):
+                """Returns the tasks as they were."""
+                were = db.execute(
+                    f"SELECT status, order_numbers, id FROM task WHERE id IN {chosen}"
+                ).fetchall()
+                moved = Counter(status for status, *_ in tasks)
+                moved.subtract(status for status, *_ in were)
+                with db:
+                    db.execute(
+                        f"UPDATE task_authorization SET status = 'REVOKED' WHERE {are_active}"
+                    )
+                    db.executemany(
+                        "UPDATE task_authorization SET status = 'ACTIVE' WHERE id = ?", active
+                    )
+                    db.executemany(
+                        "UPDATE task SET status = ?, order_numbers = ? WHERE id = ?", tasks
+                    )
+                    db.executemany(
+                        "UPDATE status_count SET tasks = tasks + ?2 WHERE status = ?1",
+                        moved.items(),
+                    )
+                return were
 
-            were_active = connection.execute(f"SELECT id FROM {active}").fetchall()
-            before = arrange(dict.fromkeys(ids, "DRAFT"), [])
+            active = db.execute(f"SELECT id FROM task_authorization WHERE {are_active}").fetchall()
+            before = arrange([("DRAFT", "", row) for row in ids], [])
             ticks = f"SELECT task_id || ':' || version FROM task WHERE id IN {chosen}"
-            self.ticks = [tick for (tick,) in connection.execute(ticks)]
+            self.ticks = [tick for (tick,) in db.execute(ticks)]
             try:
                 yield
-                locked = f"SELECT task_id || ':' || (task_version - 1) FROM {active}"
-                found = {tick for (tick,) in connection.execute(locked)}
-                require(found == set(self.ticks), "buygate: wrong authorizations")
+                locked = f"""SELECT task_id || ':' || (task_version - 1) FROM task_authorization
+                             WHERE {are_active}"""
+                require(
+                    {tick for (tick,) in db.execute(locked)} == set(self.ticks),
+                    "buygate: wrong authorizations",
+                )
             finally:
-                after = arrange(before, were_active)
-            require(set(after.values()) == {"PENDING"}, "buygate: tasks did not move")
+                after = arrange(before, active)
+            require({status for status, *_ in after} == {"PENDING"}, "buygate: tasks did not move")
 
 
 class SideBySide(Buygate):

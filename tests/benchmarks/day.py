@@ -4,7 +4,7 @@ import json
 from copy import copy
 from uuid import uuid4
 
-from tests.benchmarks import dataset
+from tests.benchmarks import dataset, released
 from tests.benchmarks.client import Times, as_filled, require
 
 GOODS = {"goods_id": "724851306417", "color": "黑色", "size": "M", "quantity": 1}
@@ -85,5 +85,12 @@ class Day:
     def purchases(self, count):
         """Rows that no earlier import has had."""
         self.prefix = uuid4().hex[:8]
-        rows = ([f"{self.prefix}-{row[0]}", *row[1:7]] for row in dataset.tasks(count, self.seed))
-        return cells(["reference", *dataset.COLUMNS[1:7]], *rows)
+        rows = (
+            [
+                f"{self.prefix}-{number}",
+                *rest[:6],
+                released.ship_to(int(self.prefix, 16) + int(number)),
+            ]
+            for number, *rest in dataset.tasks(count, self.seed)
+        )
+        return cells(["reference", *dataset.COLUMNS[1:7], "ship_to"], *rows)

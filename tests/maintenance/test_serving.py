@@ -38,6 +38,7 @@ def test_the_log_has_each_request_by_id_and_no_secret(shop, clerk, device):
         session.get(f"{server.url}/%0Aforged")
         as_device = {"Authorization": f"Bearer {device.token}"}
         session.post(f"{server.url}/device/claims", json={"claim_key": key()}, headers=as_device)
+        server.wait_for("POST /device/claims")
         log = server.output()
     assert (health.json(), health.cookies.keys()) == ({"status": "ok"}, [])
     assert f"{health.headers['X-Request-Id']} GET /healthz 200" in log

@@ -198,7 +198,7 @@ def test_a_large_file_is_refused_in_words_by_the_process_that_reads_it(server):
     )
     assert refused.status_code == 413
     assert "行" in html(refused).select_one("#refusal").text
-    assert f"{refused.headers['X-Request-Id']} POST /imports 413" in server.output()
+    eventually(lambda: f"{refused.headers['X-Request-Id']} POST /imports 413" in server.output())
 
 
 def test_the_largest_imports_and_exports_stop_nobody_and_give_their_memory_back(server):
