@@ -31,6 +31,8 @@ PAGES = (
     " /overview /audit /audit?actor=owner /audit?action=task.created&created_from=2020-01-01"
     " /team /account"
 )
+# Every other route that takes no id is tried too, but for the exports and the closed set-up.
+NOT_PAGES = {"/exports", "/products/export", "/setup"}
 # Their size is that of the team, not of the table.
 SMALL_TABLES = ("installation", "account", "project", "status_count", "import_upload")
 NOT_TABLES = ("CONSTANT", "hop", "matches", "_wrapped", "spans", "best", "found")
@@ -114,7 +116,9 @@ def a_days_requests(shop, owner, device):
     results.report(owner.actor(), attempt.removeprefix("/buy/"), OrderDetails(key(), 18_00))
     attempt = do("take the same goods", lambda: owner.post("/buy")).location
     owner.post(f"{attempt}/not-ordered", {"reason": "贵"})
-    for path in PAGES.split():
+    rules = shop.app.url_map.iter_rules()
+    unlisted = {rule.rule for rule in rules if "GET" in rule.methods and not rule.arguments}
+    for path in sorted({*PAGES.split(), *unlisted} - NOT_PAGES):
         do(path, lambda path=path: owner.get(path))
     return done
 

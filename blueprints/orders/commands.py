@@ -8,6 +8,7 @@ import click
 
 from blueprints import cli
 from blueprints.imports.commands import importing
+from models.access import audit
 from models.access.actors import Role
 from models.orders import shipments, template, waiting
 
@@ -47,6 +48,7 @@ def shipments_(file: Path, again: int | None, username: str, project: str) -> No
             made = shipments.make(actor, str(uuid.uuid4()))
         yield from layout.fill(shipments.rows(made) if made else (), format_)
 
+    audit.record_export(actor, file.name)
     cli.save(file, content())
     if made:
         click.echo(f"Wrote shipments file {made.id} to {file}. Parcels in it: {made.parcels}.")

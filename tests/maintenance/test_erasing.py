@@ -49,6 +49,13 @@ def traces(shop, *texts):
     return [text for text in texts if text.encode() in stored]
 
 
+def uploaded():
+    """A piece of each waiting upload, as it is stored."""
+    pieces = [bytes(each)[-40:] for (each,) in database.rows("SELECT content FROM import_upload")]
+    assert pieces
+    return pieces
+
+
 def do_chores():
     for chore in CHORES:
         chore()
@@ -91,16 +98,27 @@ def test_no_trace_stays_in_history_search_uploads_or_free_pages(shop, owner, dev
     owner.post("/imports", {"cells": f"商品名称,收货地址\n台灯,{ADDRESS.split()[1]}\n"})
     private = ("王小明", "文三路", "13800138000", "13700137000", "13900139000", "13400134000")
     assert set(traces(shop, *private)) >= set(private[:4])
+    [upload] = uploaded()
+    assert upload in stored_bytes(shop)
 
     assert shop.command("erase", "--reference", "so-1").exit_code == 0
     assert traces(shop, *private) == []
+    assert upload not in stored_bytes(shop)
     assert not compacting.is_pending()
     assert listed(owner.get("/tasks", {"keyword": "13800138000"})) == []
     assert "Address and note erased" in owner.get(f"/tasks/{task.task_id}").text
     assert shop.command("check").exit_code == 0
 
 
-def test_nor_do_the_copies_left_behind_by_rows_that_have_moved(shop, monkeypatch):
+def test_a_full_shop_keeps_customers_only_where_erasing_reaches(full_shop):
+    private = re.compile("王小明|李雷|韩梅梅|文三路|周末送|13[3-9]0013[3-9]000")
+    holding = {name for name, rows in full_shop.contents().items() if private.search(repr(rows))}
+    assert holding == {"task", "task_contact"}
+    for task in tasks.select("task"):
+        assert not private.search(repr(task._replace(ship_to="", note="")))
+
+
+def test_no_copy_stays_where_a_row_once_was(shop, monkeypatch):
     if not db.shared:  # They are rare otherwise, but the first release ran like this.
         database.execute("PRAGMA secure_delete = off")
     monkeypatch.setattr(erasing, "_AT_ONCE", 300)
@@ -223,12 +241,13 @@ def test_a_reader_in_the_way_only_puts_the_rewrite_off(shop):
 def test_an_abandoned_upload_goes_when_it_expires(shop, clerk, time_machine):
     clerk.post("/imports", {"cells": ABANDONED})
     do_chores()
-    assert database.value("SELECT count(*) FROM import_upload") == 1
+    [upload] = uploaded()
+    assert upload in stored_bytes(shop)
     time_machine.advance(2 * 3600)
     do_chores()
     assert database.value("SELECT count(*) FROM import_upload") == 0
     if not db.shared:
-        assert traces(shop, "110101199003077774") == []
+        assert upload not in stored_bytes(shop)
 
 
 @pytest.mark.sqlite_only
@@ -238,8 +257,8 @@ def test_no_backup_holds_an_upload(shop, clerk, tmp_path):
         clerk.post("/imports", {"file": (io.BytesIO(content), "list.csv")})
     shop.command("backup", tmp_path / "backup.zip")
     with zipfile.ZipFile(tmp_path / "backup.zip") as backup:
-        assert b"110101199003077774" not in backup.read("buygate.sqlite3")
-    assert database.value("SELECT count(*) FROM import_upload") == 3
+        copy = backup.read("buygate.sqlite3")
+    assert [piece in copy for piece in uploaded()] == [False] * 3
 
 
 HEADINGS = "title,goods,color,size,quantity,total_price_cap,reference,ship_to,note\n"

@@ -4,6 +4,7 @@ import gzip
 import json
 import re
 import sqlite3
+import subprocess
 import zipfile
 from contextlib import closing
 
@@ -12,6 +13,7 @@ from peewee import IntegrityError
 
 from models import database, migrations
 from models.database import db
+from models.maintenance import compacting
 from models.tasks import tasks
 from models.tasks.states import Status
 from tests.maintenance.formats.make import FOLDER, MADE_AT
@@ -23,7 +25,7 @@ DATABASES = sorted(FOLDER.glob("*.sqlite3.gz"))
 BACKUPS = sorted(FOLDER.glob("*.zip"))
 # Migrations are recorded, the key is the folder's, and the index is verified by `check`.
 NOT_DATA = (migrations.HISTORY, "installation", "task_search")
-# What a migration changes or drops on purpose, as table.column. Each has a test of its own.
+# What a migration changes or drops on purpose, as table.column.
 REWRITTEN = (
     "import_origin",
     "import_upload",
@@ -91,6 +93,10 @@ def assert_nothing_is_forgotten(shop):
     assert again.headers["Idempotent-Replayed"] == "true"
     count = database.value("SELECT count(*) FROM task")
     shop.command("import", "-", "--as", "demo", input=IMPORTED)
+    unreferenced = shop.command(
+        "import", "-", "--as", "demo", input="商品名称,数量\n纸箱,5\n纸箱,5\n"
+    )
+    assert unreferenced.exit_code == 0, unreferenced.output
     assert database.value("SELECT count(*) FROM task") == count
 
 
@@ -198,5 +204,8 @@ def test_history_loses_the_text_of_its_notes_and_nothing_else(kept, before, tmp_
     Shop(tmp_path / "data", {}, None)
     expected = [changes | ({"note": []} if "note" in changes else {}) for changes in released]
     assert [json.loads(changes) for (changes,) in database.rows(sql)][: len(expected)] == expected
+    compacting.compact_if_due()
+    on_disk = subprocess.check_output(["cat", *tmp_path.glob("data/buygate.sqlite3*")])
+    assert (NOTE.encode() in on_disk, OLD_NOTE.encode() in on_disk) == (True, False)
     with pytest.raises(IntegrityError):
         database.execute("UPDATE task_change SET changes = '{}'")
