@@ -10,10 +10,12 @@ from blueprints.orders import pages as order_pages
 from blueprints.products import pages as product_pages
 from blueprints.reports import export, overview
 from blueprints.tasks import customers, drafts, stopping, table, task
+from blueprints.web import help as help_pages
 from blueprints.web import pages as web_pages
 
 BLUEPRINTS = (
     web_pages.bp,
+    help_pages.bp,
     sessions.bp,
     account.bp,
     team.bp,

@@ -3,14 +3,17 @@
 import io
 import re
 from dataclasses import fields
+from urllib.parse import unquote, urldefrag, urljoin
 
 import click
 import pytest
+from babel.messages import Message
 from babel.messages.extract import extract_from_dir
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 
 import app
+from blueprints.web import help as help_pages
 from models.settings import Settings
 from tests.support.shop import ROOT, html
 
@@ -60,6 +63,28 @@ def test_links_lead_to_files_and_the_readmes_list_every_page():
         assert all(target.exists() for target in targets), source
         if source.name.startswith("README"):
             assert targets >= set(ROOT.glob("docs/*.md"))
+
+
+def test_every_help_link_and_every_link_in_the_help_leads_to_its_place(admin):
+    links = {
+        urljoin("/help/", (catalog.get(topic) or Message(topic, topic)).string if zh else topic)
+        for catalog in [read_po(io.BytesIO(CATALOG.read_bytes()))]
+        for topic in help_pages.TOPICS.values()
+        for zh in (False, True)
+    }
+    pages = {
+        f"/help/{path.name}": html(admin.get(f"/help/{path.name}"))
+        for path in ROOT.glob("docs/*.md")
+    }
+    for url, shown in pages.items():
+        links.update(urljoin(url, link["href"]) for link in shown.select("article a[href]"))
+    for url, anchor in map(urldefrag, links):
+        if url in pages:
+            assert not anchor or pages[url].find(id=unquote(anchor)), (url, anchor)
+        elif not url.startswith("http"):
+            assert admin.get(url).status_code == 200, url
+    in_chinese = html(admin.get("/products", headers={"Accept-Language": "zh"}))
+    assert in_chinese.select_one(".help a")["href"].startswith("/help/daily-guide.zh.md#")
 
 
 def test_the_chinese_catalog_is_complete_and_compiled():

@@ -31,7 +31,7 @@ LEAST_ROLE = (
     (r"POST /held", "admin"),
     (r"POST /products", "clerk"),
     (r"\w+ /buy", "buyer"),
-    (r"GET /($|account|csrf-token)|POST /(account/(password|revoke)|logout)", "anyone"),
+    (r"GET /($|help|account|csrf-token)|POST /(account/(password|revoke)|logout)", "anyone"),
     (r"\w+ /(drafts|imports)|POST /tasks|GET /tasks/(new|x/edit)", "clerk"),
     (r"GET |POST /account", "viewer"),
 )

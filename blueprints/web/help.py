@@ -1,0 +1,65 @@
+"""The manual, served by the app itself, and which part of it helps with each page."""
+
+import re
+from pathlib import Path
+
+from flask import Blueprint, current_app, render_template, request, send_from_directory
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext
+from markupsafe import Markup
+
+from blueprints.web.gate import allow
+from blueprints.wording.common import N_
+from models.errors import NotFound
+
+bp = Blueprint("help", __name__)
+
+# By blueprint or endpoint. Each is translated, since the Chinese manual has its own pages.
+TOPICS = {
+    "overview": N_("daily-guide.md"),
+    "imports": N_("spreadsheets.md"),
+    "held": N_("sales.md#doubtful-rows"),
+    "products": N_("products.md"),
+    "table": N_("daily-guide.md#2-authorize"),
+    "drafts": N_("tasks.md#many-drafts-at-once"),
+    "buy.index": N_("buying.md"),
+    "orders": N_("orders.md"),
+    "review": N_("orders.md#reviewing"),
+    "shipments": N_("orders.md#shipping"),
+    "order": N_("orders.md#refunds"),
+    "maintenance": "operations.md#erasing-customers-data",
+    "console": "console.md",
+}
+
+
+@bp.app_template_global()
+def help_topic() -> tuple[str, str] | None:
+    """The page of the manual, and the place in it."""
+    if topic := TOPICS.get(request.endpoint or "") or TOPICS.get(request.blueprint or ""):
+        name, _, anchor = gettext(topic).partition("#")
+        return name, anchor
+    return None
+
+
+@bp.get("/help/<path:name>")
+@allow(None)
+def page(name: str) -> ResponseReturnValue:
+    # Imported here, since few requests need it and it costs every server memory.
+    import markdown
+    from markdown.extensions.toc import TocExtension, slugify_unicode
+
+    folder = Path(current_app.root_path, "docs")
+    if not name.endswith(".md"):
+        return send_from_directory(folder, name, mimetype="text/plain")
+    if name not in {path.name for path in folder.glob("*.md")}:
+        raise NotFound("not_found")
+    title, _, body = (folder / name).read_text(encoding="utf-8").partition("\n")
+    html = markdown.markdown(
+        body,
+        extensions=["fenced_code", "tables", TocExtension(slugify=slugify_unicode)],
+        extension_configs={"tables": {"use_align_attribute": True}},
+    )
+    # What scrolls sideways must be within reach of the keyboard.
+    html = re.sub("<(table|pre)>", r'<\1 tabindex="0">', html).replace("<th></th>", "<td></td>")
+    language = "zh-Hans" if name.endswith(".zh.md") else "en"
+    return render_template("help.html", title=title.lstrip("# "), html=Markup(html), lang=language)
