@@ -62,13 +62,20 @@ class Hands:
 
 
 class Days:
-    def __init__(self, shop, open_page):
-        self.counts, self.day, self.step = defaultdict(Counter), 1, ""
-        self.desk = Hands(open_page(shop.person("owner"), "/overview"), self)
-        people = [shop.person("buyer", name) for name in ("first", "second")]
-        self.buyers = [Hands(open_page(each, "/buy", **PHONE), self) for each in people]
+    def __init__(self, shop, open_page, clock):
+        self.shop, self.open_page, self.clock = shop, open_page, clock
+        self.counts, self.day, self.step = defaultdict(Counter), 0, ""
         self.chance, self.numbers = random.Random(16), count(10**14)
         self.sales, self.orders, self.sold_out = [], {}, None
+
+    def begin(self):
+        """Everyone has signed in, and the morning's customers have ordered."""
+        self.clock.advance(86_400)
+        self.day += 1
+        self.desk = Hands(self.open_page(self.shop.person("owner"), "/overview"), self)
+        people = [self.shop.person("buyer", name) for name in ("first", "second")]
+        self.buyers = [Hands(self.open_page(each, "/buy", **PHONE), self) for each in people]
+        self.sell()
 
     def count(self, what):
         self.counts[self.day, self.step][what] += 1
@@ -192,30 +199,23 @@ class Days:
         )
 
 
-@pytest.fixture
-def shop(new_shop):
-    return new_shop(session_lifetime_seconds=2_419_200)
-
-
 @pytest.mark.slow
 def test_each_sale_is_bought_once_and_the_money_adds_up(time_machine, shop, open_page):
-    days = Days(shop, open_page)
-    days.sell()
+    days = Days(shop, open_page, time_machine)
+    days.begin()
     days.import_sales()
     days.authorize()
     days.buy()
     days.pay()
     days.ship()
 
-    time_machine.advance(86_400)
-    days.day = 2
+    days.begin()
     days.change_supplier(CHANGED_SUPPLIER)
-    days.sell()
     days.import_sales()
     days.authorize()
     # By noon, one of yesterday's customers and three of today's have canceled, and one has moved.
-    refunded, moved = days.sales[5], days.sales[140]
-    canceled = [refunded, *days.sales[130:133]]
+    refunded, moved = days.sales[5], days.sales[-1]
+    canceled = [refunded, *days.sales[-4:-1]]
     for row in canceled:
         row["status"] = "已关闭"
     moved["street"] = MOVED
@@ -230,9 +230,7 @@ def test_each_sale_is_bought_once_and_the_money_adds_up(time_machine, shop, open
     days.refund(refunded["reference"])
     days.ship()
 
-    time_machine.advance(86_400)
-    days.day = 3
-    days.sell()
+    days.begin()
     days.import_sales()
     days.authorize()
     days.buy()

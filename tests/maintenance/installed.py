@@ -30,6 +30,7 @@ def main_job(url, admin, device_token):
     claimed = admin.post(f"{url}/device/claims", json={"claim_key": key()}, headers=as_device)
     assert claimed.json()["task_id"] == "T000001"
     assert admin.get(f"{url}/console").status_code == 200
+    assert "日常指南" in admin.get(f"{url}/help/daily-guide.zh.md").text
 
     # Each kind of form has its own size limit, in some versions of Werkzeug.
     rows = "".join(f"SO-{n}\t724851306417\t1\t{'x' * 900}\n" for n in range(600))
