@@ -84,7 +84,7 @@ LABELS = {
     "kind.purchases": N_("Purchase list"),
     # What a column can mean, where that is not a field's own label
     "column.ignore": N_("Ignore"),
-    "column.goods": N_("Supplier's goods ID or link"),
+    "column.goods": N_("Supplier's goods"),
     "column.total_price_cap": N_("Cap for the whole row"),
     "column.unit_price_cap": N_("Cap per unit"),
     "column.color_size": N_("Split: colour, then size"),

@@ -50,7 +50,8 @@ class Plan:
         where = [self.book.encoding, self.sheet.name, self.layout.header, choices.hidden_rows]
         meanings = [self.kind.name, *(column.meaning for column in self.layout.columns)]
         statuses = {status.key: status.action for status in self.statuses}
-        return digest([where, meanings, statuses, choices.values, choices.blank_references])
+        for_all = [choices.values, choices.blank_references, choices.again]
+        return digest([where, meanings, statuses, for_all])
 
 
 def plan(project_id: int, book: Book, choices: Choices, progress: Progress = iter) -> Plan:

@@ -2,18 +2,11 @@
 
 from collections.abc import Iterable
 
-from models.imports import headings, looks, statuses
+from models.imports import headings, looks, own_export, statuses
 from models.imports.headings import IGNORE, QUESTIONS
 from models.imports.layout import Column, Layout, is_our_export
 
 CAPS = ("total_price_cap", "unit_price_cap", "cap")
-_IN_OUR_EXPORT = {
-    "goods_id": "goods",
-    "goods_url": "goods",
-    **{name: name for name in ("title", "marketplace", "color", "size", "quantity", "ship_to")},
-    **{name: name for name in ("total_price_cap", "reference", "note", "line", "sku")},
-    "sale_amount": "sale_amount",
-}
 _AFTER_SALES = "售后|退款|退货|退貨|取消|refund|return|cancel"
 
 
@@ -40,7 +33,7 @@ def shapes_a_purchase(column: Column) -> bool:
 def examine(layout: Layout) -> None:
     if layout.is_our_export:
         for column in layout.unanswered:
-            column.meaning = _IN_OUR_EXPORT.get(column.heading, IGNORE)
+            column.meaning = own_export.meaning(column.heading)
         return
     superseded = _superseded(layout)
     for column in layout.unanswered:

@@ -85,6 +85,13 @@ def test_choices_that_were_not_previewed_are_shown_before_they_are_imported(cler
     assert "39.80" in changed.rows()[2]
 
 
+def test_a_tab_imports_only_as_it_showed_the_file(clerk):
+    preview = Preview.of(clerk, text())
+    Preview(clerk, clerk.get(preview.url)).choose({"kind": "sales"})
+    assert "Your choices changed the rows" in Preview(clerk, preview.confirm()).says()
+    assert stored() == []
+
+
 def test_choosing_another_sheet_drops_the_answers_about_the_first(clerk):
     def add_sheet(sheet):
         other = sheet.parent.create_sheet("下午")

@@ -1,22 +1,19 @@
 """What sales and purchase lists share: each row is offered as a sale."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from datetime import datetime
 from typing import NamedTuple
 
-from models import clock, money
+from models import money
 from models.access.actors import Actor
 from models.access.writing import Write
 from models.errors import Invalid, Problem, TooLarge
-from models.imports import amounts, headings, outcome, recognizing, variants
+from models.imports import amounts, headings, outcome, own_export, recognizing, variants
 from models.imports.kind import Decision, Effect, Kind, Report, Row
-from models.imports.offers import BUY, CANCEL, SKIP, UNPAID, Exported, Offer
+from models.imports.offers import BUY, CANCEL, SKIP, UNPAID, Offer
 from models.imports.planning import Plan
 from models.imports.statuses import Statuses
 from models.rules import Rule, parse_fields
 from models.sheets import limits
-from models.sheets.sheet import cell_at
 from models.tasks import fields, sales
 from models.tasks.fields import Draft
 from models.tasks.sales import Sold
@@ -106,7 +103,8 @@ def _decide(actor: Actor, plan: Plan) -> Decision:
     _require_within_limits([row.value.draft for row in rows])
     is_export = plan.layout.is_our_export
     shares = amounts.shares([*plan.rows, *plan.left_out], each_its_own=is_export)
-    exported, given, offers = _exported(plan) if is_export else {}, tuple(choices.values), []
+    exported = own_export.tasks_of(plan.layout, rows) if is_export else {}
+    given, offers = tuple(choices.values), []
     for row in rows:
         draft, sold, status = row.value
         if (amount := shares.get(row.number)) is not None:
@@ -131,28 +129,6 @@ def _report(offers: Sequence[Offer], decided: outcome.Outcome) -> Report:
         line = Line(verdict.draft, offer.sold, offer.status)
         effects.append(Effect(offer.row, name, reasons, verdict.task_id, line, verdict.may_repeat))
     return Report(effects, len(decided.new), decided.total_price_cap, decided.waits_for_products)
-
-
-def _exported(plan: Plan) -> dict[int, Exported]:
-    places = {column.heading: column.index for column in plan.layout.columns}
-    found = {}
-    for row in plan.valid:
-        task_id, status, created, version = (
-            cell_at(row.cells, places[name]).strip() if name in places else ""
-            for name in ("task_id", "status", "created_at", "version")
-        )
-        created_at = None
-        with suppress(ValueError, OverflowError):
-            if (at := datetime.fromisoformat(created)).tzinfo:
-                created_at = clock.instant(at)
-        number = (
-            int(version) if version.isascii() and version.isdigit() and len(version) < 10 else None
-        )
-        if task_id and task_id.isprintable():
-            found[row.number] = Exported(
-                task_id, "DRAFT" if status == "草稿" else status, created_at, number
-            )
-    return found
 
 
 def _require_within_limits(drafts: Sequence[Draft]) -> None:
