@@ -12,7 +12,7 @@ from models.imports import variants
 from models.imports.headings import of
 from models.imports.kind import Decision, Effect, Kind, Report, Row
 from models.imports.planning import Plan
-from models.products import sources, terms, typed
+from models.products import sources, typed
 from models.products.catalog import Catalog, Entry, Named
 from models.products.terms import Terms
 from models.rules import parse_fields
@@ -68,9 +68,12 @@ class Lessons:
         if not wanted.goods_id:
             return Effect(row.number, "no_source")
         named = row.value.named
-        for name in terms.OPTIONS if named.sold_variant and (wanted.color or wanted.size) else ():
-            if not (getattr(named, name) or getattr(wanted, name)):
-                wanted = wanted._replace(**{name: fields.NONE})  # It is sold without one, too.
+        if named.sold_variant and (wanted.color or wanted.size):
+            # Where it is sold with no colour, or no size, it is bought with none.
+            wanted = wanted._replace(
+                color=wanted.color or ("" if named.color else fields.NONE),
+                size=wanted.size or ("" if named.size else fields.NONE),
+            )
         self.taught[entry][variant_id] = wanted
         if not before.goods_id:
             return Effect(row.number, "source_added")
