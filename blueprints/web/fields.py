@@ -27,7 +27,11 @@ class Was(NamedTuple):
 
 def install(app: Flask) -> None:
     app.jinja_env.globals.update(
-        begin_form=begin_form, end_form=end_form, shown=shown, problem_with=problem_with
+        begin_form=begin_form,
+        end_form=end_form,
+        shown=shown,
+        is_ticked=is_ticked,
+        problem_with=problem_with,
     )
 
 
@@ -62,6 +66,13 @@ def shown(name: str, saved: object, kind: str = "text", task_id: str | None = No
     if not changed(name):
         return Shown(stored)
     return Shown(typed, problem, overrides=fingerprint(typed) != fingerprint(stored))
+
+
+def is_ticked(name: str, saved: object = False, value: object = "on") -> bool:
+    """A checkbox as it was sent, if its form was refused, and otherwise as it is saved."""
+    if "refusal" in g and request.method == "POST" and not g.get("other_form"):
+        return str(value) in request.form.getlist(name)
+    return bool(saved)
 
 
 def changed(name: str) -> bool:

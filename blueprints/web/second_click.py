@@ -50,6 +50,7 @@ class _Clicks:
 def install(app: Flask) -> None:
     """Before the gate: the first click may have ended the session that the second one comes in."""
     app.before_request(partial(_answer_again, _Clicks()))
+    app.after_request(_note_redirect)
     app.teardown_request(_release)
     app.jinja_env.globals["answers_a_form"] = _answers_a_form
 
@@ -79,10 +80,8 @@ def _answer_again(clicks: _Clicks) -> Response | None:
 
 
 def _keep(click: _Click, response: Response) -> Response:
-    if response.location:
-        session["answered"] = True
     # A refusal has changed nothing and can be given afresh, unless a sign-in came with it.
-    acted = response.status_code < 400 or session.get("csrf_token") not in click.browsers
+    acted = "refusal" not in g or session.get("csrf_token") not in click.browsers
     if acted and not response.is_streamed:
         click.response, click.session = _copy(response), dict(session)
         click.browsers.add(session.get("csrf_token", ""))
@@ -97,6 +96,12 @@ def _release(_error: BaseException | None) -> None:
 
 def _copy(response: Response) -> Response:
     return Response(response.get_data(), response.status, response.headers.copy())
+
+
+def _note_redirect(response: Response) -> Response:
+    if response.location and request.method == "POST" and session and "_once" in request.form:
+        session["answered"] = True
+    return response
 
 
 def _answers_a_form() -> bool:

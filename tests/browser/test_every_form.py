@@ -125,7 +125,8 @@ def test_a_second_click_is_the_same_act(shop, every_form, acts, site, open_page,
             network.update(delay=delay, clicking=True)
             click_twice(page, form.button(page), apart)
             network.update(clicking=False)
-            page.locator(".shield").wait_for(state="attached")
+            answer = "#username" if form.endpoint == "sessions.end" else ".shield"
+            page.locator(answer).wait_for(state="attached")
             page.wait_for_load_state()
             assert page.locator("#refusal").all_inner_texts() == []
             assert acts == [form.endpoint]
@@ -211,7 +212,7 @@ def test_a_refusal_keeps_the_typing_and_the_address_and_shows_what_others_saved(
             for name, value in saved.items():
                 assert page.locator(f"[name='{name}']").first.input_value() == value
             if not page.locator("#resend").count():
-                assert page.url == address
+                assert page.url.removesuffix("?") == address
             if typed and not page.locator("#resend").count():
                 page.reload()
                 assert_holds(page, typed)

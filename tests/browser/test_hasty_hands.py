@@ -1,13 +1,15 @@
 """Double clicks, Back, reloads and old browsers, where one page has more to do than every form."""
 
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
 
+from models.access import users
 from models.buying.tables import Authorization
 from tests.support.pages import assert_accessible, box, click_twice, rows
-from tests.support.shop import COMPLETE
+from tests.support.shop import COMPLETE, PASSWORD
 
 START = "**/tasks/start-purchases"
 WITH_AND_WITHOUT = pytest.mark.parametrize("scripts", [True, False], ids=["JavaScript", "none"])
@@ -55,6 +57,17 @@ def test_a_double_click_on_a_refused_start_authorizes_nothing(shop, admin, open_
     page.wait_for_timeout(400)
     expect(page.locator("#outcome")).to_contain_text("Authorized: 2")
     expect(page.locator("#hint")).to_be_empty()
+
+
+@WITH_AND_WITHOUT
+def test_a_double_click_sets_up_once_and_signs_in(shop, open_page, scripts):
+    page = open_page(path=f"/setup?secret={users.setup_secret()}", java_script_enabled=scripts)
+    for name, value in (("username", "lin"), ("password", PASSWORD), ("password_again", PASSWORD)):
+        page.locator(f"#{name}").fill(value)
+    serve = shop.app.wsgi_app
+    shop.app.wsgi_app = lambda *call: (serve(*call), time.sleep(0.2))[0]
+    click_twice(page, page.get_by_role("button", name="Create the account"), 100)
+    expect(page.locator(".who")).to_have_text("lin")
 
 
 def test_without_javascript_start_authorizes_only_the_total_shown(shop, admin, open_page):

@@ -37,7 +37,7 @@ ANSWERS = {
 OWN_ANSWERS = {
     "sessions.create": {"username": "demo", "password": PASSWORD},
     "drafts.cancel": {"size": None},
-    "drafts.lift_hold": {"size": None},
+    "drafts.stop": {"size": None},
 }
 
 
