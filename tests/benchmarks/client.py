@@ -58,11 +58,12 @@ class Client:
         if form is not None:
             method, body = "POST", urlencode(form, doseq=True).encode()
             headers["Content-Type"] = "application/x-www-form-urlencoded"
-        self.connection.request(method, url, body, headers)
-        answer = self.connection.getresponse()
-        text = answer.read().decode(errors="replace")
-        if answer.status == 503 and '"busy"' in text:  # A device sends again, and has waited on.
-            return self.send(url, None, expect, headers=headers, method=method, body=body)
+        for _ in range(10):  # Told that the server is busy, people and devices try again.
+            self.connection.request(method, url, body, headers)
+            answer = self.connection.getresponse()
+            text = answer.read().decode(errors="replace")
+            if answer.status != 503:
+                break
         if answer.status != expect:
             raise RuntimeError(f"{url}: {answer.status} {text.split('<main')[-1][:1500]}")
         for cookie in answer.headers.get_all("Set-Cookie", []):

@@ -1,6 +1,7 @@
 """Times each feature through the interface that people use: a real server, or a real command."""
 
 import re
+from contextlib import contextmanager
 from itertools import product
 from urllib.parse import urlencode
 
@@ -22,22 +23,32 @@ DAYS = (("", ""), ("2025-06-01", "2025-07-31"), ("", "2025-12-31"), ("2026-05-01
 def time_each(server, times, seed, rounds):
     if "BUYGATE_DATABASE_URL" not in server.environment:  # The console needs SQLite.
         server.environment["BUYGATE_PROFILE"] = "standalone-application-api"
-    with server.running():
+    with server.running(), _printed(times):
         day = Day(server, times, seed)
         sweep_filters(day)
-        selling.time_each(day, 3)
         for _ in range(rounds):
             read(day)
             authorize(day)
             day.buy()
             if "BUYGATE_PROFILE" in server.environment:
                 put(day)
+        for _ in range(10):  # Enough for the device, whatever the number of rounds.
+            authorize(day)
+        selling.time_each(day, 3)
         for _ in range(3):
             spreadsheets(day)
         mixed.worst_waits(day)
-    for label in times:
-        print(f"{label:60}{times.median(label):10.1f}")
-    print(flush=True)
+
+
+@contextmanager
+def _printed(times):
+    """Also after a failure, since the rest took minutes to get."""
+    try:
+        yield
+    finally:
+        for label in filter(times.get, times):
+            print(f"{label:60}{times.median(label):10.1f}")
+        print(flush=True)
 
 
 def sweep_filters(day):

@@ -1,6 +1,5 @@
 """A shop's files, each through its page and its command: products, sales, orders, shipments."""
 
-import re
 from uuid import uuid4
 
 from tests.benchmarks import dataset, released
@@ -12,9 +11,7 @@ SALES = "订单号 商品名称 商家编码 商品规格 数量 买家实付金
 
 
 def time_each(day, rounds):
-    export = day.client.send("/exports?format=csv&status=ORDERED")
-    rows = re.findall(r"(?m)^T([\d_]+),", export)[-ROWS:]
-    unpaid = [released.order_number(int(row)) for row in rows]
+    unpaid = [day.buy() for _ in range(ROWS)]
     shipped = 0
     for _ in range(rounds):
         for bring in (_through_page, _through_command):
