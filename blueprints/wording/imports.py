@@ -32,6 +32,10 @@ MESSAGES = {
     "no_needed_column": N_(
         "No column was recognised as any of these: %(fields)s. Say which column is which."
     ),
+    "is_order_list": N_(
+        "Order %(number)s is one that you bought, so this looks like the marketplace's list of "
+        "your orders. It belongs on Orders, under “Import the marketplace's list”."
+    ),
     "which_price": N_("Is column %(column)s the cap for one unit, or for the whole row?"),
     "whose_total": N_(
         "Column %(column)s is often what your customer paid. Is it the most that you will pay?"

@@ -73,6 +73,9 @@ LABELS = {
     "flag.sale_changed.UNPAID": N_("The sale has changed: do not pay yet"),
     "flag.sale_changed.PAID": N_("The sale has changed: ask for a refund or a change"),
     # The marketplace's list: what a status means, and what a row does
+    "flag.new_address": N_("New address"),
+    "flag.new_quantity": N_("New quantity"),
+    "flag.new_variant": N_("Another variant"),
     "kind.orders": N_("The marketplace's list of orders"),
     "order_status": N_("Order status"),
     "refund_status": N_("Refund status"),

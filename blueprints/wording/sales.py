@@ -15,10 +15,15 @@ MESSAGES = {
         "%(fields)s."
     ),
     "duplicate_abandoned": N_("Was task %(task)s (%(task_status)s)."),
+    "duplicate_canceled": N_(
+        "Task %(task)s was stopped when the customer canceled, yet this row is still to be bought. "
+        "If they want it after all, buy it again."
+    ),
     "duplicate_row": N_("The same line as row %(row)s."),
     # Doubtful rows
     "held_beside": N_("May be task %(task)s (%(task_status)s) in other words. An admin decides."),
     "held_repeat": N_("May be row %(row)s again. An admin decides."),
+    "held_canceled": N_("Another row says that this line was canceled. An admin decides."),
     "held_export": N_("This export says that it was already on its way. An admin decides."),
     "held_unaccounted": N_("It may have been bought already. An admin decides."),
     "cannot_answer": N_("Some of these stand beside no earlier task. Nothing was changed."),
@@ -57,6 +62,9 @@ LABELS = {
     "warnings": N_("Warnings"),
     "warning.customer_canceled": N_("The customer canceled"),
     "warning.sale_changed": N_("The customer changed the order"),
+    "warning.new_address": N_("New address"),
+    "warning.new_quantity": N_("New quantity"),
+    "warning.new_variant": N_("Another variant"),
     "trouble.sold_out": N_("Sold out"),
     "trouble.delisted": N_("Delisted"),
     "trouble.price_too_high": N_("Price too high"),

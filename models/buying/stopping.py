@@ -52,7 +52,7 @@ def cancel_sales(tx: Write, sale_ids: Collection[int]) -> Stopped:
     living = [task for task in tasks.having("sale_id", sale_ids) if task.status not in ABANDONED]
     canceled = cancel(tx, [task for task in living if is_in_time(task)], CUSTOMER_CANCELED)
     late = [task for task in living if not is_in_time(task)]
-    warn(tx, late, CUSTOMER_CANCELED)
+    warn(tx, {task: [CUSTOMER_CANCELED] for task in late})
     return Stopped([task.task_id for task in canceled], [task.task_id for task in late])
 
 
@@ -65,7 +65,7 @@ def cancel(tx: Write, in_time: Sequence[Task], reason: str) -> list[Task]:
     return store.update(tx, "task.canceled", edits)
 
 
-def amend(tx: Write, revisions: Mapping[Task, Draft]) -> None:
+def amend(tx: Write, revisions: Mapping[Task, Draft], other_variant: Collection[Task] = ()) -> None:
     in_time = {task.id: draft for task, draft in revisions.items() if is_in_time(task)}
     drafts = recall(tx, [task for task in revisions if task.id in in_time], SALE_CHANGED)
     edits = [
@@ -74,7 +74,8 @@ def amend(tx: Write, revisions: Mapping[Task, Draft]) -> None:
         if task.draft != in_time[task.id]
     ]
     store.update(tx, "task.edited", edits)
-    warn(tx, [task for task in revisions if task.id not in in_time], SALE_CHANGED)
+    late = {task: draft for task, draft in revisions.items() if task.id not in in_time}
+    warn(tx, {task: _news(task, draft, task in other_variant) for task, draft in late.items()})
 
 
 def hold(tx: Write, reasons: Mapping[Task, tuple[str, str]]) -> None:
@@ -94,10 +95,20 @@ def recall(tx: Write, in_time: Sequence[Task], reason: str) -> list[Task]:
     return [task for task in in_time if task.status == DRAFT] + revoked
 
 
-def warn(tx: Write, late: Sequence[Task], warning: str) -> None:
+def warn(tx: Write, warnings: Mapping[Task, Sequence[str]]) -> None:
     edits = [
-        store.Edit(task, {"warnings": f"{task.warnings} {warning}".strip()})
-        for task in late
-        if warning not in task.warnings.split()
+        store.Edit(task, {"warnings": " ".join([*task.warnings.split(), *new])})
+        for task, its in warnings.items()
+        if (new := [each for each in its if each not in task.warnings.split()])
     ]
     store.update(tx, "task.sale_changed", edits)
+
+
+def _news(task: Task, wanted: Draft, is_another_variant: bool) -> list[str]:
+    """What has changed, but not to what: a warning outlives the customer's address."""
+    changed = {
+        "new_address": wanted.ship_to != task.ship_to,
+        "new_quantity": wanted.quantity != task.quantity,
+        "new_variant": is_another_variant,
+    }
+    return [SALE_CHANGED, *filter(changed.get, changed)]

@@ -48,6 +48,19 @@ def is_another_variant(sale: Known, earlier: Sequence[Wording], row: Wording) ->
     return bool(sale.sold_variant and row.rough_variant) and row.rough_variant not in variants
 
 
+def has_no_variant(draft: Draft) -> bool:
+    return {draft.color, draft.size} <= {"", fields.NONE}
+
+
+def in_variant(draft: Draft, offered: Draft) -> Draft:
+    """The draft for the variant that is wanted now, left blank where nobody has worded it."""
+    names = ["color", "size"]
+    if offered.goods_id:
+        names += ("marketplace", "goods_id", "goods_url")
+        names += (name for name in ("quantity", "total_price_cap") if getattr(offered, name))
+    return draft._replace(**{name: getattr(offered, name) for name in names})
+
+
 def difference(offered: Draft, stored: Draft, facts: dict[str, Any]) -> Problem | None:
     """The values in which a row differs from its task. An address or a note is only named."""
     differing = [

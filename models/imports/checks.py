@@ -9,7 +9,9 @@ from models.imports.headings import IGNORE
 from models.imports.kind import Row
 from models.imports.layout import NOTHING, Layout
 from models.imports.rows import goods_in
+from models.orders import orders
 from models.sheets.sheet import EXACT_DIGITS, Flawed, cell_at
+from models.tasks import tasks
 
 _LONG_NUMBER = re.compile("[1-9][0-9]{15,}")
 _ZEROS_BEYOND_CHANCE = 6
@@ -37,6 +39,19 @@ def goods_that_disagree(layout: Layout, rows: Sequence[Row]) -> Iterator[Problem
         if len(typed) > 1 and len(named := set(map(goods_in, typed))) + ("" in named) > 1:
             names = ", ".join(column.name for column in rivals)
             yield Problem("goods_disagree", {"columns": names, "row": row.number})
+            return
+
+
+def own_orders(project_id: int, layout: Layout, rows: Sequence[Row]) -> Iterator[Problem]:
+    """The list of what was bought reads just like one of what was sold, but for its numbers."""
+    if not (found := layout.meaning("reference")) or layout.filling("total_price_cap"):
+        return
+    numbers = (cell_at(row.cells, found[0].index).strip() for row in rows)
+    bought = orders.numbered(project_id, set(numbers))
+    its_tasks = tasks.keyed([same[0].task_row for same in bought.values()])
+    for number, (order, *_) in bought.items():
+        if its_tasks[order.task_row].reference != number:  # A buyer may paste the wrong one.
+            yield Problem("is_order_list", {"number": number})
             return
 
 

@@ -32,6 +32,24 @@ def is_export_of(offer: Offer, task: Task) -> bool:
     return _is_near(offer, task, 2)
 
 
+def bare_names(*some: Wording) -> list[str]:
+    """Whatever their kind: sales that were read as a purchase list have listings for goods."""
+    return list(dict.fromkeys(name[1:] for wording in some for name in wording.names))
+
+
+def had_fewer_columns(offer: Offer, sale: sales.Known) -> bool:
+    """The row has all of the sale's address, and a reference or more of an address besides."""
+    row, first = offer.wording, sale.wordings[0]
+    has_more = row.reference or all(each.address != row.address for each in sale.wordings)
+    # A sold variant cannot be held against the supplier's words.
+    is_other_wording = offer.sold.sold_variant and not sale.sold_variant
+    return (
+        bool(has_more and (is_other_wording or _agree(row.rough_variant, first.rough_variant)))
+        and _agree(row.quantity, first.quantity)
+        and all(part in offer.draft.ship_to for part in sale.task.ship_to.split())
+    )
+
+
 def _is_near(offer: Offer, task: Task, needed: int) -> bool:
     row, stored = offer.wording, sales.wording_of(task)
     if row.reference and row.reference == stored.reference:

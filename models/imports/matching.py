@@ -6,14 +6,14 @@ rows are counted, and a sale that one row accounts for raises no doubt about ano
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice, product
 
 from models import clock, database
-from models.imports import likeness
+from models.imports import likeness, whole_orders
 from models.imports.likeness import Likeness
-from models.imports.offers import BUY, Offer
-from models.tasks import sales, tasks
+from models.imports.offers import BUY, CANCEL, SKIP, Offer
+from models.tasks import sales, tasks, wordings
 from models.tasks.sales import Known
 from models.tasks.tables import Sale
 from models.tasks.tasks import Task
@@ -35,6 +35,8 @@ class Match:
     is_close: bool = True  # More than the reference is alike.
     task: Task | None = None  # The one that a row of our own export names.
     repeats: "Match | None" = None  # A row of the same file that has the same line.
+    is_perhaps_canceled: bool = False  # So says such a row, but neither has a line number.
+    lines: "list[Match]" = field(default_factory=list)  # If the row is about a whole order.
 
 
 class Matcher:
@@ -43,16 +45,25 @@ class Matcher:
         self.matches = [Match(offer) for offer in offers]
         self.sales: dict[int, Known] = {}
         self._taken: set[int] = set()
+        self._let_the_later_row_count()
         # Of two equal rows, the one that is still to be bought is the live sale.
         self._left = sorted(self.matches, key=lambda match: match.offer.status != BUY)
 
         self._by_task_id()
         keys = {key for match in self._left for key in match.offer.keys_to_look_up}
         self._load(sales.under(project_id, keys))
+        self._orders: dict[str, list[Known]] = defaultdict(list)
+        for sale in self.sales.values():
+            if sale.task.reference and not sale.is_alias:
+                self._orders[wordings.plain(sale.task.reference)].append(sale)
+        if all(whole_orders.names_no_item(offer) for offer in offers):
+            self._find_whole_orders()
         self._pair(likeness.KNOWN, self.sales.values())
         self._find_repeats()
         self._pair(likeness.SAME_ORDER, self.sales.values())
         self._pair(likeness.SAME_BUT_A_COLUMN, self._without_reference())
+        if any(match.offer.draft.ship_to for match in self._left):
+            self._doubt_fewer_columns()
         if any(not match.offer.wording.reference for match in self._left):
             self._doubt_unreferenced()
 
@@ -64,6 +75,38 @@ class Matcher:
         self._load([sale_id] if sale_id else [])
         sale = self.meant_by(self.sales[sale_id]) if sale_id else None
         return sale if sale and sale.living and sale.id not in self._taken else None
+
+    def address_of(self, offer: Offer) -> str:
+        """The one that another line of its order has."""
+        others = self._orders.get(offer.wording.reference, ())
+        return next((sale.task.ship_to for sale in others if sale.task.ship_to), "")
+
+    def _let_the_later_row_count(self) -> None:
+        """Several days' exports in one sheet have a line both before and after it has ended."""
+        ended = {
+            likeness.line_of(match.offer.wording): status
+            for status in (SKIP, CANCEL)
+            for match in self.matches
+            if match.offer.status == status and match.offer.wording.reference
+        }
+        for match in self.matches if ended else ():
+            row = match.offer.wording
+            if match.offer.status == BUY and (status := ended.get(likeness.line_of(row))):
+                if row.line:
+                    match.offer = replace(match.offer, status=status)
+                else:
+                    match.is_perhaps_canceled = status == CANCEL
+
+    def _find_whole_orders(self) -> None:
+        rows = Counter(match.offer.wording.reference for match in self.matches)
+        for match in self._left:
+            if rows[reference := match.offer.wording.reference] == 1:
+                found = whole_orders.lines(match.offer, self._orders.get(reference, ()))
+                match.lines = [
+                    Match(offer, sale, "" if is_sure else "doubt_order")
+                    for offer, sale, is_sure in found
+                ]
+        self._left = [match for match in self._left if not match.lines]
 
     def _load(self, ids: Iterable[int]) -> None:
         self.sales = sales.load(set(ids) - self.sales.keys()) | self.sales
@@ -138,6 +181,29 @@ class Matcher:
             )
         ]
 
+    def _newest(self, *conditions: object) -> list[int]:
+        first = database.next_ids("sale", 1).start - max(_NEWEST_SALES, 2 * len(self.matches))
+        ours = Sale.select(Sale.id).where(Sale.project == self.project_id)
+        return list(ours.where(Sale.id > first, *conditions).scalars())
+
+    def _doubt_fewer_columns(self) -> None:
+        """No key finds a sale whose list was read without its reference and some other column."""
+        self._load(self._newest(Sale.reference == ""))
+        index = defaultdict(list)
+        for sale in self._without_reference():
+            if sale.living and sale.id not in self._taken and (parts := sale.task.ship_to.split()):
+                for name in likeness.bare_names(*sale.wordings):
+                    index[name, max(parts, key=len)].append(sale)
+        for match in self._left if index else ():
+            offer = match.offer
+            keys = product(likeness.bare_names(offer.wording), offer.draft.ship_to.split())
+            for sale in islice(chain(*(index.get(key, ()) for key in keys)), _COMPARED_WITH_A_ROW):
+                if sale.id not in self._taken and likeness.had_fewer_columns(offer, sale):
+                    match.sale, match.doubt = sale, "doubt_reworded"
+                    self._taken.add(sale.id)
+                    break
+        self._settle()
+
     def _doubt_unreferenced(self) -> None:
         """Rows with no reference are also compared with the newest sales, and with their list."""
         self._left = [match for match in self._left if not match.offer.wording.reference]
@@ -146,9 +212,8 @@ class Matcher:
         known = [m for m in self.matches if m.sale and not (m.doubt or m.offer.wording.reference)]
         lists = {match.sale.listed_in for match in known if match.sale} - {None}
         ours = Sale.select(Sale.id).where(Sale.project == self.project_id)
-        newest = Sale.id > last - max(_NEWEST_SALES, 2 * len(self.matches))
         self._load(sales.under(self.project_id, keys, after=last - _SALES_OF_A_YEAR))
-        self._load(ours.where(newest).scalars())
+        self._load(self._newest())
         self._load(ours.where(Sale.listed_in.in_(list(lists))).scalars())
         self._pair(likeness.SAME_BUT_A_COLUMN, self.sales.values())
 

@@ -1,8 +1,7 @@
 """What each row of sales or of a purchase list does: decided for a preview, then applied."""
 
 from collections.abc import Collection, Sequence
-from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 from models import money
 from models.access.tables import Project
@@ -13,6 +12,7 @@ from models.imports import changes
 from models.imports.matching import Match, Matcher
 from models.imports.moment import Moment
 from models.imports.offers import BUY, CANCEL, SKIP, Offer
+from models.imports.verdicts import Kind, Verdict, about, facts_of, stage
 from models.imports.work import Addition, Relisted, Work
 from models.products.catalog import Catalog, Named
 from models.tasks import fields, sales, tasks
@@ -21,34 +21,7 @@ from models.tasks.sales import Known
 from models.tasks.states import DRAFT
 from models.tasks.tasks import Task
 
-
-class Kind(StrEnum):
-    """In the order in which they need a person's attention."""
-
-    STOPPED = "stopped"
-    CHANGED = "changed"
-    HELD = "held"
-    DIFFERS = "differs"
-    NEW = "new"
-    FILLED = "filled"
-    KNOWN = "known"
-    NOT_TO_BUY = "not_to_buy"
-
-
-class Verdict(NamedTuple):
-    row: int
-    kind: Kind
-    draft: Draft  # As it would be stored, if the row makes a task.
-    why: Problem | None = None  # It holds no address.
-    task_id: str = ""  # The earlier task that it is, or may be.
-    may_repeat: bool = False  # Someone may choose to buy it again.
-
-    @property
-    def makes_a_task(self) -> bool:
-        return self.kind in (Kind.NEW, Kind.HELD)
-
-    def obstacles(self) -> list[Problem]:
-        return fields.obstacles(self.draft) if self.makes_a_task else []
+_WHY_HELD = {"doubt_export": "held_export", "maybe_canceled": "held_canceled"}
 
 
 class Outcome:
@@ -84,6 +57,9 @@ class Outcome:
 
     def _decide(self, match: Match) -> Verdict:
         offer = match.offer
+        if match.lines:
+            pressing = min(map(self._decide, match.lines), key=lambda v: list(Kind).index(v.kind))
+            return pressing._replace(draft=offer.draft)
         sale = match.sale and self._matcher.meant_by(match.sale)
         if offer.status != BUY:
             return self._not_to_buy(match, sale)
@@ -102,8 +78,12 @@ class Outcome:
             verdict = self._add(match, after=None if sale.living else sale.task)
         elif sale.living and is_first:
             verdict = self._known(match, sale)
+            if match.is_perhaps_canceled and stopping.is_in_time(sale.task):
+                verdict = self._perhaps_canceled(offer, sale)
+        elif sale.canceled and is_first and offer.sold.of_shop:  # A refund can be withdrawn.
+            verdict = about(offer, Kind.DIFFERS, "duplicate_canceled", sale)
         else:
-            verdict = _about(
+            verdict = about(
                 offer, Kind.KNOWN, "duplicate" if sale.living else "duplicate_abandoned", sale
             )
         return verdict._replace(may_repeat=may_repeat)
@@ -111,6 +91,8 @@ class Outcome:
     def _add(self, match: Match, beside: Task | None = None, after: Task | None = None) -> Verdict:
         offer, draft, variant_id = match.offer, match.offer.draft, None
         columns: dict[str, Any] = {}
+        if offer.sold.of_shop and not draft.ship_to:
+            draft = draft._replace(ship_to=self._matcher.address_of(offer))
         if named := _named(offer):
             entry, variant = self.work.catalog.find(named)
             terms = entry.terms[variant.id]
@@ -120,6 +102,7 @@ class Outcome:
             self.waits_for_products |= is_waiting and not match.doubt
         was_on_its_way = offer.exported and offer.exported.status not in ("", DRAFT)
         doubt = match.doubt or ("doubt_export" if was_on_its_way and not match.sale else "")
+        doubt = doubt or ("maybe_canceled" if match.is_perhaps_canceled else "")
         doubt = doubt or ("restored" if self._all_held else "")
         doubt = doubt or (after.reason if after and after.held else "")
         if doubt:
@@ -132,7 +115,7 @@ class Outcome:
         elif beside:
             why = Problem("held_beside", {"task": beside.task_id, "task_status": beside.status})
         else:
-            why = Problem("held_export" if doubt == "doubt_export" else "held_unaccounted")
+            why = Problem(_WHY_HELD.get(doubt, "held_unaccounted"))
         return Verdict(offer.row, Kind.HELD, draft, why, beside.task_id if beside else "")
 
     def _known(self, match: Match, sale: Known) -> Verdict:
@@ -151,22 +134,37 @@ class Outcome:
         draft, news = changes.of(sale, earlier, offer, lambda: self._completed(offer))
         if not match.task:
             self.work.relisted.append(Relisted(offer, match.sale or sale, sale, "quantity" in news))
-        if is_another:
+        came_later = bool(offer.sold.sold_variant and sale.variant_id and not sale.sold_variant)
+        if is_another or came_later:
+            self._note_variant(offer, sale)
+        if is_another or (came_later and changes.has_no_variant(draft)):
             news = [*news, "sold_variant"]
+            self.work.other_variant.add(task)
             if stopping.is_in_time(task):
-                self.work.held[task] = ("variant_changed", offer.sold.sold_variant)
+                draft = changes.in_variant(draft, self._completed(offer))
+                if is_another:
+                    self.work.held[task] = ("variant_changed", offer.sold.sold_variant)
         if news:
             self.work.amended[task] = draft
-            code = "changed_variant" if task in self.work.held else f"changed_{_stage(task)}"
-            return _about(offer, Kind.CHANGED, code, sale, fields=news)
+            code = "changed_variant" if task in self.work.held else f"changed_{stage(task)}"
+            return about(offer, Kind.CHANGED, code, sale, fields=news)
         if draft != task.draft:
             self.work.filled[task] = draft
         said = offer.draft._replace(quantity=None) if offer.sold.of_shop else offer.draft
-        if why := changes.difference(said, draft, _facts(sale)):
+        if why := changes.difference(said, draft, facts_of(sale)):
             return Verdict(offer.row, Kind.DIFFERS, offer.draft, why, task.task_id)
         if draft != task.draft:
-            return _about(offer, Kind.FILLED, "duplicate_fills", sale)
-        return _about(offer, Kind.KNOWN, "duplicate", sale)
+            return about(offer, Kind.FILLED, "duplicate_fills", sale)
+        return about(offer, Kind.KNOWN, "duplicate", sale)
+
+    def _note_variant(self, offer: Offer, sale: Known) -> None:
+        """Or else a change of its source would give the draft its old variant again."""
+        variant_id = sale.variant_id
+        if named := _named(offer):
+            entry, variant = self.work.catalog.find(named)
+            variant_id = variant.id if entry.id == sale.task.product_id else variant_id
+            self.waits_for_products |= not entry.terms[variant.id].is_complete
+        self.work.variants[sale.id] = (offer.sold.sold_variant, variant_id)
 
     def _completed(self, offer: Offer) -> Draft:
         if not (named := _named(offer)) or offer.exported:
@@ -193,15 +191,13 @@ class Outcome:
             self.work.needless.append(task)
         else:
             return passed
-        return (
-            _about(offer, Kind.STOPPED, f"stopped_{_stage(task)}", sale) if sale.living else passed
-        )
+        return about(offer, Kind.STOPPED, f"stopped_{stage(task)}", sale) if sale.living else passed
 
     def _perhaps_canceled(self, offer: Offer, sale: Known) -> Verdict:
         if not stopping.is_in_time(sale.task):
-            return _about(offer, Kind.STOPPED, "stopped_perhaps_late", sale)
+            return about(offer, Kind.STOPPED, "stopped_perhaps_late", sale)
         self.work.held[sale.task] = ("maybe_canceled", "")
-        return _about(offer, Kind.STOPPED, "stopped_perhaps", sale)
+        return about(offer, Kind.STOPPED, "stopped_perhaps", sale)
 
 
 def _named(offer: Offer) -> Named | None:
@@ -211,19 +207,3 @@ def _named(offer: Offer) -> Named | None:
     if not (sold.of_shop or (sold.sku and lacks_goods)) or not (draft.title or sold.sku):
         return None
     return Named(draft.title, sold.sku, sold.listing, sold.sold_variant, sold.color, sold.size)
-
-
-def _stage(task: Task) -> str:
-    if stopping.is_in_time(task):
-        return "draft" if task.status == DRAFT else "authorized"
-    return "late"
-
-
-def _facts(sale: Known) -> dict[str, Any]:
-    return {"task": sale.task.task_id, "task_status": sale.task.status}
-
-
-def _about(offer: Offer, kind: Kind, code: str, sale: Known, **facts: Any) -> Verdict:
-    return Verdict(
-        offer.row, kind, offer.draft, Problem(code, _facts(sale) | facts), sale.task.task_id
-    )

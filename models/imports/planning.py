@@ -89,6 +89,8 @@ def plan(project_id: int, book: Book, choices: Choices, progress: Progress = ite
         checks.refuse_overflowing(header, made.rows)
     if not (every or made.questions):
         made.questions.append(Problem("no_rows"))
+    # No other question is worth answering about a file that belongs elsewhere.
+    made.questions = [*checks.own_orders(project_id, made.layout, made.rows)] or made.questions
     return made
 
 

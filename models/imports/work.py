@@ -42,6 +42,8 @@ class Work:
     filled: dict[Task, Draft] = field(default_factory=dict)
     amended: dict[Task, Draft] = field(default_factory=dict)
     held: dict[Task, tuple[str, str]] = field(default_factory=dict)  # With the reason and its text.
+    other_variant: set[Task] = field(default_factory=set)  # Among the amended.
+    variants: dict[int, tuple[str, int | None]] = field(default_factory=dict)  # By sale, as sold.
     needless: list[Task] = field(default_factory=list)
     canceled_sales: list[int] = field(default_factory=list)
     relisted: list[Relisted] = field(default_factory=list)
@@ -56,7 +58,9 @@ class Work:
         self.catalog.save()
         edits = [store.Edit(task, draft._asdict()) for task, draft in self.filled.items()]
         store.update(tx, "task.edited", edits)
-        stopping.amend(tx, self.amended)
+        stopping.amend(tx, self.amended, self.other_variant)
+        for sale_id, (sold_variant, variant_id) in self.variants.items():
+            sales.update([sale_id], sold_variant=sold_variant, variant_id=variant_id)
         now = tasks.keyed([task.id for task in self.held])
         stopping.hold(tx, {now[task.id]: reason for task, reason in self.held.items()})
         stopping.cancel(tx, self.needless, "not_needed")

@@ -43,7 +43,8 @@ def of(some: Sequence[Order], its_tasks: Mapping[int, Task] | None = None) -> di
 def of_sale(task: Task, order: Order | None) -> list[str]:
     """How the sale has changed since the purchase, with what that means for its order."""
     advice = f".{order.status}" if order and order.stands and not order.refund_asked else ""
-    return [warning + advice for warning in task.warnings.split()]
+    advised = (tasks.CUSTOMER_CANCELED, tasks.SALE_CHANGED)
+    return [warning + advice * (warning in advised) for warning in task.warnings.split()]
 
 
 def _permitted(task_rows: Sequence[int]) -> set[tuple[int, str]]:

@@ -3,7 +3,8 @@
 import pytest
 
 from models.maintenance import checking
-from tests.support.selling import every, export_of, give_sources, sale
+from tests.imports.samples import text
+from tests.support.selling import change_source, every, export_of, give_sources, sale
 from tests.support.shop import html, tick, words
 
 MOVED = "上海市别处路5号"
@@ -56,7 +57,7 @@ def test_a_shipped_sale_stops_only_what_is_unbought_and_an_unpaid_one_nothing(im
 
 def test_a_new_address_or_quantity_changes_what_it_still_can(importer, stages):
     again(importer, street=MOVED, quantity=3)
-    assert states() == [("ORDERED", "sale_changed"), *[("DRAFT", "")] * 3]
+    assert states() == [("ORDERED", "sale_changed new_address new_quantity"), *[("DRAFT", "")] * 3]
     values = [(MOVED in t.ship_to, t.quantity, t.total_price_cap) for t in every()]
     assert values == [(False, 2, 4500), *[(True, 6, 12500)] * 3]
     before = every()
@@ -86,7 +87,8 @@ def test_another_variant_on_the_same_line_is_not_bought_unseen(importer, clerk, 
 
 
 def test_a_refunded_line_leaves_the_rest_of_its_order_alone(importer):
-    rows = (sale(status="已关闭"), sale(), sale(variant="黑色;L", status="已关闭"))
+    closed = [sale(line="1", status="已关闭"), sale(line="3", variant="黑色;L", status="已关闭")]
+    rows = (closed[0], sale(line="2"), closed[1])
     assert len(importer.accepts(export_of(*rows))) == 1
     assert importer.accepts(export_of(*rows)) == []
     assert [(task.status, bool(task.held)) for task in every()] == [("DRAFT", False)]
@@ -132,3 +134,104 @@ def test_a_cancellation_in_other_words_holds_the_task(importer, clerk, admin, wa
     importer.accepts(export_of(sale(variant="黑;M码", status="已关闭")))
     assert [(task.status, task.reason) for task in every()][:1] == [("DRAFT", "maybe_canceled")]
     assert admin.start(every()[:1]).status_code == 422
+
+
+@pytest.mark.parametrize(
+    ("change", "flag"),
+    [
+        ({"street": MOVED}, "New address"),
+        ({"quantity": 2}, "New quantity"),
+        ({"variant": "白色;L"}, "Another variant"),
+    ],
+)
+def test_the_flag_on_an_order_says_what_changed(shop, importer, clerk, admin, device, change, flag):
+    importer.accepts(export_of(sale(line="1")))
+    give_sources(clerk)
+    admin.start(every())
+    device.ordered(device.fenced())
+    importer.accepts(export_of(sale(line="1", **change)))
+    page = html(admin.get("/orders", {"tab": "pay"}))
+    flags = [words(each) for each in page.select("td .status.attention")]
+    assert flags == ["The sale has changed: do not pay yet", flag]
+    assert flag in words(html(admin.get("/tasks/T000001")))
+    assert MOVED not in repr(shop.contents())
+
+
+def test_a_draft_takes_the_variant_that_is_wanted_now_and_keeps_it(importer, clerk):
+    importer.accepts(export_of(sale(line="1"), sale(2, line="2"), sale(3, variant="白色;L")))
+    give_sources(clerk)
+    changed = sale(line="1", variant="白色;L"), sale(2, line="2", variant="红色;M")
+    importer.accepts(export_of(*changed))
+    wanted = [("白色", "L", True), ("", "M", True)]
+    assert [(t.color, t.size, bool(t.held)) for t in every()[:2]] == wanted
+    change_source(clerk, {"unit_price_cap@1": "21", "update_drafts": "on"})
+    assert (every()[0].color, every()[0].total_price_cap) == ("白色", 2100)
+
+
+@pytest.mark.parametrize("was_imported", [False, True])
+def test_exports_pasted_under_one_another_buy_nothing_that_was_canceled(importer, was_imported):
+    earlier = [sale(1, line="1"), sale(2), sale(3, line="3")]
+    if was_imported:
+        importer.accepts(export_of(*earlier))
+    later = [sale(1, line="1", status="已关闭"), sale(2, status="已关闭"), earlier[2]]
+    importer.accepts(export_of(*earlier, *later))
+    live = [(task.reference, task.reason) for task in every() if task.status == "DRAFT"]
+    assert live == [(sale(2)["reference"], "maybe_canceled"), (sale(3)["reference"], "")]
+
+
+def test_a_withdrawn_refund_is_pointed_out(importer):
+    importer.accepts(export_of(sale()))
+    importer.accepts(export_of(sale(status="退款中")))
+    assert "If they want it after all, buy it again" in importer(export_of(sale())).stdout
+    assert states() == [("CANCELED", "")]
+
+
+ITEMS = text(
+    [
+        ["订单编号", "标题", "购买数量", "商品属性", "订单状态"],
+        ["1", "棉衬衫", 1, "颜色分类：黑色;尺码：M", "待发货"],
+        ["1", "棉衬衫", 1, "颜色分类：黑色;尺码：L", "待发货"],
+        ["2", "棉衬衫", 1, "颜色分类：黑色;尺码：L", "待发货"],
+        ["2", "帆布鞋", 1, "颜色分类：白色;尺码：38", "待发货"],
+    ]
+)
+ORDERS = [["1", "棉衬衫", 2], ["2", "棉衬衫，帆布鞋", 2]]
+
+
+def whole_orders(rows=ORDERS, status="待发货", street="示例路"):
+    headings = ["订单编号", "宝贝标题", "宝贝总数量", "收货地址", "订单状态"]
+    return text([headings, *([*row, f"{street}{row[0]}号", status] for row in rows)])
+
+
+def test_the_row_of_a_whole_order_speaks_for_each_of_its_lines(importer, clerk):
+    importer.accepts(ITEMS)
+    give_sources(clerk)
+    for street, expected in (("示例路", "示例路"), ("别处路", "别处路"), ("示例路", "别处路")):
+        assert importer.accepts(whole_orders(street=street)) == []
+        assert [(t.quantity, t.ship_to) for t in every()] == [
+            (1, f"{expected}{n}号") for n in "1122"
+        ]
+    assert importer.accepts(ITEMS) == []
+    importer.accepts(whole_orders(status="交易关闭"))
+    assert states() == [("CANCELED", "")] * 4
+
+
+def test_a_refund_that_names_no_variant_holds_each_line_that_it_may_be(importer):
+    importer.accepts(ITEMS)
+    importer.accepts(whole_orders([["1", "棉衬衫", 1], ["2", "帆布鞋", 1]], "退款成功"))
+    reasons = ["maybe_canceled", "maybe_canceled", "", "customer_canceled"]
+    assert [task.reason for task in every()] == reasons
+
+
+def test_items_that_come_after_their_order_bring_the_variant_and_share_the_address(importer, clerk):
+    importer.accepts(whole_orders(ORDERS[:1]))
+    importer.accepts(ITEMS)
+    give_sources(clerk)
+    found = [(t.size, t.quantity, t.ship_to, bool(t.blocked)) for t in every()[:2]]
+    assert found == [("M", 1, "示例路1号", False), ("L", 1, "示例路1号", False)]
+
+
+def test_the_marketplaces_list_is_not_taken_for_sales(importer, stages):
+    rows = [["订单号", "订单状态", "商品名称"], ["260804-123456789012345", "待发货", "衬衫"]]
+    assert "It belongs on Orders" in importer.refuses(text(rows))
+    assert "It belongs on Orders" in importer.refuses(text([row[:2] for row in rows]))

@@ -214,3 +214,18 @@ def test_after_a_restore_imports_are_held_until_an_admin_says_otherwise(shop, ad
     assert shop.person("clerk").post("/held/accounted-for").status_code == 403
     shop.person("admin").post("/held/accounted-for")
     assert adds(listing([line(1), line(2)])) == (1, 0)
+
+
+@pytest.mark.parametrize("name", ["title", "goods"])
+def test_sales_that_were_once_read_as_a_purchase_list_are_held(adds, name):
+    """With no reference, phone or variant, and with the shop's own listing for goods."""
+    sold = [sale(n, listing="712345678901", street=f"示例路{n}号") for n in range(3)]
+    read = {"title": "棉衬衫", "goods": "712345678901"}[name]
+    thin = [{name: read, "quantity": 1, "ship_to": f"测试甲 {s['street']}"} for s in sold[:2]]
+    assert adds(listing(thin)) == (2, 0)
+    assert adds(export_of(*sold)) == (1, 2)
+
+
+def test_a_list_whose_addresses_gain_a_column_is_held(adds):
+    assert adds(listing([line(n, ship_to=f"示例路{n}号") for n in (1, 2)], ["reference"])) == (2, 0)
+    assert adds(listing([line(n) for n in (1, 2, 3)], ["reference"])) == (1, 2)
