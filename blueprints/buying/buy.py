@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
 from blueprints import wording
-from blueprints.web import forms
+from blueprints.web import fields, forms
 from blueprints.web.gate import allow
 from blueprints.web.rendering import else_show
 from models.access.actors import Role
@@ -51,7 +51,10 @@ def claim() -> ResponseReturnValue:
 @allow(Role.ADMIN)
 @else_show(index)
 def set_time_to_pay() -> ResponseReturnValue:
-    time_to_pay.set_minutes(g.actor, forms.key(), request.form.get("minutes_to_pay", ""))
+    if not fields.changed("minutes_to_pay"):
+        flash(_("You did not change the time to pay, so it stays as it is."))
+        return redirect(url_for(".index"))
+    time_to_pay.set_minutes(g.actor, forms.key(), request.form["minutes_to_pay"])
     flash(_("The time to pay was saved. Orders that are recorded already keep their deadlines."))
     return redirect(url_for(".index"))
 

@@ -115,6 +115,17 @@ def test_mending_a_typo_does_not_make_a_paid_order_unpaid(shop, admin, device):
 
 
 @pytest.mark.parametrize(
+    ("page", "action", "field"),
+    [("/overview", "/budget", "daily_budget"), ("/buy", "/buy/time-to-pay", "minutes_to_pay")],
+)
+def test_saving_an_outdated_setting_unchanged_undoes_nothing(shop, owner, page, action, field):
+    outdated = filled(owner.get(page), action)
+    owner.post(action, {field: "90"})
+    with shop.unchanged():
+        assert "You did not change" in owner.post(action, outdated, follow=True).text
+
+
+@pytest.mark.parametrize(
     ("address", "page"),
     [
         ("/batches/1/revoke", "/batches/1"),
