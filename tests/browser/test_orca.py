@@ -35,6 +35,7 @@ def listening(chromium, site, admin, tmp_path):
 def test_the_main_job_and_one_purchase(shop, listening):
     orca, page = listening
     task = shop.draft(title="Summer dress", color="black", ship_to="Lin, 90 Wensan Road")
+    shop.draft(title="Cup")
 
     def tab_to(css, *spoken):
         for _ in range(40):
@@ -53,6 +54,8 @@ def test_the_main_job_and_one_purchase(shop, listening):
     )
     tab_to("#keyword", "Search")
     tab_to("#select-all", "Select all the drafts shown check box not checked")
+    tab_to("tbody a", "Cup link")
+    # Coming from another column, Orca says this one's heading too.
     said = tab_to("[name=task]", "Summer dress, black, M, quantity 2, at most ¥19.90 check box")
     assert "Select" not in said
     orca.press("space")
