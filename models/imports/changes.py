@@ -48,10 +48,6 @@ def is_another_variant(sale: Known, earlier: Sequence[Wording], row: Wording) ->
     return bool(sale.sold_variant and row.rough_variant) and row.rough_variant not in variants
 
 
-def has_no_variant(draft: Draft) -> bool:
-    return {draft.color, draft.size} <= {"", fields.NONE}
-
-
 def in_variant(draft: Draft, offered: Draft) -> Draft:
     """The draft for the variant that is wanted now, left blank where nobody has worded it."""
     names = ["color", "size"]

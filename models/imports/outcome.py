@@ -137,7 +137,7 @@ class Outcome:
         came_later = bool(offer.sold.sold_variant and sale.variant_id and not sale.sold_variant)
         if is_another or came_later:
             self._note_variant(offer, sale)
-        if is_another or (came_later and changes.has_no_variant(draft)):
+        if is_another or (came_later and fields.is_no_variant(draft.color, draft.size)):
             news = [*news, "sold_variant"]
             self.work.other_variant.add(task)
             if stopping.is_in_time(task):

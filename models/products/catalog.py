@@ -1,5 +1,6 @@
 """Which product and variant a row names: by SKU, or else by listing or title. Never fuzzily."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -14,7 +15,7 @@ from models.database import Numbered
 from models.products import terms
 from models.products.tables import Product, Source, Variant
 from models.products.terms import Terms
-from models.tasks import search, wordings
+from models.tasks import fields, search, wordings
 
 Row = TypeVar("Row", bound=Numbered)
 
@@ -98,6 +99,15 @@ class Catalog:
             self._found[named] = entry, self._variant(entry, named)
         return self._found[named]
 
+    def all_of(self, named: Named) -> tuple[Entry, list[Variant]]:
+        """Without a variant, a row names all that have its SKU, or else all of its product."""
+        if not named.sold_variant and (entry := self._product(named)):
+            sku = wordings.plain(named.sku)
+            if variants := [each for each in entry.variants if sku in ("", each.sku_key)]:
+                return entry, variants
+        entry, variant = self.find(named)
+        return entry, [variant]
+
     def is_new(self, entry: Entry) -> bool:
         return bool(self._new[Product]) and entry.id >= self._new[Product][0].id
 
@@ -137,18 +147,11 @@ class Catalog:
         sku = wordings.plain(named.sku)
         of_sku = [each for each in entry.variants if sku and each.sku_key == sku]
         # A shop may give all sizes one SKU, so that alone decides only if no words disagree.
-        lone = [
-            v for v in of_sku if len(of_sku) == 1 and not (v.sold_variant and named.sold_variant)
-        ]
+        lone = [v for v in of_sku if len(of_sku) == 1 and _may_be(entry, v, named)]
         same = [each for each in entry.variants if _is_same(each, named)]
-        rough = wordings.rough(*map(wordings.option, (named.color, named.size)))
         fitting = [
             *(each for each in of_sku if each in same),
-            *(
-                v
-                for v in of_sku
-                if wordings.rough(*map(wordings.option, (v.color, v.size))) == rough
-            ),
+            *(each for each in of_sku if _roughly(each) == _roughly(named)),
             *lone,
             *(each for each in same if not (sku and each.sku)),
         ]
@@ -215,6 +218,21 @@ def _is_same(variant: Variant, named: Named) -> bool:
         wordings.option(getattr(variant, name)) == wordings.option(getattr(named, name))
         for name in terms.OPTIONS
     )
+
+
+def _may_be(entry: Entry, variant: Variant, named: Named) -> bool:
+    """A variant that was never named takes a name only if its source words each part of it."""
+    if variant.sold_variant or not named.sold_variant:
+        return not named.sold_variant
+    its = entry.terms[variant.id]
+    is_worded = all(getattr(its, name) for name in terms.OPTIONS if getattr(named, name))
+    return is_worded and not fields.is_no_variant(its.color, its.size)
+
+
+def _roughly(named: Variant | Named) -> tuple[str, list[str]]:
+    """The same for M and M码, but not for 1-2米 and 12米."""
+    color, size = wordings.option(named.color), wordings.option(named.size)
+    return wordings.rough(color, size), re.findall("[0-9]+", f"{color} {size}")
 
 
 def _having(table: type[Row], column: Field, values: Iterable[Any], *scope: Any) -> Iterator[Row]:

@@ -53,6 +53,10 @@ class Draft(NamedTuple):
         }
 
 
+def is_no_variant(color: str, size: str) -> bool:
+    return {color, size} <= {"", NONE}
+
+
 def lacking(draft: Draft) -> list[str]:
     return [name for name in LOCKED if not getattr(draft, name)]
 

@@ -227,3 +227,40 @@ def test_products_come_from_a_spreadsheet_and_go_back_to_one(shop, importer):
     assert shop.command("product", "export").stdout == exported
     assert "Was: 22.00" in load("sku,unit_price_cap\nCS-L,23\n")
     assert shop.command("product", "export").stdout == exported.replace("22.00", "23.00")
+
+
+def load(shop, content):
+    result = shop.command("product", "import", "-", "--as", "clerk", input=content)
+    assert result.exit_code == 0, result.output
+
+
+@pytest.mark.parametrize("sheet", [None, f"sku,goods,unit_price_cap\nA,{GOODS},20\n"])
+def test_a_sku_known_without_a_variant_does_not_swallow_one(shop, importer, clerk, sheet):
+    if sheet:
+        load(shop, sheet)
+    else:
+        importer.accepts(export_of(sale(sku="A", variant="")))
+        give_sources(clerk)
+    importer.accepts(export_of(sale(2, sku="A", variant="白色;L")))
+    assert every()[-1].blocked
+    give_sources(clerk)
+    assert bought(every()[-1]) == ("pinduoduo", GOODS, "白色", "L", 1, 2000)
+
+
+def test_other_numbers_under_one_sku_are_another_variant(importer, clerk):
+    importer.accepts(export_of(sale(sku="A", variant="黑色;1-2米")))
+    give_sources(clerk)
+    later = sale(2, sku="A", variant="黑;1-2米"), sale(3, sku="A", variant="黑色;12米")
+    assert [draft.size for draft in importer.accepts(export_of(*later))] == ["1-2米", ""]
+
+
+@pytest.mark.parametrize("name", ["A,", ",棉衬衫"])
+def test_a_row_with_no_variant_prices_all_that_have_no_row(shop, importer, clerk, name):
+    def sold(first):
+        sizes = enumerate(("M", "L", "XL"), first)
+        return export_of(*(sale(n, sku="A", variant=f"黑色;{size}") for n, size in sizes))
+
+    importer.accepts(sold(1))
+    give_sources(clerk)
+    load(shop, f"sku,title,sold_variant,unit_price_cap\n{name},,25\nA,,黑色;XL,30\n")
+    assert [draft.total_price_cap for draft in importer.accepts(sold(4))] == [2500, 2500, 3000]

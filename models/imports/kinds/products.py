@@ -14,7 +14,8 @@ from models.imports.kind import Decision, Effect, Kind, Report, Row
 from models.imports.planning import Plan
 from models.products import sources, typed
 from models.products.catalog import Catalog, Entry, Named
-from models.products.terms import Terms
+from models.products.tables import Variant
+from models.products.terms import OPTIONS, Terms
 from models.rules import parse_fields
 from models.tasks import fields, goods, sales
 
@@ -51,19 +52,30 @@ class Lessons:
         self.catalog = Catalog(project_id, {row.value.named for row in rows})
         self.taught: dict[Entry, dict[int, Terms]] = defaultdict(dict)
         self._first_rows: dict[int, int] = {}
-        found = [self.catalog.find(row.value.named) for row in rows]
-        self.report = Report(
-            [self._learn(row, entry, v.id) for row, (entry, v) in zip(rows, found, strict=True)]
-        )
+        found = [self._named_by(row.value) for row in rows]
+        alone = {some[0] for _, some in found if len(some) == 1}
+        effects = []
+        for row, (entry, some) in zip(rows, found, strict=True):
+            # A row about a whole product leaves out the variants that have rows of their own.
+            its = some if len(some) == 1 else [v for v in some if v not in alone]
+            each = [self._learn(row, entry, variant.id) for variant in its]
+            each.append(Effect(row.number, "source_same"))
+            effects.append(min(each, key=lambda effect: list(KIND.effects).index(effect.name)))
+        self.report = Report(effects)
+
+    def _named_by(self, line: Line) -> tuple[Entry, list[Variant]]:
+        if line.given.keys().isdisjoint(OPTIONS):
+            return self.catalog.all_of(line.named)
+        entry, variant = self.catalog.find(line.named)
+        return entry, [variant]
 
     def _learn(self, row: Row, entry: Entry, variant_id: int) -> Effect:
         if (first := self._first_rows.setdefault(variant_id, row.number)) != row.number:
             return Effect(row.number, "variant_again", [Problem("variant_again", {"row": first})])
         before = start = entry.terms[variant_id]
         if not entry.source and (above := next(iter(self.taught[entry].values()), None)):
-            start = above._replace(
-                color="", size=""
-            )  # Later rows of a new product follow its first.
+            # Later rows of a new product follow its first.
+            start = above._replace(color="", size="")
         wanted = start._replace(**row.value.given)
         if not wanted.goods_id:
             return Effect(row.number, "no_source")
