@@ -102,6 +102,7 @@ class Clients:
         unpaid = """SELECT o.id, order_number, reference FROM purchase_order o
             JOIN task ON task.id = task_row
             WHERE o.status = 'UNPAID' ORDER BY ship_to DESC LIMIT 1"""
+        self.request("GET", "/orders")  # With no order to close, only this would notice the crash.
         with closing(database.db):
             found = database.rows(unpaid)
         for order, number, reference in found:

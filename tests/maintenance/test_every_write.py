@@ -38,6 +38,7 @@ def failing_at(number):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(engine, "write_lock", noting_lock)
+        patch.setattr(engine, "close", lambda: None)  # Connecting anew each time would be slow.
         for name in ("cursor", "commit"):  # Every statement takes a cursor first, but the commit.
             patch.setattr(engine, name, failing(name, getattr(engine, name)))
         yield calls

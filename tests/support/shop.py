@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import compress
 from pathlib import Path
 from threading import Barrier
 
@@ -150,11 +151,10 @@ class Shop:
         """Every row of every table, but for when each credential was last used."""
         found = {}
         for table in db.get_tables():
-            names = [c.name for c in db.get_columns(table) if c.name != "last_used_at"]
             if table != "task_search" or db.shared:  # SQLite's keeps its rows in other tables.
-                found[table] = sorted(
-                    database.rows(f"SELECT {', '.join(names)} FROM {table}"), key=repr
-                )
+                cursor = db.execute_sql(f"SELECT * FROM {table}")
+                wanted = [column[0] != "last_used_at" for column in cursor.description]
+                found[table] = sorted((tuple(compress(row, wanted)) for row in cursor), key=repr)
         return found
 
     @contextmanager
