@@ -3,7 +3,7 @@
 import pytest
 
 from models.maintenance import checking
-from tests.imports.samples import text
+from tests.imports.samples import Preview, text
 from tests.support.selling import change_source, every, export_of, give_sources, sale
 from tests.support.shop import html, tick, words
 
@@ -231,7 +231,10 @@ def test_items_that_come_after_their_order_bring_the_variant_and_share_the_addre
     assert found == [("M", 1, "示例路1号", False), ("L", 1, "示例路1号", False)]
 
 
-def test_the_marketplaces_list_is_not_taken_for_sales(importer, stages):
+def test_the_marketplaces_list_is_not_taken_for_sales(importer, stages, clerk):
     rows = [["订单号", "订单状态", "商品名称"], ["260804-123456789012345", "待发货", "衬衫"]]
     assert "It belongs on Orders" in importer.refuses(text(rows))
     assert "It belongs on Orders" in importer.refuses(text([row[:2] for row in rows]))
+    page = Preview.of(clerk, text(rows)).page
+    assert not page.select("[formaction$=confirm]")
+    assert clerk.get(page.select_one("#questions a")["href"]).request.args["kind"] == "orders"
