@@ -39,3 +39,12 @@ def changed(task_id: str) -> ResponseReturnValue:
     if now.status not in ABANDONED:
         flash(_("Too late to change, so it is flagged on Orders."), "warning")
     return redirect(url_for("task.show", task_id=task_id))
+
+
+@bp.post("/tasks/<task_id>/wanted")
+@allow(Role.ADMIN)
+@else_show(task.show)
+def wanted(task_id: str) -> ResponseReturnValue:
+    stopping.resume(g.actor, forms.key(), task_id, forms.number("version"))
+    flash(_("The sale stands again."))
+    return redirect(url_for("task.show", task_id=task_id))

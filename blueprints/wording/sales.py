@@ -23,9 +23,12 @@ MESSAGES = {
     # Doubtful rows
     "held_beside": N_("May be task %(task)s (%(task_status)s) in other words. An admin decides."),
     "held_repeat": N_("May be row %(row)s again. An admin decides."),
-    "held_canceled": N_("Another row says that this line was canceled. An admin decides."),
+    "held_canceled": N_(
+        "Another row or an earlier file has this line as canceled. An admin decides."
+    ),
     "held_export": N_("This export says that it was already on its way. An admin decides."),
     "held_unaccounted": N_("It may have been bought already. An admin decides."),
+    "not_canceled": N_("Its sale is not canceled. Nothing was changed."),
     "cannot_answer": N_("Some of these stand beside no earlier task. Nothing was changed."),
     "nothing_beside": N_("There is no earlier task for it to be the same as."),
     # Changed and stopped sales
@@ -83,6 +86,7 @@ LABELS = {
     "reason.source_marked": N_("A buyer could not buy these goods for another task."),
     # Audit actions
     "task.sale_changed": N_("Sale changed after permission to submit"),
+    "task.wanted": N_("The customer wants it after all"),
     "task.source_marked": N_("Waits for its source"),
     "task.source_back": N_("Its source is back"),
     "project.accounted_for": N_("Purchases since the backup accounted for"),

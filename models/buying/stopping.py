@@ -7,10 +7,11 @@ from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_once
 from models.buying import authorizations
 from models.buying.tables import AuthorizationStatus
-from models.errors import NotFound
+from models.errors import Conflict, NotFound, Problem
 from models.tasks import sales, store, tasks
 from models.tasks.fields import Draft
 from models.tasks.states import ABANDONED, CLAIMED, DRAFT, PENDING
+from models.tasks.tables import Sale
 from models.tasks.tasks import CUSTOMER_CANCELED, SALE_CHANGED, Task
 
 
@@ -45,6 +46,22 @@ def note_change(actor: Actor, key: str, task_id: str) -> Task:
 
     write_once(actor, Role.CLERK, Replay("task.note_change", key, task_id), change)
     return tasks.get(actor.project_id, task_id)
+
+
+def resume(actor: Actor, key: str, task_id: str, version: int) -> None:
+    """A cancellation that came after the fence was a mistake, or has been withdrawn."""
+
+    def change(tx: Write) -> None:
+        task = tasks.get(tx.project_id, task_id)
+        if task.version != version:
+            raise Conflict("tasks_changed", [Problem("stale_version", task_id=task_id)])
+        if not Sale.get_by_id(task.sale_id).canceled:
+            raise Conflict("not_canceled")
+        others = [each for each in task.warnings.split() if each != CUSTOMER_CANCELED]
+        store.move(tx, "task.wanted", [task], warnings=" ".join(others))
+        sales.update([task.sale_id], canceled=False)
+
+    write_once(actor, Role.ADMIN, Replay("task.wanted", key, (task_id, version)), change)
 
 
 def cancel_sales(tx: Write, sale_ids: Collection[int]) -> Stopped:

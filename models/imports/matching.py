@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice, product
 
 from models import clock, database
-from models.imports import likeness, whole_orders
+from models.imports import cancellations, likeness, whole_orders
 from models.imports.likeness import Likeness
 from models.imports.offers import BUY, CANCEL, SKIP, Offer
 from models.tasks import sales, tasks, wordings
@@ -35,7 +35,7 @@ class Match:
     is_close: bool = True  # More than the reference is alike.
     task: Task | None = None  # The one that a row of our own export names.
     repeats: "Match | None" = None  # A row of the same file that has the same line.
-    is_perhaps_canceled: bool = False  # So says such a row, but neither has a line number.
+    is_perhaps_canceled: bool = False  # An earlier file said so, or a row with no line number.
     lines: "list[Match]" = field(default_factory=list)  # If the row is about a whole order.
 
 
@@ -59,6 +59,9 @@ class Matcher:
         if all(whole_orders.names_no_item(offer) for offer in offers):
             self._find_whole_orders()
         self._pair(likeness.KNOWN, self.sales.values())
+        canceled = cancellations.among(project_id, (match.offer for match in self._left))
+        for match in self._left:
+            match.is_perhaps_canceled |= match.offer in canceled
         self._find_repeats()
         self._pair(likeness.SAME_ORDER, self.sales.values())
         self._pair(likeness.SAME_BUT_A_COLUMN, self._without_reference())

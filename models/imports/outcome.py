@@ -175,6 +175,8 @@ class Outcome:
     def _not_to_buy(self, match: Match, sale: Known | None) -> Verdict:
         offer = match.offer
         passed = Verdict(offer.row, Kind.NOT_TO_BUY, offer.draft, Problem(f"status_{offer.status}"))
+        if offer.status == CANCEL and (not sale or match.doubt):
+            self.work.canceled_lines.append(offer)
         if not sale or sale.id in self._seen or sale.canceled:
             return passed
         task = sale.task

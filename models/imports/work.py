@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from models import database
 from models.access.writing import Write
 from models.buying import stopping
+from models.imports import cancellations
 from models.imports.matching import Match
 from models.imports.offers import Offer
 from models.products.catalog import Catalog
@@ -46,6 +47,7 @@ class Work:
     variants: dict[int, tuple[str, int | None]] = field(default_factory=dict)  # By sale, as sold.
     needless: list[Task] = field(default_factory=list)
     canceled_sales: list[int] = field(default_factory=list)
+    canceled_lines: list[Offer] = field(default_factory=list)  # Those of no sale.
     relisted: list[Relisted] = field(default_factory=list)
     prepared: dict[tuple[int, Draft], Prepared] = field(default_factory=dict)
 
@@ -65,6 +67,7 @@ class Work:
         stopping.hold(tx, {now[task.id]: reason for task, reason in self.held.items()})
         stopping.cancel(tx, self.needless, "not_needed")
         stopping.cancel_sales(tx, self.canceled_sales)
+        cancellations.remember(tx, self.canceled_lines)
         self._remember_wordings(tx, import_id)
 
         # A row that repeats a new one is held beside that row's task, so it goes in after it.

@@ -35,6 +35,11 @@ CREATE TABLE sale_key (
     sale_id BIGINT NOT NULL REFERENCES sale,
     PRIMARY KEY (project_id, key, sale_id)
 ) {keyed};
+CREATE TABLE canceled_line (
+    project_id BIGINT NOT NULL REFERENCES project,
+    key BIGINT NOT NULL,
+    PRIMARY KEY (project_id, key)
+) {keyed};
 
 ALTER TABLE project ADD COLUMN imports_held BOOLEAN NOT NULL DEFAULT FALSE;
 ALTER TABLE task_authorization ADD COLUMN marketplace TEXT NOT NULL DEFAULT 'pinduoduo';

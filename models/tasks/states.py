@@ -36,6 +36,7 @@ TRANSITIONS = {
     "task.uncanceled": Transition((CANCELED,), DRAFT),
     "task.source_marked": Transition((DRAFT,), None),
     "task.source_back": Transition((DRAFT,), None),
+    "task.wanted": Transition((SUBMITTING, NEEDS_REVIEW, ORDERED, PAID), None),
     "task.sale_changed": Transition((SUBMITTING, NEEDS_REVIEW, ORDERED, PAID), None),
     "task.authorized": Transition((DRAFT,), PENDING),
     "task.expired": Transition((PENDING, CLAIMED), DRAFT),

@@ -48,6 +48,16 @@ class SaleKey(Table):
         primary_key = CompositeKey("project", "key", "sale")
 
 
+class CanceledLine(Table):
+    """The key of a line that a list had as canceled before any had it as a sale."""
+
+    project = ForeignKeyField(Project)
+    key = BigIntegerField()
+
+    class Meta:
+        primary_key = CompositeKey("project", "key")
+
+
 class TaskRow(Numbered):
     """For joins and counts. Code that handles a task has a `Task`, and writes through `store`."""
 

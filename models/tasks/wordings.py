@@ -72,7 +72,7 @@ class Wording(NamedTuple):
 
     def _content_keys(self, address: str, referenced: bool = False) -> list[int]:
         rest = f"{self.rough_variant}\n{self.quantity}\n{address}\n{referenced:d}"
-        return [_key(f"{name}\n{rest}") for name in self.names]
+        return [key_of(f"{name}\n{rest}") for name in self.names]
 
 
 def of(
@@ -132,7 +132,7 @@ def address_digest(ship_to: str) -> str:
 
 
 def reference_key(wording: Wording) -> int:
-    return _key(wording.bare_reference)
+    return key_of(wording.bare_reference)
 
 
 def dump(wordings: Iterable[Wording]) -> str:
@@ -143,7 +143,7 @@ def load(stored: str) -> list[Wording]:
     return list(map(Wording._make, json.loads(stored)))
 
 
-def _key(content: str) -> int:
+def key_of(content: str) -> int:
     return int.from_bytes(hashlib.blake2b(content.encode(), digest_size=8).digest(), signed=True)
 
 

@@ -28,7 +28,7 @@ LEAST_ROLE = (
     (r"\w+ /(console|audit|selection|pause|resume|orders/)", "admin"),
     (r"\w+ .*/(start-purchases|review|lift-hold)|POST /batches", "admin"),
     (r"POST /buy/time-to-pay", "admin"),
-    (r"POST /held", "admin"),
+    (r"POST /(held|tasks/x/wanted)", "admin"),
     (r"POST /products", "clerk"),
     (r"\w+ /buy", "buyer"),
     (r"GET /($|help|account|csrf-token)|POST /(account/(password|revoke)|logout)", "anyone"),

@@ -4,7 +4,7 @@ import pytest
 
 from models.maintenance import checking
 from tests.imports.samples import Preview, text
-from tests.support.selling import change_source, every, export_of, give_sources, sale
+from tests.support.selling import change_source, every, export_of, form_of, give_sources, sale
 from tests.support.shop import html, tick, words
 
 MOVED = "上海市别处路5号"
@@ -238,3 +238,17 @@ def test_the_marketplaces_list_is_not_taken_for_sales(importer, stages, clerk):
     page = Preview.of(clerk, text(rows)).page
     assert not page.select("[formaction$=confirm]")
     assert clerk.get(page.select_one("#questions a")["href"]).request.args["kind"] == "orders"
+
+
+def test_an_older_file_does_not_bring_a_sale_that_was_first_seen_canceled(importer):
+    importer.accepts(export_of(sale(1, status="已关闭"), sale(2, line="1", status="已关闭")))
+    importer.accepts(export_of(sale(1), sale(2, line="1"), sale(2, line="2"), sale(3)))
+    assert [task.reason for task in every()] == ["maybe_canceled", "maybe_canceled", "", ""]
+
+
+def test_an_admin_takes_back_a_cancellation_that_came_after_the_order(stages, clerk, admin):
+    clerk.post("/tasks/stop", {"task": tick(every()[0])})
+    form = form_of(admin.get("/tasks/T000001"), "/tasks/T000001/wanted")
+    assert admin.post("/tasks/T000001/wanted", form).status_code == 302
+    assert states()[0] == ("ORDERED", "")
+    assert words(html(admin.get("/overview")).select_one("#totals dd")) == "236.00"

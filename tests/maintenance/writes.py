@@ -72,6 +72,8 @@ def _drafts(owner):
     yield f"/tasks/{canceled.task_id}/restore", {"version": canceled.version}
     yield f"/tasks/{pending.task_id}/changed", {}
     yield "/tasks/stop", {"task": tick(pending)}
+    warned = task_of("SO-衫-1")
+    yield f"/tasks/{warned.task_id}/wanted", {"version": warned.version}
     yield "/drafts", {"task": tick(draft), "total_price_cap": "30"}
     yield "/drafts/cancel", {"task": tick(draft)}
     yield "/drafts/stop", {"task": tick(draft)}
