@@ -5,7 +5,7 @@ from blueprints.wording.common import N_
 MESSAGES = {
     # Files
     "no_file": N_("Choose a file, or paste some cells."),
-    "no_rows": N_("There is no row to import. Put one purchase on each row, under the headings."),
+    "no_rows": N_("There is no row to import. Put one item on each row, under the headings."),
     "too_much_to_index": N_(
         "The titles, goods IDs and references come to %(length)s characters, "
         "and one import takes %(limit)s. Split the file."
