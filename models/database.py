@@ -60,6 +60,11 @@ def rows(sql: str, *params: Any) -> list[Any]:
     return list(db.execute_sql(db.native(sql), params).fetchall())
 
 
+def tuples(query: Any) -> list[Any]:
+    """The rows of a peewee query as the driver gives them, which is quicker than models."""
+    return list(_proxy.execute(query).fetchall())
+
+
 def rows_among(sql: str, values: Iterable[Any], *params: Any) -> Iterator[Any]:
     """For any number of values, which go where the statement has `IN ({})`, after `params`."""
     for some in peewee.chunked(values, 1000):

@@ -23,6 +23,7 @@ from models.products import listing, sources
 from models.products.terms import Terms
 from models.sheets import files, output
 from models.tasks import drafts, goods, tasks
+from models.tasks.tables import TaskRow
 from models.tasks.tasks import Task
 
 _BY_TITLE = {each.title: each for each in GOODS}
@@ -97,7 +98,8 @@ class Trade:
             }
         with write(self.owner, Role.CLERK) as tx:
             sources.teach(tx, "source.saved", taught, update_drafts=False)
-        return tasks.select("task WHERE import_id = ? ORDER BY task.id", import_id)
+        imported = tasks.where(self.owner.project_id, TaskRow.import_id == import_id)
+        return tasks.read(imported.order_by(TaskRow.id))
 
     def _authorize(self, ready: Sequence[Task]) -> Sequence[Task]:
         authorizing.start(self.owner, key(), {task.task_id: task.version for task in ready})

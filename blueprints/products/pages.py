@@ -76,7 +76,7 @@ def show(product_id: int) -> ResponseReturnValue:
     return render_template(
         "products/product.html",
         entry=entry,
-        drafts=len(filling.drafts_of(entry)),
+        drafts=filling.count_drafts(entry),
         outdated=filling.outdated(entry),
         troubles=troubles.of(g.actor.project_id, {each[:2] for each in entry.terms.values()}),
         typed=typed,

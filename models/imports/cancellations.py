@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
+from peewee import chunked
+
 from models import database
 from models.access.writing import Write
 from models.imports import likeness
@@ -11,11 +13,13 @@ from models.tasks.tables import CanceledLine
 
 
 def among(project_id: int, offers: Iterable[Offer]) -> set[Offer]:
-    if not CanceledLine.select().where(CanceledLine.project == project_id).exists():
+    ours = CanceledLine.select(CanceledLine.key).where(CanceledLine.project == project_id)
+    if not ours.exists():
         return set()
     keys = {offer: _key(offer) for offer in offers if offer.wording.reference}
-    sql = "SELECT key FROM canceled_line WHERE project_id = ? AND key IN ({})"
-    known = {key for (key,) in database.rows_among(sql, set(keys.values()), project_id)}
+    known: set[int] = set()
+    for some in chunked(set(keys.values()), 1000):
+        known.update(ours.where(CanceledLine.key.in_(some)).scalars())
     return {offer for offer, key in keys.items() if key in known}
 
 

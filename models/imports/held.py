@@ -15,6 +15,7 @@ from models.tasks import sales, selection, store, tasks
 from models.tasks.sales import Known
 from models.tasks.selection import Selection
 from models.tasks.states import DRAFT
+from models.tasks.tables import TaskRow
 from models.tasks.tasks import Task
 
 
@@ -26,10 +27,9 @@ class Held(NamedTuple):
 
 
 def page(project_id: int, before: int | None) -> Page[Held]:
-    found = tasks.select(
-        "task WHERE project_id = ? AND status = ? AND held AND id < ? ORDER BY id DESC LIMIT ?",
-        *(project_id, DRAFT, before or paging.LAST_ROW, selection.MOST + 1),
-    )
+    older = TaskRow.id < (before or paging.LAST_ROW)
+    query = tasks.where(project_id, TaskRow.status == DRAFT, TaskRow.held, older)
+    found = tasks.read(query.order_by(TaskRow.id.desc()).limit(selection.MOST + 1))
     beside = {
         task: Held(task.id, task, earlier.task, (own.sold_variant, earlier.sold_variant))
         for task, (own, earlier) in _doubted(found).items()

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from models import database
 from models.access.writing import Write
 from models.buying import stopping
 from models.imports import cancellations
 from models.imports.matching import Match
 from models.imports.offers import Offer
 from models.products.catalog import Catalog
-from models.tasks import earnings, sales, store, tasks, wordings
+from models.tasks import sales, store, tasks, wordings
 from models.tasks.fields import Draft
 from models.tasks.sales import Known
 from models.tasks.store import Prepared
@@ -120,10 +119,7 @@ class Work:
             for offer, matched, *_ in self.relisted
             if offer.wording not in matched.listed
         ]
-        database.execute_many(
-            "UPDATE sale SET wordings = ? WHERE id = ?",
-            [(wordings.dump([*sale.listed, offer.wording]), sale.id) for sale, offer in reworded],
-        )
+        sales.set_wordings({sale.id: [*sale.listed, offer.wording] for sale, offer in reworded})
         sales.add_keys(tx, ((sale.id, offer.keys) for sale, offer in reworded))
         figures = {}
         for offer, _, sale, is_resized in self.relisted:
@@ -131,7 +127,5 @@ class Work:
             pairs = zip(*((said, stored) if is_resized else (stored, said)), strict=True)
             best = tuple(second if first is None else first for first, second in pairs)
             if best != stored:
-                figures[sale.id] = (*best, sale.id)
-        sql = "UPDATE sale SET quantity = ?, amount = ? WHERE id = ?"
-        database.execute_many(sql, [*figures.values()])
-        earnings.follow(figures)
+                figures[sale.id] = best
+        sales.set_figures(figures)

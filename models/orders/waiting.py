@@ -47,15 +47,15 @@ def counts(project_id: int, now: clock.Instant) -> Counts:
     buyers = totals.of_buyers(project_id)
     return Counts(
         tasks_to_review=tasks.status_counts(project_id)[NEEDS_REVIEW],
-        in_doubt=_count(where(project_id, IN_DOUBT)),
-        unknown=_count(unknown(project_id)),
-        warned=_count(warned(project_id)),
+        in_doubt=count(where(project_id, IN_DOUBT)),
+        unknown=count(unknown(project_id)),
+        warned=count(warned(project_id)),
         to_pay=sum(each.unpaid for each in buyers),
         to_pay_total=sum(each.unpaid_price for each in buyers),
         to_ship=sum(each.to_ship for each in buyers),
-        late=_count(where(project_id, late(now))),
-        to_file=_count(to_file(project_id)),
-        refunds_owed=_count(where(project_id, OWED)),
+        late=count(where(project_id, late(now))),
+        to_file=count(to_file(project_id)),
+        refunds_owed=count(where(project_id, OWED)),
         orders=sum(each.orders for each in buyers),
     )
 
@@ -79,12 +79,12 @@ def unknown(project_id: int) -> "ModelSelect[UnknownOrder]":
 
 
 def warned(project_id: int) -> "ModelSelect[TaskRow]":
-    return TaskRow.select().where(TaskRow.project == project_id, WARNED)
+    return tasks.where(project_id, WARNED)
 
 
 def to_file(project_id: int) -> "ModelSelect[Parcel]":
     return Parcel.select().where(Parcel.project == project_id, Parcel.to_file)
 
 
-def _count(query: "ModelSelect[Any]") -> int:
+def count(query: "ModelSelect[Any]") -> int:
     return int(query.select(SQL("1")).limit(MOST_COUNTED).count())

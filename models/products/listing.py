@@ -10,7 +10,7 @@ from models.products import catalog
 from models.products.catalog import Entry
 from models.products.tables import Product
 from models.tasks import fields, search, tasks, troubles
-from models.tasks.tables import Trouble
+from models.tasks.tables import TaskRow, Trouble
 from models.tasks.tasks import Task
 
 PAGE_SIZE = 50
@@ -26,10 +26,8 @@ class Troubled(NamedTuple):
 
 def waiting(project_id: int) -> dict[Entry, int]:
     """The products that drafts are waiting for, each with their number, the most first."""
-    blocked = tasks.select(
-        "task WHERE project_id = ? AND blocked AND product_id IS NOT NULL ORDER BY id DESC LIMIT ?",
-        *(project_id, _DRAFTS_LOOKED_AT),
-    )
+    query = tasks.where(project_id, TaskRow.blocked, TaskRow.product.is_null(False))
+    blocked = tasks.read(query.order_by(TaskRow.id.desc()).limit(_DRAFTS_LOOKED_AT))
     # A draft that may be an earlier sale is not worth a source until an admin has answered.
     wanted = [task for task in reversed(blocked) if not task.reason.startswith("doubt_")]
     drafts = Counter(task.product_id or 0 for task in wanted if fields.lacking(task.draft))
@@ -42,13 +40,10 @@ def waiting(project_id: int) -> dict[Entry, int]:
 
 
 def troubled(project_id: int) -> list[Troubled]:
-    found = []
+    found, newest = [], tasks.where(project_id, troubles.HELD_UP).order_by(TaskRow.id.desc())
     for trouble, drafts in list(troubles.holding_up(project_id).items())[:PAGE_SIZE]:
-        [example] = tasks.select(
-            """task WHERE project_id = ? AND trouble <> '' AND marketplace = ? AND goods_id = ?
-               ORDER BY id DESC LIMIT 1""",
-            *(project_id, trouble.marketplace, trouble.goods_id),
-        )
+        its_goods = TaskRow.marketplace == trouble.marketplace, TaskRow.goods_id == trouble.goods_id
+        [example] = tasks.read(newest.where(*its_goods).limit(1))
         entry = catalog.entries([example.product_id or 0]).get(example.product_id or 0)
         found.append(Troubled(trouble, drafts, example, entry))
     return found

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from peewee import JOIN, Select, chunked, fn
 
 from models import clock, database, installation, paging
 from models.errors import Malformed, Problem
 from models.money import Fen
-from models.tasks import earnings
+from models.products.tables import Product, Variant
 from models.tasks.earnings import BLOCK, Figures, day_number
+from models.tasks.tables import Earning, EarningTotal, TaskRow
 from models.tasks.tasks import Task
 
 USUAL_DAYS = 14
@@ -48,10 +51,10 @@ def parse_days(typed: Mapping[str, str]) -> Days:
 def by_day(project_id: int, days: Days) -> dict[date, Figures]:
     """Every day of the range, oldest first."""
     first, last = map(day_number, days)
-    rows = database.rows(
-        f"""SELECT first_day, {", ".join(Figures._fields)} FROM earning_total WHERE project_id = ?
-            AND by_product = FALSE AND days = 1 AND first_day BETWEEN ? AND ?""",
-        *(project_id, first, last),
+    rows = database.tuples(
+        EarningTotal.select(EarningTotal.first_day, *_figures(EarningTotal)).where(
+            _span(project_id, 1, first, last + 1, by_product=False)
+        )
     )
     found = {day: Figures(*figures) for day, *figures in rows}
     return {
@@ -66,30 +69,45 @@ def by_product(project_id: int, days: Days, most: int = paging.LAST_ROW) -> list
     # Whole blocks, and the single days before and after them.
     blocks_from = min(-(-first // BLOCK) * BLOCK, end)
     blocks_end = max(end // BLOCK * BLOCK, blocks_from)
-    spans = (1, first, blocks_from), (BLOCK, blocks_from, blocks_end), (1, blocks_end, end)
-    span = """SELECT * FROM earning_total WHERE project_id = ? AND by_product = TRUE
-        AND days = ? AND first_day >= ? AND first_day < ?"""
-    rows = database.rows(
-        f"""SELECT product_id, coalesce(nullif(title, ''), (SELECT min(sku) FROM variant
-                WHERE variant.product_id = product.id AND sku <> ''), listing, ''),
-                {", ".join(Figures._fields)}
-            FROM (SELECT product_id, {earnings.sums()}
-                FROM ({" UNION ALL ".join([span] * 3)}) AS spans
-                GROUP BY product_id HAVING sum(sales) > 0 OR sum(paid) > 0
-                ORDER BY amount DESC, paid DESC, product_id LIMIT {most:d}) AS best
-            LEFT JOIN product ON product.id = product_id
-            ORDER BY amount DESC, paid DESC, product_id""",
-        *(value for each in spans for value in (project_id, *each)),
+    before, blocks, after = (
+        EarningTotal.select().where(_span(project_id, *span, by_product=True))
+        for span in [
+            (1, first, blocks_from),
+            (BLOCK, blocks_from, blocks_end),
+            (1, blocks_end, end),
+        ]
+    )
+    spans = before.union_all(blocks).union_all(after).alias("spans")
+    sums = {name: fn.SUM(getattr(spans.c, name)) for name in Figures._fields}
+    best = (
+        Select([spans], [spans.c.product_id, *(each.alias(name) for name, each in sums.items())])
+        .group_by(spans.c.product_id)
+        .having((sums["sales"] > 0) | (sums["paid"] > 0))
+        .order_by(sums["amount"].desc(), sums["paid"].desc(), spans.c.product_id)
+        .limit(most)
+        .alias("best")
+    )
+    sku = Variant.select(fn.MIN(Variant.sku)).where(
+        Variant.product == Product.id, Variant.sku != ""
+    )
+    name = fn.COALESCE(fn.NULLIF(Product.title, ""), sku, Product.listing, "")
+    rows = database.tuples(
+        Select([best], [best.c.product_id, name, *_figures(best.c)])
+        .join(Product, JOIN.LEFT_OUTER, on=Product.id == best.c.product_id)
+        .order_by(best.c.amount.desc(), best.c.paid.desc(), best.c.product_id)
     )
     return [OfProduct(id_, name, Figures(*map(int, figures))) for id_, name, *figures in rows]
 
 
 def of_tasks(some: Iterable[Task]) -> dict[int, Fen | None]:
     """By task row. A sale's margin is on its last task alone, so that margins can be summed."""
-    sql = f"""SELECT (SELECT max(id) FROM task WHERE task.sale_id = earning.sale_id),
-        {", ".join(Figures._fields)} FROM earning WHERE sale_id IN ({{}})"""
-    rows = database.rows_among(sql, {task.sale_id for task in some})
-    return {task_row: Figures(*figures).margin for task_row, *figures in rows}
+    last_task = TaskRow.select(fn.MAX(TaskRow.id)).where(TaskRow.sale == Earning.sale)
+    query = Earning.select(last_task, *_figures(Earning))
+    return {
+        task_row: Figures(*figures).margin
+        for ids in chunked({task.sale_id for task in some}, 1000)
+        for task_row, *figures in database.tuples(query.where(Earning.sale.in_(ids)))
+    }
 
 
 def total(parts: Iterable[Figures]) -> Figures:
@@ -98,3 +116,17 @@ def total(parts: Iterable[Figures]) -> Figures:
 
 def rest(whole: Figures, parts: Iterable[Figures]) -> Figures:
     return Figures(*(all_ - some for all_, some in zip(whole, total(parts), strict=True)))
+
+
+def _figures(table: Any) -> list[Any]:
+    return [getattr(table, name) for name in Figures._fields]
+
+
+def _span(project_id: int, days: int, first: int, end: int, *, by_product: bool) -> Any:
+    """The totals of `days` days each that begin on day `first` or later, but before `end`."""
+    return (
+        (EarningTotal.project == project_id)
+        & (EarningTotal.by_product == by_product)
+        & (EarningTotal.days == days)
+        & EarningTotal.first_day.between(first, end - 1)
+    )

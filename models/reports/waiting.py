@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from models import clock, database
+from models import clock
 from models.orders import waiting
 from models.products import listing as products
 from models.tasks import listing, tasks, troubles
 from models.tasks.listing import UNBOUGHT, Filter
 from models.tasks.states import DRAFT, FAILED, PENDING
+from models.tasks.tables import TaskRow
 
 MOST_COUNTED = waiting.MOST_COUNTED
 
@@ -26,22 +27,19 @@ class Counts(NamedTuple):
 
 def counts(project_id: int) -> Counts:
     by_status = tasks.status_counts(project_id)
-    blocked = _count_drafts(project_id, "blocked")
+    drafts = tasks.where(project_id, TaskRow.status == DRAFT)
+    blocked = waiting.count(drafts.where(TaskRow.blocked))
     known = blocked < MOST_COUNTED
     return Counts(
         tasks=sum(by_status.values()),
         unknown_products=len(products.waiting(project_id)),
         sources_to_replace=len(troubles.holding_up(project_id)),
-        held=_count_drafts(project_id, "held"),
+        held=waiting.count(drafts.where(TaskRow.held)),
         blocked=blocked,
-        ready=by_status[DRAFT] - blocked if known else _count_drafts(project_id, "NOT blocked"),
+        ready=by_status[DRAFT] - blocked
+        if known
+        else waiting.count(drafts.where(~TaskRow.blocked)),
         to_buy=by_status[PENDING],
         unbought=listing.count(project_id, Filter(status=UNBOUGHT)) if by_status[FAILED] else 0,
         orders=waiting.counts(project_id, clock.now()),
     )
-
-
-def _count_drafts(project_id: int, condition: str) -> int:
-    found = f"SELECT 1 FROM task WHERE project_id = ? AND status = ? AND {condition}"
-    sql = f"SELECT count(*) FROM ({found} LIMIT {MOST_COUNTED}) AS found"
-    return int(database.value(sql, project_id, DRAFT))

@@ -54,7 +54,7 @@ _FRESH = f"""SELECT id AS sale_id, project_id, (created_at + {{offset}}) / {cloc
         WHERE {{chosen}} GROUP BY sale.id) AS sold"""
 
 
-def sums(sign: str = "") -> str:
+def _sums(sign: str = "") -> str:
     return ", ".join(f"{sign}sum({name}) AS {name}" for name in Figures._fields)
 
 
@@ -73,8 +73,8 @@ def totals(chosen: str = "TRUE", sign: str = "") -> str:
     """SQL for what rows of `earning` add to `earning_total`."""
     key = "first_day / days * days", "CASE WHEN by_product THEN product ELSE 0 END"
     return f"""SELECT project_id, by_product, days, {key[0]} AS first_day, {key[1]} AS product_id,
-            {sums(sign)}
-        FROM (SELECT project_id, day AS first_day, product_id AS product, {sums()} FROM earning
+            {_sums(sign)}
+        FROM (SELECT project_id, day AS first_day, product_id AS product, {_sums()} FROM earning
             WHERE {chosen} GROUP BY project_id, day, product_id) AS each_day
         CROSS JOIN (SELECT FALSE AS by_product, 1 AS days
             UNION ALL SELECT TRUE, 1 UNION ALL SELECT TRUE, {BLOCK}) AS span

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from peewee import Function
+
 from models import database, paging
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write, write_once
@@ -15,6 +17,7 @@ from models.tasks import drafts, fields, listing, search, selection, short_links
 from models.tasks.fields import Draft
 from models.tasks.selection import Selection
 from models.tasks.states import CANCELED, DRAFT
+from models.tasks.tables import TaskRow
 from models.tasks.tasks import Task
 
 PAGE_SIZE = listing.PAGE_SIZES[0]
@@ -22,8 +25,8 @@ CANCELED_AT_ONCE = 2000
 ROW_FIELDS = ("goods", "color", "size", "quantity", "total_price_cap")
 SHARED_FIELDS = ("color", "size", "quantity", "total_price_cap")
 
-# Each condition is word for word that of a partial index.
-VIEWS = {"all": "TRUE", "incomplete": "blocked", "held": "held"}
+# Each condition is that of a partial index.
+VIEWS = {"all": [], "incomplete": [TaskRow.blocked], "held": [TaskRow.held]}
 
 
 class Filter(NamedTuple):
@@ -54,17 +57,16 @@ def page(project_id: int, wanted: Filter) -> Page[Task]:
     if wanted.view == "all" and not wanted.import_id:
         among_all = listing.Filter(wanted.keyword, DRAFT, before=wanted.cursor)
         return listing.find(project_id, among_all).page
-    words = search.words(wanted.keyword)
-    has_words = f" AND {db.position}(search_text, ?) > 0" * len(words)
+    query = tasks.where(project_id, TaskRow.status == DRAFT, *VIEWS[wanted.view])
+    for word in search.words(wanted.keyword):
+        query = query.where(Function(db.position, (TaskRow.search_text, word)) > 0)
     if wanted.import_id:
-        rest = f"import_id = {wanted.import_id:d} AND id > {wanted.cursor or 0:d} ORDER BY id"
+        query = query.where(TaskRow.import_id == wanted.import_id)
+        query = query.where(TaskRow.id > (wanted.cursor or 0)).order_by(TaskRow.id)
     else:
-        rest = f"id < {wanted.cursor or paging.LAST_ROW:d} ORDER BY id DESC"
-    found = tasks.select(
-        f"""task WHERE project_id = ? AND status = ? AND {VIEWS[wanted.view]}{has_words} AND {rest}
-            LIMIT {PAGE_SIZE + 1}""",
-        *(project_id, DRAFT, *words),
-    )
+        query = query.where(TaskRow.id < (wanted.cursor or paging.LAST_ROW))
+        query = query.order_by(TaskRow.id.desc())
+    found = tasks.read(query.limit(PAGE_SIZE + 1))
     return paging.page_of(found, PAGE_SIZE, newer=wanted.cursor)
 
 
@@ -96,25 +98,21 @@ def revise(actor: Actor, key: str, revision: Revision) -> Saved:
 
 def cancel_import(actor: Actor, key: str, import_id: int) -> tuple[int, int]:
     """Cancel an import's drafts. Returns their number, and that of tasks already on their way."""
-    of_import, scope = "task WHERE project_id = ? AND import_id = ?", (actor.project_id, import_id)
+    of_import = tasks.where(actor.project_id, TaskRow.import_id == import_id)
+    its_drafts = of_import.where(TaskRow.status == DRAFT)
 
     def cancel_some(tx: Write) -> int:
         # Held ones first: only an admin may cancel those, and a refusal must change nothing.
-        held = tasks.select(f"{of_import} AND status = ? AND held LIMIT 100", *scope, DRAFT)
-        sql = f"{of_import} AND status = ? LIMIT {CANCELED_AT_ONCE}"
-        return len(drafts.cancel_all(tx, held or tasks.select(sql, *scope, DRAFT)))
-
-    def count(condition: str, status: str) -> int:
-        sql = f"SELECT count(*) FROM {of_import} AND status {condition} ?"
-        return int(database.value(sql, *scope, status))
+        held = tasks.read(its_drafts.where(TaskRow.held).limit(100))
+        return len(drafts.cancel_all(tx, held or tasks.read(its_drafts.limit(CANCELED_AT_ONCE))))
 
     def finish(tx: Write) -> tuple[int, int]:
-        rest = tasks.select(f"{of_import} AND status = ?", *scope, DRAFT)
-        return canceled + len(drafts.cancel_all(tx, rest)), count("<>", CANCELED)
+        rest = drafts.cancel_all(tx, tasks.read(its_drafts))
+        return canceled + len(rest), of_import.where(TaskRow.status != CANCELED).count()
 
     # The last write takes the key, so that sending again finishes what was interrupted.
     replay, canceled = Replay("import.cancel", key, import_id), 0
-    while not replay.earlier(actor) and count("=", DRAFT) > CANCELED_AT_ONCE:
+    while not replay.earlier(actor) and its_drafts.count() > CANCELED_AT_ONCE:
         with write(actor, Role.CLERK) as tx:
             canceled += cancel_some(tx)
         database.let_others_write()

@@ -1,7 +1,7 @@
 """Sales: what was sold, as against the tasks that try to buy it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
@@ -138,6 +138,18 @@ def update(sale_ids: Iterable[int], **columns: Any) -> None:
             earnings.follow(some)
 
 
+def set_wordings(by_sale: Mapping[int, list[Wording]]) -> None:
+    rows = [(wordings.dump(listed), sale_id) for sale_id, listed in by_sale.items()]
+    database.execute_many("UPDATE sale SET wordings = ? WHERE id = ?", rows)
+
+
+def set_figures(by_sale: Mapping[int, Sequence[int | None]]) -> None:
+    """Give each sale a quantity and an amount."""
+    rows = [(quantity, amount, sale_id) for sale_id, (quantity, amount) in by_sale.items()]
+    database.execute_many("UPDATE sale SET quantity = ?, amount = ? WHERE id = ?", rows)
+    earnings.follow(by_sale)
+
+
 def under(project_id: int, keys: Collection[int], after: int = 0) -> set[int]:
     """The sales that are stored under any of the keys."""
     sql = "SELECT sale_id FROM sale_key WHERE project_id = ? AND sale_id > ? AND key IN ({})"
@@ -176,10 +188,8 @@ def remember_addresses(erasing: Sequence[Task]) -> None:
             typed = sale.listed[-1]._replace(address=typed.address)
         if typed.address and typed not in sale.listed:
             sale.listed.append(typed)
-            grown[sale.id] = wordings.dump(sale.listed)
-    database.execute_many(
-        "UPDATE sale SET wordings = ? WHERE id = ?", [(new, id_) for id_, new in grown.items()]
-    )
+            grown[sale.id] = sale.listed
+    set_wordings(grown)
 
 
 def meant_by(sale: Known, loaded: dict[int, Known]) -> Known:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
+from peewee import SQL, ModelSelect, fn
+
 from models import database, threads
 from models.access.actors import Actor, Role
 from models.access.writing import write
@@ -11,11 +13,10 @@ from models.errors import Conflict, Problem, Unavailable
 from models.tasks import drafts, tasks
 from models.tasks.fields import Draft
 from models.tasks.states import DRAFT
+from models.tasks.tables import TaskRow
 from models.tasks.tasks import Task
 
 AT_ONCE = 500
-
-_WITH_LINK = "task WHERE project_id = ? AND goods_url = ? AND goods_url <> '' AND status = ?"
 
 
 class Resolved(NamedTuple):
@@ -30,7 +31,7 @@ class Resolved(NamedTuple):
 
 def resolve(project_id: int, revised: dict[Task, Draft]) -> list[Resolved]:
     """Add to `revised` as many such drafts as one write should take. `finish` does the others."""
-    last_row = database.value("SELECT max(id) FROM task")
+    last_row = TaskRow.select(fn.MAX(TaskRow.id)).scalar()
     links: dict[str, Resolved] = {}
     for task, new in revised.items():
         given = Resolved(task.goods_url, new.goods_id, new.marketplace, last_row)
@@ -39,7 +40,7 @@ def resolve(project_id: int, revised: dict[Task, Draft]) -> list[Resolved]:
             raise Conflict("invalid_fields", [problem])
     room = AT_ONCE
     for each in links.values():
-        found = tasks.select(f"{_WITH_LINK} LIMIT ?", project_id, each.link, DRAFT, room)
+        found = tasks.read(_drafts_with(project_id, each.link).limit(room))
         room -= len(found)
         for task in (*revised, *found):
             if (new := revised.get(task, task.draft)).goods_url == each.link:
@@ -51,16 +52,21 @@ def finish(actor: Actor, links: Iterable[Resolved]) -> tuple[int, int]:
     """Returns how many more drafts took an ID, and how many keep their link and stay incomplete."""
     changed = left = 0
     for each in links:
-        scope = (actor.project_id, each.link, DRAFT, each.last_row)
-        rows = [row for (row,) in database.rows(f"SELECT id FROM {_WITH_LINK} AND id <= ?", *scope)]
+        waiting = _drafts_with(actor.project_id, each.link).where(TaskRow.id <= each.last_row)
+        rows = list(waiting.select(TaskRow.id).scalars())
         if not rows:
             continue
         with suppress(Unavailable), threads.aside():
             for start in range(0, len(rows), AT_ONCE):
                 database.let_others_write()
                 changed += _give(actor, each, rows[start : start + AT_ONCE])
-        left += database.value(f"SELECT count(*) FROM {_WITH_LINK} AND id <= ?", *scope)
+        left += waiting.count()
     return changed, left
+
+
+def _drafts_with(project_id: int, link: str) -> "ModelSelect[TaskRow]":
+    has_link = TaskRow.goods_url != SQL("''")  # The condition of the partial index.
+    return tasks.where(project_id, has_link, TaskRow.goods_url == link, TaskRow.status == DRAFT)
 
 
 def _give(actor: Actor, resolved: Resolved, rows: list[int]) -> int:

@@ -59,7 +59,7 @@ class CanceledLine(Table):
 
 
 class TaskRow(Numbered):
-    """For joins and counts. Code that handles a task has a `Task`, and writes through `store`."""
+    """For queries. Code that handles a task has a `Task`, and writes through `store`."""
 
     project = ForeignKeyField(Project)
     project_id: int

@@ -4,12 +4,15 @@ from collections.abc import Collection, Iterable
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from peewee import ModelSelect
+
 from models import clock, database, money
 from models.access import task_ids
 from models.errors import NotFound, Problem
 from models.tasks import customers, fields, goods
 from models.tasks.fields import Draft
 from models.tasks.states import Status
+from models.tasks.tables import Sale, TaskRow
 
 CUSTOMER_CANCELED, SALE_CHANGED = "customer_canceled", "sale_changed"
 
@@ -86,6 +89,9 @@ COLUMNS = ", ".join(
     [f"task.{name}" for name in STORED]
     + [f"(SELECT {name} FROM sale WHERE sale.id = task.sale_id)" for name in _OF_SALE.values()]
 )
+_FIELDS = [getattr(TaskRow, name) for name in STORED] + [
+    Sale.select(getattr(Sale, name)).where(Sale.id == TaskRow.sale) for name in _OF_SALE.values()
+]
 
 
 def because(reason: str, words: str = "", price_seen: money.Fen | None = None) -> dict[str, Any]:
@@ -101,8 +107,17 @@ def held_beside(earlier: Task, doubt: str) -> dict[str, Any]:
     return {"held": True, **because(doubt, earlier.task_id)}
 
 
+def where(project_id: int, *conditions: Any) -> "ModelSelect[TaskRow]":
+    return TaskRow.select().where(TaskRow.project == project_id, *conditions)
+
+
+def read(query: "ModelSelect[TaskRow]") -> list[Task]:
+    """The tasks that a query on `TaskRow` finds."""
+    return customers.screened(list(map(Task._make, database.tuples(query.select(*_FIELDS)))))
+
+
 def select(clauses: str, *params: Any) -> list[Task]:
-    """The tasks that `SELECT … FROM <clauses>` finds."""
+    """Like `read`, from `SELECT … FROM <clauses>`, for where building a query is too slow."""
     found = list(map(Task._make, database.rows(f"SELECT {COLUMNS} FROM {clauses}", *params)))
     return customers.screened(found)
 
@@ -135,12 +150,6 @@ def having(column: str, values: Collection[Any], project_id: int | None = None) 
     scope, params = ("", []) if project_id is None else ("project_id = ? AND", [project_id])
     sql = f"SELECT {COLUMNS} FROM task WHERE {scope} {column} IN ({{}})"
     return customers.screened(sorted(map(Task._make, database.rows_among(sql, values, *params))))
-
-
-def warned(project_id: int, limit: int = 1000) -> list[Task]:
-    """The newest tasks whose sale changed after the fence, until someone has dealt with it."""
-    clauses = "task WHERE project_id = ? AND warnings <> '' ORDER BY id DESC LIMIT ?"
-    return select(clauses, project_id, limit)
 
 
 def status_counts(project_id: int) -> dict[str, int]:

@@ -2,15 +2,20 @@
 
 from collections.abc import Collection, Iterable
 
+from peewee import SQL, fn
+
 from models import database
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_once
-from models.tasks import listing, store
+from models.tasks import listing, store, tasks
 from models.tasks.states import DRAFT
-from models.tasks.tables import Trouble
+from models.tasks.tables import TaskRow, Trouble
 from models.tasks.tasks import Task
 
 KINDS = ("sold_out", "delisted", "price_too_high")
+
+# Written as its partial index is, without a parameter, or the index would go unused.
+HELD_UP = TaskRow.trouble != SQL("''")
 
 Goods = tuple[str, str]  # The marketplace and the id.
 
@@ -23,11 +28,9 @@ def of(project_id: int, goods: Collection[Goods]) -> dict[Goods, Trouble]:
 
 def holding_up(project_id: int) -> dict[Trouble, int]:
     """The troubles that drafts are waiting on, each with the number of those drafts."""
-    rows = database.rows(
-        """SELECT marketplace, goods_id, count(*) FROM task
-           WHERE project_id = ? AND trouble <> '' GROUP BY marketplace, goods_id ORDER BY 3 DESC""",
-        project_id,
-    )
+    goods, count = (TaskRow.marketplace, TaskRow.goods_id), fn.COUNT(TaskRow.id)
+    held_up = tasks.where(project_id, HELD_UP).select(*goods, count)
+    rows = database.tuples(held_up.group_by(*goods).order_by(count.desc()))
     found = of(project_id, {(marketplace, goods_id) for marketplace, goods_id, _ in rows})
     return {found[marketplace, goods_id]: drafts for marketplace, goods_id, drafts in rows}
 
