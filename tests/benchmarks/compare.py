@@ -77,16 +77,16 @@ def beside_peers(ours, peers, source, seed, rounds, with_phone):
                     require(shown == expected[label], f"{target.name}: wrong rows for {label}")
             for target in _rotated(targets, turn):
                 _authorize(target, range(ours.size - BATCH + 1, ours.size + 1), times[target])
-        rates = [[_requests_a_second(target) for target in targets] for _ in range(3)]
+        without = stack.enter_context(SideBySide(ours.folder, ours.size).running())
+        rates = [[_requests_a_second(each) for each in (*targets, without)] for _ in range(3)]
         sizes = [_memory(target.pid) for target in targets]
         if with_phone:
             phone.visit(targets, times)
-    with SideBySide(ours.folder, ours.size).running() as without:
-        side_by_side = statistics.median(_requests_a_second(without) for _ in range(3))
 
     print(f"{ours.size:,} tasks, {rounds} rounds, SQLite {sqlite3.sqlite_version}")
     print_times({target.name: times[target] for target in targets})
-    ours_rate, *theirs = medians = [statistics.median(rate) for rate in zip(*rates, strict=True)]
+    *medians, side_by_side = [statistics.median(rate) for rate in zip(*rates, strict=True)]
+    ours_rate, *theirs = medians
     cells = [f"{rate:.0f}" for rate in medians]
     _line(f"requests/s, {CLIENTS} clients", cells, f"{ours_rate / max(theirs):.1f}")
     _line("  without OneAtATime", [f"{side_by_side:.0f}"])

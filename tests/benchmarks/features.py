@@ -76,7 +76,12 @@ def read(day):
 def authorize(day):
     draft = GOODS | {"goods": GOODS["goods_id"], "total_price_cap": "19.90"}
     for _ in range(100):
-        day.post("create a draft", "/tasks", draft | {"create_key": key()}, expect=302)
+        day.post(
+            "create a draft",
+            "/tasks",
+            draft | {"create_key": key(), "reference": key()},
+            expect=302,
+        )
     page = day.get("GET /tasks, 100 drafts", "/tasks?per_page=100")
     ticks = {"task": re.findall('name="task" value="([^"]+)"', page)}
     day.post("summary of 100", "/selection", ticks, FRAGMENT)
