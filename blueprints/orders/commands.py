@@ -44,11 +44,11 @@ def shipments_(file: Path, again: int | None, username: str, project: str) -> No
     def content() -> Iterator[bytes]:
         # Only once FILE is open, so that a wrong path uses up no parcel.
         nonlocal made
+        audit.record_export(actor, file.name)
         if not made and waiting.to_file(actor.project_id).exists():
             made = shipments.make(actor, str(uuid.uuid4()))
         yield from layout.fill(shipments.rows(made) if made else (), format_)
 
-    audit.record_export(actor, file.name)
     cli.save(file, content())
     if made:
         click.echo(f"Wrote shipments file {made.id} to {file}. Parcels in it: {made.parcels}.")

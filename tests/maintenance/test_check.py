@@ -213,7 +213,7 @@ def test_what_a_clock_set_a_year_ahead_left_is_repaired(shop, time_machine):
 
     refused = shop.command("check")
     assert refused.exit_code == 1
-    assert "3 in task, 1 in batch, 1 in attempt" in refused.stderr
+    assert "3 in task, 2 in sale, 1 in batch, 1 in attempt" in refused.stderr
     log = shop.contents()["audit_event"]
     repaired = shop.command("check", "--repair")
     assert repaired.exit_code == 0
