@@ -32,6 +32,16 @@ def page_of(found: Sequence[Item], size: int, newer: int | None = None) -> Page[
     return Page(found[:size], newer, found[size - 1].id if len(found) > size else None)
 
 
+def newest(query: Any, size: int, before: int | None) -> Any:
+    """Narrow a peewee query to the rows that `page_of` wants, newest first."""
+    row = query.model.id
+    return query.where(row < (before or LAST_ROW)).order_by(row.desc()).limit(size + 1)
+
+
+def newest_page(query: Any, size: int, before: int | None) -> Page[Any]:
+    return page_of(list(newest(query, size, before)), size, newer=before)
+
+
 def row_id(typed: str) -> int:
     """A row id or a version. Our own links and hidden fields carry these; nobody types them."""
     if not re.fullmatch("[0-9]{1,18}", typed):

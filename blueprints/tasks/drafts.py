@@ -13,7 +13,7 @@ from blueprints.web.links import url_with
 from blueprints.web.rendering import else_show
 from models.access.actors import Role
 from models.errors import Invalid, Malformed
-from models.products import sources
+from models.products import remembering
 from models.rules import parse_fields
 from models.tasks import drafts, grid, listing, selection, tasks
 from models.tasks.tasks import Task
@@ -40,7 +40,7 @@ def index() -> ResponseReturnValue:
         page=page,
         rows=_refused_rows() or page.items,
         ticked=_ids("task"),
-        lessons=sources.worth_remembering(tasks.by_ids(g.actor.project_id, completed)),
+        lessons=remembering.worth_remembering(tasks.by_ids(g.actor.project_id, completed)),
         wanted=wanted,
         kept=KEPT,
         cursor=cursor,
@@ -102,7 +102,7 @@ def stop() -> ResponseReturnValue:
 @else_show(index)
 def remember() -> ResponseReturnValue:
     completed = request.form.getlist("completed")[: selection.MOST]
-    saved = sources.remember(g.actor, forms.key(), completed)
+    saved = remembering.remember(g.actor, forms.key(), completed)
     words = _(
         "Products that remember their source: %(products)s. Other drafts filled in: %(drafts)s.",
         **saved._asdict(),

@@ -10,7 +10,7 @@ from blueprints.web.rendering import else_show
 from models.access.actors import Role
 from models.buying import attempts, authorizations
 from models.orders import flags, orders
-from models.products import sources
+from models.products import remembering
 from models.tasks import drafts, fields, history, tasks
 from models.tasks.tables import Sale
 
@@ -77,7 +77,10 @@ def update(task_id: str) -> ResponseReturnValue:
     draft = fields.parse_draft(request.form)
     drafts.edit(g.actor, forms.key(), task_id, forms.number("version"), draft)
     said = _("Draft %(task)s was saved.", task=task_id)
-    if "remember" in request.form and sources.remember(g.actor, forms.key(), [task_id]).products:
+    if (
+        "remember" in request.form
+        and remembering.remember(g.actor, forms.key(), [task_id]).products
+    ):
         said = _("Draft %(task)s was saved, and its product remembers this source.", task=task_id)
     flash(said)
     return redirect(url_for(".show", task_id=task_id))

@@ -9,7 +9,7 @@ from models.errors import Forbidden, NotFound, NotSignedIn
 
 
 class Role(StrEnum):
-    """A buyer only buys and a viewer only reads. The others may do all that those before may."""
+    """A buyer only buys and a viewer only reads. From clerk up, a role includes all before it."""
 
     BUYER = "buyer"
     VIEWER = "viewer"

@@ -115,7 +115,7 @@ def record(actor: Actor, action: str, outcome: str = "allowed", **details: Any) 
 
 
 def record_export(actor: Actor, name: str, size: int | None = None) -> None:
-    """Before the file leaves. Its filter is left out, since a search may be a phone number."""
+    """Record an export before it is sent, without its filter, which may be a phone number."""
     record(actor, "file.exported", exported=name, bytes=size)
 
 

@@ -27,11 +27,8 @@ def get(project_id: int, batch_id: int) -> Batch:
 
 
 def page(project_id: int, before: int | None) -> Page[Batch]:
-    older = Batch.select().where(
-        Batch.project_id == project_id, Batch.id < (before or paging.LAST_ROW)
-    )
-    found = list(older.order_by(Batch.id.desc()).limit(PAGE_SIZE + 1))
-    return paging.page_of(found, PAGE_SIZE, newer=before)
+    ours = Batch.select().where(Batch.project == project_id)
+    return paging.newest_page(ours, PAGE_SIZE, before)
 
 
 def progress(batches: Sequence[Batch]) -> dict[int, dict[str, int]]:

@@ -9,7 +9,7 @@ from models.money import Fen
 
 def left(project_id: int, now: clock.Instant) -> Fen | None:
     """What may still be authorized today, or None if the project has no budget."""
-    # Plain SQL, here and below, as it runs for every page of the table and every tick.
+    # Plain SQL, here and below, as it runs for the table, for each box ticked, and for Start.
     budget: Fen | None = database.value("SELECT daily_budget FROM project WHERE id = ?", project_id)
     return None if budget is None else budget - used(project_id, now)
 

@@ -1,4 +1,4 @@
-"""What a buyer sees on the marketplace's checkout page, held against what was authorized."""
+"""What a buyer sees on the marketplace's checkout page, compared with what was authorized."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

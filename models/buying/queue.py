@@ -41,7 +41,7 @@ def _free(tx: Write) -> "ModelSelect[Authorization]":
 
 
 def _attempts(condition: Expression) -> "ModelSelect[Attempt]":
-    """Those of the outer query's authorization. They are indexed by task."""
+    """Attempts at the outer query's authorization, found through the index on their task."""
     return Attempt.select(Attempt.id).where(
         Attempt.task == Authorization.task, Attempt.authorization == Authorization.id, condition
     )

@@ -1,4 +1,4 @@
-"""What one buyer finds out about some goods, no other buyer has to."""
+"""Marking goods as sold out, delisted or too dear, so that no other buyer is sent to them."""
 
 from models import money
 from models.access.writing import Write

@@ -49,9 +49,7 @@ def page(project_id: int, task_id: str | None, before: int | None) -> Page[Run]:
     scope = Run.project == project_id
     if task_id:
         scope = Run.task == CommandTask.get(project_id=project_id, task_id=task_id).id
-    older = Run.select().where(scope, Run.id < (before or paging.LAST_ROW))
-    found = list(older.order_by(Run.id.desc()).limit(PAGE_SIZE + 1))
-    return paging.page_of(found, PAGE_SIZE, newer=before)
+    return paging.newest_page(Run.select().where(scope), PAGE_SIZE, before)
 
 
 def latest(project_id: int, task_ids: Sequence[str]) -> dict[str, Run]:

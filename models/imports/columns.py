@@ -71,7 +71,7 @@ def remember(tx: Write, layout: Layout) -> None:
 
 
 def _memory(columns: list[Column]) -> tuple[str, list[Column]]:
-    """The headed columns in an order, and under a key, that their places do not change."""
+    """The headed columns, sorted, and a key for them. Moving a column changes neither."""
     headed = sorted((column for column in columns if column.heading), key=lambda c: c.plain)
     return digest([column.plain for column in headed]), headed
 

@@ -1,4 +1,4 @@
-"""Totals and signature lines, which stand among the rows and are none."""
+"""Totals and signature lines, which stand among a table's rows but are not data."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence

@@ -27,9 +27,8 @@ class Held(NamedTuple):
 
 
 def page(project_id: int, before: int | None) -> Page[Held]:
-    older = TaskRow.id < (before or paging.LAST_ROW)
-    query = tasks.where(project_id, TaskRow.status == DRAFT, TaskRow.held, older)
-    found = tasks.read(query.order_by(TaskRow.id.desc()).limit(selection.MOST + 1))
+    query = tasks.where(project_id, TaskRow.status == DRAFT, TaskRow.held)
+    found = tasks.read(paging.newest(query, selection.MOST, before))
     beside = {
         task: Held(task.id, task, earlier.task, (own.sold_variant, earlier.sold_variant))
         for task, (own, earlier) in _doubted(found).items()

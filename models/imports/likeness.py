@@ -41,7 +41,7 @@ def had_fewer_columns(offer: Offer, sale: sales.Known) -> bool:
     """The row has all of the sale's address, and a reference or more of an address besides."""
     row, first = offer.wording, sale.wordings[0]
     has_more = row.reference or all(each.address != row.address for each in sale.wordings)
-    # A sold variant cannot be held against the supplier's words.
+    # A sold variant cannot be compared with the supplier's words.
     is_other_wording = offer.sold.sold_variant and not sale.sold_variant
     return (
         bool(has_more and (is_other_wording or _agree(row.rough_variant, first.rough_variant)))

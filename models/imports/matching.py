@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice, product
 
 from models import clock, database
-from models.imports import cancellations, likeness, whole_orders
+from models.imports import cancellations, likeness, running_lists, whole_orders
 from models.imports.likeness import Likeness
 from models.imports.offers import BUY, CANCEL, SKIP, Offer
 from models.tasks import sales, tasks, wordings
@@ -19,12 +19,11 @@ from models.tasks.tables import Sale
 from models.tasks.tasks import Task
 from models.tasks.wordings import Wording
 
-# These bounds keep an import's cost apart from the size of the table. None limits a known row.
+# These keep an import's cost from growing with the table. No known row is missed through them.
 _COMPARED_WITH_A_ROW = 200
 _NEWEST_SALES = 1000
 _SALES_OF_A_YEAR = 100_000
 _A_SEASON = 90 * clock.DAY
-_ROWS_TO_A_WAREHOUSE = 3
 
 
 @dataclass(eq=False, slots=True)
@@ -35,7 +34,7 @@ class Match:
     is_close: bool = True  # More than the reference is alike.
     task: Task | None = None  # The one that a row of our own export names.
     repeats: "Match | None" = None  # A row of the same file that has the same line.
-    is_perhaps_canceled: bool = False  # An earlier file said so, or a row with no line number.
+    is_perhaps_canceled: bool = False  # By an earlier file, or by a row with no line number.
     lines: "list[Match]" = field(default_factory=list)  # If the row is about a whole order.
 
 
@@ -80,7 +79,7 @@ class Matcher:
         return sale if sale and sale.living and sale.id not in self._taken else None
 
     def address_of(self, offer: Offer) -> str:
-        """The one that another line of its order has."""
+        """The address that another line of its order has."""
         others = self._orders.get(offer.wording.reference, ())
         return next((sale.task.ship_to for sale in others if sale.task.ship_to), "")
 
@@ -225,8 +224,10 @@ class Matcher:
             for sale in self.sales.values()
             if sale.listed_in and sale.id not in self._taken and not sale.task.reference
         ]
-        warehouses = self._warehouses(free)
-        lists |= self._lists_edited_throughout(free, warehouses)
+        rows = [match.offer.wording for match in self.matches]
+        unpaired = [match.offer.wording for match in self._left]
+        warehouses = running_lists.warehouses_of(rows, free)
+        lists |= running_lists.edited_throughout(unpaired, len(rows), free, warehouses)
         missing = [sale for sale in free if sale.listed_in in lists]
         self._pair(likeness.same_row_edited(warehouses), missing)
         # Finished rows leave the top of a list, and other customers join at its foot.
@@ -237,24 +238,3 @@ class Matcher:
             )
             self._left = [match for match in self._left if match.offer.row < known[-1].offer.row]
         self._pair(likeness.SAME_BUT_THE_ADDRESS, missing)
-
-    def _warehouses(self, earlier: Sequence[Known]) -> set[str]:
-        """Addresses that say nothing about whose order a row is."""
-        here = Counter(match.offer.wording.address for match in self.matches)
-        there = Counter(sale.wordings[0].address for sale in earlier)
-        shared = {
-            address for address, rows in (here | there).items() if rows >= _ROWS_TO_A_WAREHOUSE
-        }
-        return {"", *shared, *(here if len(here) == 1 < len(self.matches) else ())}
-
-    def _lists_edited_throughout(self, earlier: Sequence[Known], warehouses: set[str]) -> set[int]:
-        """One customer may well order again. Two from the same list mean that this is that list."""
-        lists_by_key = defaultdict(set)
-        for sale in earlier:
-            for key in likeness.customer_keys(sale.wordings[0], warehouses):
-                lists_by_key[key].add(sale.listed_in or 0)
-        rows: Counter[int] = Counter()
-        for match in self._left:
-            keys = likeness.customer_keys(match.offer.wording, warehouses)
-            rows.update({each for key in keys for each in lists_by_key.get(key, ())})
-        return {each for each, count in rows.items() if count >= min(2, len(self.matches))}

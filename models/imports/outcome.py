@@ -158,7 +158,7 @@ class Outcome:
         return about(offer, Kind.KNOWN, "duplicate", sale)
 
     def _note_variant(self, offer: Offer, sale: Known) -> None:
-        """Or else a change of its source would give the draft its old variant again."""
+        """Store the sale's new variant, or a change of source would bring the old one back."""
         variant_id = sale.variant_id
         if named := _named(offer):
             entry, variant = self.work.catalog.find(named)

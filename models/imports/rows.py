@@ -63,7 +63,7 @@ class Reader:
                 typed[meaning] = max(typed[meaning], text, key=len)
 
     def _as_marked(self, row: Row, index: int, meaning: str) -> str:
-        """The cell, as what the sheet says beside its text changes it."""
+        """The cell's text, corrected by what else the sheet says about the cell."""
         place, cell = (row.number, index), row.cells[index]
         if meaning in footers.AMOUNTS and place in self._sheet.merged:
             row.cells[index] = Flawed(cell, "merged_amount")

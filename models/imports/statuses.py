@@ -21,7 +21,7 @@ class Status(NamedTuple):
     meaning: str  # Of its column. 已关闭 ends an order, but as an after-sales status, a refund.
     value: str
     action: str  # Blank until the user says.
-    answered: bool  # Just now, and otherwise than was known.
+    answered: bool  # The user has just given it another action than it had.
 
     @property
     def key(self) -> str:

@@ -81,7 +81,7 @@ class Work:
         self._insert(tx, import_id, later)
 
     def touched_sales(self) -> set[int]:
-        """Those for which it matters how far their buying has come."""
+        """The sales whose outcome depends on how far their buying has come."""
         earlier = (task for each in self.additions if (task := each.beside or each.after))
         changed = (*self.filled, *self.amended, *self.held, *self.needless, *earlier)
         return {*self.canceled_sales, *(task.sale_id for task in changed)}

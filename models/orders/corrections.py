@@ -18,7 +18,7 @@ from models.tasks.tasks import Task
 def correct(
     actor: Actor, key: str, order_id: int, version: int, stated: OrderDetails, payment: OrderStatus
 ) -> None:
-    """Say how an order really is. That is a fact, so a twin is held rather than in the way."""
+    """Say how an order really is. A twin is then held, and is no reason to refuse."""
 
     def change(tx: Write) -> None:
         [order] = orders.as_seen(tx.project_id, {str(order_id): version})

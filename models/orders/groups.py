@@ -1,4 +1,4 @@
-"""Each buyer's unpaid orders, to hold against that buyer's account on the marketplace."""
+"""Each buyer's unpaid orders, to compare with that buyer's account on the marketplace."""
 
 from collections import Counter
 from typing import NamedTuple

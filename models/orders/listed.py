@@ -27,7 +27,7 @@ class Progress(StrEnum):
     PAID = "paid"
     SHIPPED = "shipped"
     REFUND_ASKED = "refund_asked"
-    PART_REFUNDED = "part_refunded"  # Or in whole: only an amount can tell.
+    PART_REFUNDED = "part_refunded"  # Perhaps all of it: only an amount can tell.
     REFUNDED = "refunded"
 
 

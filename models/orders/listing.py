@@ -83,17 +83,13 @@ def in_doubt(project_id: int, wanted: Filter) -> Page[Order]:
 
 def warned(project_id: int, wanted: Filter) -> Page[Task]:
     """Newest first. A task may be here before its order has been reported."""
-    older = waiting.warned(project_id).where(TaskRow.id < (wanted.after or paging.LAST_ROW))
-    rows = older.select(TaskRow.id).order_by(TaskRow.id.desc()).limit(PAGE_SIZE + 1)
-    found = tasks.by_rows([row.id for row in rows])[::-1]
+    found = tasks.read(paging.newest(waiting.warned(project_id), PAGE_SIZE, wanted.after))
     return paging.page_of(found, PAGE_SIZE, newer=wanted.after)
 
 
 def every(project_id: int, wanted: Filter) -> Page[Order]:
     """Newest first."""
-    query = waiting.where(project_id, NOT_MERGED, Order.id < (wanted.after or paging.LAST_ROW))
-    found = list(query.order_by(Order.id.desc()).limit(PAGE_SIZE + 1))
-    return paging.page_of(found, PAGE_SIZE, newer=wanted.after)
+    return paging.newest_page(waiting.where(project_id, NOT_MERGED), PAGE_SIZE, wanted.after)
 
 
 def search(project_id: int, keyword: str) -> Found:

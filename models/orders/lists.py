@@ -1,4 +1,4 @@
-"""Holding the marketplace's own list against our orders, by order number."""
+"""Comparing the marketplace's own list with our orders, by order number."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

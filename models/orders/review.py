@@ -88,7 +88,7 @@ def _settle_as_ordered(tx: Write, task: Task, stated: OrderDetails, another: boo
         buyer = attempt.buyer if attempt else tx.actor.name
         orders.add(tx, task, stated, task.total_price_cap or 0, buyer, unexpected=False)
         changes = details.as_changes(stated)
-    if task.held:  # With an order of its own, it is no earlier sale in other words.
+    if task.held:  # It has an order of its own, so it does not repeat an earlier sale.
         sales.update([task.sale_id], doubt=None)
     its_orders = orders.of_task(task.id)
     columns = {"order_numbers": orders.numbers(its_orders), "held": False, **tasks.NO_REASON}

@@ -44,11 +44,8 @@ def get(project_id: int, file_id: int) -> ShipmentsFile:
 
 def page(project_id: int, before: int | None) -> Page[ShipmentsFile]:
     """Newest first."""
-    older = ShipmentsFile.select().where(
-        ShipmentsFile.project == project_id, ShipmentsFile.id < (before or paging.LAST_ROW)
-    )
-    found = list(older.order_by(ShipmentsFile.id.desc()).limit(PAGE_SIZE + 1))
-    return paging.page_of(found, PAGE_SIZE, newer=before)
+    ours = ShipmentsFile.select().where(ShipmentsFile.project == project_id)
+    return paging.newest_page(ours, PAGE_SIZE, before)
 
 
 def unnamed_carriers(project_id: int, file: ShipmentsFile) -> list[str]:

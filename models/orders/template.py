@@ -67,7 +67,7 @@ class Template:
 
     def _row(self, shipment: Shipment) -> list[str]:
         values = shipment._asdict() | {"carrier": self.carrier(shipment.carrier)}
-        if "reference" not in self.meanings:  # Platforms number an only line as its order.
+        if "reference" not in self.meanings:  # An order's only line has the order's number.
             values["line"] = shipment.line or shipment.reference
         return [values.get(meaning, "") for meaning in self.meanings]
 

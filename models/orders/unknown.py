@@ -36,9 +36,7 @@ def numbered(project_id: int, order_numbers: Collection[str]) -> dict[str, Unkno
 
 def page(project_id: int, after: int | None, size: int = PAGE_SIZE) -> Page[UnknownOrder]:
     """The open ones, newest first."""
-    older = waiting.unknown(project_id).where(UnknownOrder.id < (after or paging.LAST_ROW))
-    found = list(older.order_by(UnknownOrder.id.desc()).limit(size + 1))
-    return paging.page_of(found, size, newer=after)
+    return paging.newest_page(waiting.unknown(project_id), size, after)
 
 
 def as_listed(stored: UnknownOrder) -> Listed:

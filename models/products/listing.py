@@ -53,10 +53,9 @@ def page(project_id: int, keyword: str, before: int | None, size: int = PAGE_SIZ
     """Newest first. The keyword is looked for in titles, listings and SKUs."""
     found = Product.select(Product.id).where(
         Product.project == project_id,
-        Product.id < (before or paging.LAST_ROW),
         *(Product.search_text.contains(word) for word in search.words(keyword)),
     )
-    ids = list(found.order_by(Product.id.desc()).limit(size + 1).scalars())
+    ids = list(paging.newest(found, size, before).scalars())
     entries = catalog.entries(ids)
     return paging.page_of([entries[id_] for id_ in ids], size, newer=before)
 

@@ -1,7 +1,6 @@
 """Giving products their sources. Each change is audited, and offered to the product's drafts."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from peewee import chunked
@@ -14,8 +13,7 @@ from models.products import catalog, filling, terms, typed
 from models.products.catalog import Entry
 from models.products.tables import Product, Source
 from models.products.terms import Terms
-from models.tasks import fields, tasks, troubles
-from models.tasks.states import DRAFT
+from models.tasks import troubles
 from models.tasks.tasks import Task
 
 _STORED = ("marketplace", "goods_id", *terms.SHARED, "options", "overrides")
@@ -63,7 +61,7 @@ def save(
         return replace(tx, "source.saved", sources, update_drafts)
 
     request = (sorted(versions.items()), typed.among(form), spare, update_drafts)
-    return _once(actor, Replay("source.save", key, request), change, versions)
+    return write_and_fill(actor, Replay("source.save", key, request), change, versions)
 
 
 def switch(actor: Actor, key: str, product_id: int, version: int, update_drafts: bool) -> Saved:
@@ -77,7 +75,7 @@ def switch(actor: Actor, key: str, product_id: int, version: int, update_drafts:
         return replace(tx, "source.switched", {entry: (entry.spare, entry.source)}, update_drafts)
 
     replay = Replay("source.switch", key, (product_id, version, update_drafts))
-    return _once(actor, replay, change, [product_id])
+    return write_and_fill(actor, replay, change, [product_id])
 
 
 def update_drafts(actor: Actor, key: str, product_id: int, version: int) -> Saved:
@@ -88,24 +86,7 @@ def update_drafts(actor: Actor, key: str, product_id: int, version: int) -> Save
         _require_as_seen([entry], {product_id: version})
         return Saved(0, filling.fill(tx, {entry.id: entry}, lambda _task: True))
 
-    return _once(actor, Replay("source.update", key, (product_id, version)), change, [])
-
-
-def worth_remembering(drafts: Sequence[Task]) -> list[Task]:
-    """Those of the drafts that are complete, and say something that their source does not."""
-    return [task for task, *_ in _lessons(drafts)]
-
-
-def remember(actor: Actor, key: str, task_ids: Collection[str]) -> Saved:
-    """Make what was typed into complete drafts the terms of the variants that they were sold as."""
-
-    def change(tx: Write) -> Saved:
-        taught: dict[Entry, dict[int, Terms]] = defaultdict(dict)
-        for _task, entry, variant_id, its in _lessons(tasks.by_ids(tx.project_id, task_ids)):
-            taught[entry][variant_id] = its
-        return teach(tx, "source.remembered", taught, update_drafts=False)
-
-    return _once(actor, Replay("source.remember", key, sorted(task_ids)), change, [])
+    return write_and_fill(actor, Replay("source.update", key, (product_id, version)), change, [])
 
 
 def teach(
@@ -126,7 +107,7 @@ def replace(
     sources: Mapping[Entry, tuple[Source | None, Source | None]],
     update_drafts: bool,
 ) -> Saved:
-    """Give each product its source and its spare. `update_drafts` is for those of the old goods."""
+    """Set each product's source and spare. With `update_drafts`, drafts of the old goods follow."""
     if not sources:
         return Saved(0, 0)
     before = {entry.id: entry.terms for entry in sources}
@@ -152,10 +133,10 @@ def replace(
     return Saved(len(sources), drafts)
 
 
-def _once(
+def write_and_fill(
     actor: Actor, replay: Replay, change: Callable[[Write], Saved], products: Collection[int]
 ) -> Saved:
-    """If more drafts wait than one write takes, the rest are completed in further writes."""
+    """One write, and then as many more as it takes to complete the products' waiting drafts."""
     changed, drafts = write_once(actor, Role.CLERK, replay, change).result
     more = drafts
     while more == filling.AT_ONCE:
@@ -170,30 +151,6 @@ def _require_as_seen(entries: Collection[Entry], versions: Versions) -> None:
     if stale := [entry for entry in entries if entry.product.version != versions[entry.id]]:
         problems = [Problem("product_changed", {"product": entry.name}) for entry in stale]
         raise Conflict("products_changed", problems)
-
-
-def _lessons(some: Sequence[Task]) -> Iterator[tuple[Task, Entry, int, Terms]]:
-    drafts = [t for t in some if t.status == DRAFT and t.product_id and not fields.lacking(t.draft)]
-    entries, sold = catalog.entries({t.product_id or 0 for t in drafts}), filling.sold(drafts)
-    for task in drafts:
-        entry, (variant_id, quantity) = entries[task.product_id or 0], sold[task.sale_id]
-        if (known := entry.terms[variant_id]).applied(task.draft, quantity) != task.draft:
-            yield task, entry, variant_id, _terms_of(task, quantity, known)
-
-
-def _terms_of(task: Task, sold: int | None, before: Terms) -> Terms:
-    quantity, cap = task.quantity or 1, task.total_price_cap or 1
-    is_same = (task.marketplace, task.goods_id) == before[:2]
-    shipping = before.shipping if is_same and cap > (before.shipping or 0) else None
-    return Terms(
-        marketplace=task.marketplace,
-        goods_id=task.goods_id,
-        color=task.color,
-        size=task.size,
-        units=quantity // sold if sold and quantity % sold == 0 else 1,
-        unit_price_cap=-(-(cap - (shipping or 0)) // quantity),
-        shipping=shipping,
-    )
 
 
 def _values(source: Source | None) -> dict[str, Any]:

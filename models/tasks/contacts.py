@@ -35,5 +35,6 @@ def remove(tasks: Iterable[Task]) -> None:
 
 
 def is_known(project_id: int, contact: str) -> bool:
+    # Plain SQL, as it is part of the table's search.
     sql = "SELECT 1 FROM task_contact WHERE project_id = ? AND contact = ? LIMIT 1"
     return bool(database.value(sql, project_id, contact))

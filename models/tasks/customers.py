@@ -18,7 +18,7 @@ _hidden = ContextVar("hidden", default=False)
 
 
 def show_to(actor: Actor | None) -> None:
-    """Say for whom this thread reads tasks from now on. None is for the product itself."""
+    """Say for whom this thread reads tasks from now on. None is for buygate's own work."""
     _hidden.set(actor is not None and actor.role is Role.VIEWER)
 
 

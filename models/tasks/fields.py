@@ -107,7 +107,7 @@ def order_number(typed: str) -> str:
     return goods.refuse_rounded(text.line(_DASH_IN_A_NUMBER.sub("-", bare), 64))
 
 
-# A list repeats these values in row after row. Nothing about a customer is kept in memory so.
+# A list repeats these values in row after row. Nothing about a customer is cached.
 _repeating = lru_cache(maxsize=512)
 
 RULES: dict[str, Rule] = {

@@ -42,7 +42,7 @@ class Revision(NamedTuple):
     versions: Selection  # Of every draft below.
     rows: Mapping[str, Mapping[str, str]]  # Task id → the cells that were typed in.
     ticked: list[str]
-    shared: Mapping[str, str]  # For the ticked: fills their blanks, and replaces untyped caps.
+    shared: Mapping[str, str]  # For the ticked: fills blanks, and sets each cap not typed in.
     cancel: bool = False  # Whether to cancel the ticked.
 
 
@@ -53,7 +53,7 @@ class Saved(NamedTuple):
 
 
 def page(project_id: int, wanted: Filter) -> Page[Task]:
-    """Newest first. An import's are in the order of its file, so that a column of it fits."""
+    """Newest first. An import's are in the order of its file, so that its columns can be pasted."""
     if wanted.view == "all" and not wanted.import_id:
         among_all = listing.Filter(wanted.keyword, DRAFT, before=wanted.cursor)
         return listing.find(project_id, among_all).page
@@ -61,12 +61,10 @@ def page(project_id: int, wanted: Filter) -> Page[Task]:
     for word in search.words(wanted.keyword):
         query = query.where(Function(db.position, (TaskRow.search_text, word)) > 0)
     if wanted.import_id:
-        query = query.where(TaskRow.import_id == wanted.import_id)
-        query = query.where(TaskRow.id > (wanted.cursor or 0)).order_by(TaskRow.id)
+        rest = query.where(TaskRow.import_id == wanted.import_id, TaskRow.id > (wanted.cursor or 0))
+        found = tasks.read(rest.order_by(TaskRow.id).limit(PAGE_SIZE + 1))
     else:
-        query = query.where(TaskRow.id < (wanted.cursor or paging.LAST_ROW))
-        query = query.order_by(TaskRow.id.desc())
-    found = tasks.read(query.limit(PAGE_SIZE + 1))
+        found = tasks.read(paging.newest(query, PAGE_SIZE, wanted.cursor))
     return paging.page_of(found, PAGE_SIZE, newer=wanted.cursor)
 
 

@@ -76,7 +76,7 @@ class Known:
 
     @property
     def task(self) -> Task:
-        """The one that speaks for it: a live one, or else the last try."""
+        """Its live task, or else its last try."""
         return (self.living or self.tasks)[-1]
 
 

@@ -20,8 +20,8 @@ from models.errors import Conflict
 from models.tasks import contacts, customers, earnings, fields, sales, search
 from models.tasks.fields import Draft
 from models.tasks.states import CANCELED, DRAFT, TRANSITIONS
-from models.tasks.tables import Trouble
-from models.tasks.tasks import STORED, Task, because, held_beside, select
+from models.tasks.tables import TaskRow, Trouble
+from models.tasks.tasks import STORED, Task, because, held_beside, read, where
 
 _NAMED_IN_AUDIT = 5
 _NOT_IN_HISTORY = frozenset({"search_text", "blocked", "twin_allowed"})
@@ -196,12 +196,10 @@ def search_text_of(task: Task | Draft, sku: str = "") -> str:
 def apply_limits() -> None:
     """Bring `blocked` into line with the limits on a task, which a restart may have changed."""
     limits = installation.current().settings
+    is_over = TaskRow.quantity > limits.max_task_quantity
+    is_over |= TaskRow.total_price_cap > limits.max_task_total
     for project in Project.select():
-        suspects = select(
-            """task WHERE project_id = ? AND status = ?
-               AND (blocked OR quantity > ? OR total_price_cap > ?)""",
-            *(project.id, DRAFT, limits.max_task_quantity, limits.max_task_total),
-        )
+        suspects = read(where(project.id, TaskRow.status == DRAFT, TaskRow.blocked | is_over))
         wrong = [task for task in suspects if task.blocked != bool(task.obstacles())]
         for some in chunked(wrong, 1000):
             with database.locked():

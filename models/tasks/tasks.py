@@ -103,7 +103,7 @@ NO_REASON = because("")
 
 
 def held_beside(earlier: Task, doubt: str) -> dict[str, Any]:
-    """The columns of a draft that may be an earlier sale in other words."""
+    """The columns of a draft that may be an earlier sale, worded differently."""
     return {"held": True, **because(doubt, earlier.task_id)}
 
 
