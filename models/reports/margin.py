@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
-from peewee import JOIN, Select, chunked, fn
+from peewee import JOIN, Select, fn
 
 from models import clock, database, installation, paging
 from models.errors import Malformed, Problem
 from models.money import Fen
 from models.products.tables import Product, Variant
 from models.tasks.earnings import BLOCK, Figures, day_number
-from models.tasks.tables import Earning, EarningTotal, TaskRow
+from models.tasks.tables import EarningTotal
 from models.tasks.tasks import Task
 
 USUAL_DAYS = 14
@@ -101,13 +101,11 @@ def by_product(project_id: int, days: Days, most: int = paging.LAST_ROW) -> list
 
 def of_tasks(some: Iterable[Task]) -> dict[int, Fen | None]:
     """By task row. A sale's margin is on its last task alone, so that margins can be summed."""
-    last_task = TaskRow.select(fn.MAX(TaskRow.id)).where(TaskRow.sale == Earning.sale)
-    query = Earning.select(last_task, *_figures(Earning))
-    return {
-        task_row: Figures(*figures).margin
-        for ids in chunked({task.sale_id for task in some}, 1000)
-        for task_row, *figures in database.tuples(query.where(Earning.sale.in_(ids)))
-    }
+    # Plain SQL, as an export asks about every task, and peewee is slow with so many parameters.
+    sql = f"""SELECT (SELECT max(id) FROM task WHERE task.sale_id = earning.sale_id),
+        {", ".join(Figures._fields)} FROM earning WHERE sale_id IN ({{}})"""
+    rows = database.rows_among(sql, {task.sale_id for task in some})
+    return {task_row: Figures(*figures).margin for task_row, *figures in rows}
 
 
 def total(parts: Iterable[Figures]) -> Figures:
