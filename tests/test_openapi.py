@@ -48,6 +48,9 @@ def test_no_input_gives_a_500_or_an_answer_that_is_not_described(
         "device": {"Authorization": f"Bearer {device.token}"},
         "tasks": {"X-CSRFToken": owner.csrf_token},
     }[path.split("/")[1]]
+    headers["Accept-Encoding"] = (
+        "identity"  # It would ask for gzip, which it cannot read in-process.
+    )
     cookies = {"buygate_session": owner.client.get_cookie("buygate_session").value}
     schema = schemathesis.openapi.from_dict(SHIPPED)
     schema.app = shop.app
