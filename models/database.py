@@ -148,7 +148,7 @@ def can_write() -> bool:
 
 
 def empty_log() -> bool:
-    """Leave no old page in SQLite's write-ahead log. False if a reader or writer was in the way."""
+    """Leave no old page in a log or a snapshot. False if a reader or writer was in the way."""
     with suppress(Unavailable), _turn_to_write(LOCK_WAIT_MS) as left_ms:
         return db.empty_log(left_ms)
     return False

@@ -1,5 +1,6 @@
 """PostgreSQL: its settings, its locks and its words for a schema."""
 
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar
@@ -74,10 +75,23 @@ class Postgres(peewee.PostgresqlDatabase):
         self.execute_sql("UPDATE installation SET key_id = key_id")
 
     def empty_log(self, wait_ms: int) -> bool:
-        return True  # Its log is the server's to keep.
+        """Its log is the server's. But a rewrite keeps all that an older transaction may read."""
+        older = """SELECT 1 FROM pg_stat_activity
+            WHERE backend_type = 'client backend' AND xact_start < %s AND (backend_xid IS NOT NULL
+                OR backend_xmin IS NOT NULL AND datname = current_database())"""
+        began = self.execute_sql("SELECT now()").fetchone()
+        deadline = time.monotonic() + wait_ms / 1000
+        while self.execute_sql(older, began).fetchone():
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.05)
+        return True
 
     def size(self) -> int:
-        return int(self.execute_sql("SELECT pg_database_size(current_database())").fetchone()[0])
+        """Of our own tables, whatever else the database holds."""
+        sql = """SELECT sum(pg_total_relation_size(oid)) FROM pg_class
+                 WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace"""
+        return int(self.execute_sql(sql).fetchone()[0])
 
     def compact(self, wait_ms: int) -> None:
         """Write anew the tables that held customers' data. Each is closed to all meanwhile."""

@@ -317,3 +317,20 @@ def test_an_erased_draft_cannot_come_back_without_its_address(shop, clerk):
     with shop.unchanged():
         refused = clerk.post(f"/tasks/{task.task_id}/restore", {"version": task.version + 1})
     assert (refused.status_code, "enter them again" in refused.text) == (409, True)
+
+
+@pytest.mark.postgres_only
+def test_the_rewrite_waits_for_a_reader_that_still_sees_what_was_erased(
+    shop, postgres_url, monkeypatch
+):
+    import psycopg
+
+    canceled(shop, reference="SO-1")
+    with closing(psycopg.connect(postgres_url)) as reader, monkeypatch.context() as patched:
+        reader.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+        reader.execute("SELECT 1 FROM project")
+        patched.setattr(database, "LOCK_WAIT_MS", 200)
+        assert shop.command("erase", "--reference", "SO-1").exit_code == 0
+        assert compacting.is_pending()
+    compacting.compact_if_due()
+    assert (compacting.is_pending(), traces(shop, "王小明")) == (False, [])
