@@ -33,6 +33,7 @@ class InstallationRow(Table):
     key_id = TextField()
     moved_at = BigIntegerField(null=True)
     erasures_to_compact = IntegerField()  # While there are any, free pages may hold their text.
+    first_unindexed = BigIntegerField(null=True)  # See `tasks.indexing`.
 
     class Meta:
         table_name = "installation"

@@ -9,9 +9,11 @@ from contextlib import closing
 from models import threads
 from models.database import db
 from models.maintenance import compacting, daily_backups, erasing
+from models.tasks import indexing
 
 # Each is called about once a minute, and decides for itself whether it is due.
 CHORES: tuple[Callable[[], object], ...] = (
+    indexing.catch_up,
     erasing.remove_expired_uploads,
     erasing.erase_if_due,
     compacting.compact_if_due,

@@ -27,6 +27,10 @@ def kind_of(project_id: int, task_id: str) -> str | None:
 def reserve(tx: Write, kind: str, task_ids: Sequence[str]) -> None:
     if _taken(tx, task_ids):
         raise Conflict("task_id_taken")
+    _insert(tx, kind, task_ids)
+
+
+def _insert(tx: Write, kind: str, task_ids: Sequence[str]) -> None:
     rows = [(tx.project_id, task_id, kind) for task_id in task_ids]
     database.insert_many("reserved_task_id", ("project_id", "task_id", "kind"), rows)
 
@@ -36,7 +40,7 @@ def _taken(tx: Write, task_ids: Sequence[str]) -> set[str]:
     return {task_id for (task_id,) in database.rows_among(sql, task_ids, tx.project_id)}
 
 
-def generate(tx: Write, count: int) -> list[str]:
+def reserve_next(tx: Write, kind: str, count: int) -> list[str]:
     """The project's next free ids, such as T000042."""
     last = Project.get_by_id(tx.project_id).last_task_number
     free: list[str] = []
@@ -46,4 +50,5 @@ def generate(tx: Write, count: int) -> list[str]:
         free += [task_id for task_id in candidates if task_id not in taken]
         last += wanted
     Project.update(last_task_number=last).where(Project.id == tx.project_id).execute()
+    _insert(tx, kind, free)
     return free

@@ -16,6 +16,7 @@ from models.errors import CannotStart, Unavailable
 LOCK_WAIT_MS = 5000
 LEAST_ROOM = 2**20
 OLDEST = (3, 35)  # The first with RETURNING.
+_CACHE_KIB_FOR_WRITING = 32 * 1024
 
 
 class Sqlite(peewee.SqliteDatabase):
@@ -36,12 +37,13 @@ class Sqlite(peewee.SqliteDatabase):
             needed = ".".join(map(str, OLDEST))
             raise CannotStart("sqlite_too_old", needed=needed, found=sqlite3.sqlite_version)
         self.path, self.grams = path, Fts5Index(self)
+        self._cache_kib = 512 if small else 1024
         pragmas = {
             "foreign_keys": "on",
             "synchronous": "full",
             "fullfsync": "on",  # On macOS a plain sync leaves the data in the drive's cache.
             "secure_delete": "on",  # What is deleted may be an address or an uploaded file.
-            "cache_size": -512 if small else -1024,
+            "cache_size": -self._cache_kib,
             "journal_size_limit": 2**26,
         }
         super().__init__(
@@ -53,8 +55,9 @@ class Sqlite(peewee.SqliteDatabase):
 
     @contextmanager
     def write_lock(self, wait_ms: int) -> Iterator[None]:
-        with self._only_writer(wait_ms), self._waiting(wait_ms), self.atomic():
-            yield
+        with self._only_writer(wait_ms), self._waiting(wait_ms):
+            with self._larger_cache(), self.atomic():
+                yield
 
     def has_room(self) -> bool:
         """On a full disk, small writes can still fit into the log while the others fail."""
@@ -105,6 +108,15 @@ class Sqlite(peewee.SqliteDatabase):
             yield
         finally:
             self.connection().execute(f"PRAGMA busy_timeout = {LOCK_WAIT_MS}")
+
+    @contextmanager
+    def _larger_cache(self) -> Iterator[None]:
+        """Or a large write would send the same pages of an index to the log again and again."""
+        self.connection().execute(f"PRAGMA cache_size = -{_CACHE_KIB_FOR_WRITING}")
+        try:
+            yield
+        finally:
+            self.connection().execute(f"PRAGMA cache_size = -{self._cache_kib}")
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:

@@ -17,6 +17,7 @@ from models.imports.kind import Effect, Report
 from models.imports.planning import Plan
 from models.imports.tables import Import
 from models.paging import Page
+from models.tasks import indexing
 
 LISTED = 20
 
@@ -88,6 +89,7 @@ def run(
     number = write_once(actor, plan.kind.role, replay, change).result
     if report.drafts >= _MANY:
         with suppress(*db.faults):  # The import has succeeded, whatever happens here.
+            indexing.catch_up()
             # The next import's look-ups must not be planned as if these rows were not there.
             db.analyze("task", "sale", "sale_key", "reserved_task_id")
     return get(actor.project_id, number), report

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from models import database
 from models.access import projects
 from models.database import db
-from models.tasks import contacts, listing, search, store
+from models.tasks import contacts, indexing, listing, search, store
 from models.tasks.tables import TaskContact
 from models.tasks.tasks import Task
 
@@ -27,9 +27,11 @@ def every_task() -> Iterator[list[Task]]:
 
 def expected_checksum(chunk: Sequence[Task]) -> int:
     """Comparable within one process, as Python's hashes are."""
+    end = indexing.first_unindexed()
     return sum(map(hash, contacts.entries(chunk))) + sum(
         pow(task.id, 2, _PRIME) * sum(map(hash, set(search.grams(task.search_text).split())))
         for task in chunk
+        if task.id < end
     )
 
 
@@ -40,7 +42,7 @@ def checksum() -> int:
 
 def rebuild() -> None:
     """Inside a write, from the tasks' own fields."""
-    db.grams.clear()
+    indexing.clear()
     TaskContact.delete().execute()
     for chunk in every_task():
         texts = {task: store.search_text_of(task) for task in chunk}
@@ -48,5 +50,5 @@ def rebuild() -> None:
             "UPDATE task SET search_text = ? WHERE id = ?",
             [(text, task.id) for task, text in texts.items() if text != task.search_text],
         )
-        db.grams.add([(task.id, search.grams(text)) for task, text in texts.items()])
+        db.grams.add(indexing.entries((task.id, text) for task, text in texts.items()))
         contacts.add(chunk)

@@ -5,6 +5,7 @@ once. It follows `ship_to`, so erasing an address erases its entries.
 """
 
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 
 from models import addresses, database
 from models.tasks.tasks import Task
@@ -13,12 +14,12 @@ Entry = tuple[int, str, int]  # Project, contact and the task's row.
 
 
 def entries(tasks: Iterable[Task]) -> list[Entry]:
-    return sorted(
+    return [
         (task.project_id, contact, task.id)
         for task in tasks
         if task.ship_to
         for contact in addresses.contacts(task.ship_to)
-    )
+    ]
 
 
 def add(tasks: Iterable[Task]) -> None:
@@ -26,7 +27,8 @@ def add(tasks: Iterable[Task]) -> None:
 
 
 def insert(found: Sequence[Entry]) -> None:
-    database.insert_many("task_contact", ("project_id", "contact", "task_row"), found)
+    in_order = sorted(found, key=itemgetter(1))
+    database.insert_many("task_contact", ("project_id", "contact", "task_row"), in_order)
 
 
 def remove(tasks: Iterable[Task]) -> None:

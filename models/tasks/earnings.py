@@ -87,6 +87,8 @@ def follow(sale_ids: Iterable[int]) -> None:
     replaced = ", ".join(f"{name} = excluded.{name}" for name in ("product_id", *Figures._fields))
     for some in chunked(sorted(set(sale_ids)), 10_000):
         among = f"IN ({database.marks(some)})"
+        if some[-1] - some[0] < len(some):  # An import's new sales have no gap between them.
+            among, some = "BETWEEN ? AND ?", [some[0], some[-1]]
         _add(totals(f"sale_id {among}", "-"), some)
         database.execute(
             f"""INSERT INTO earning {fresh(f"sale.id {among}")} WHERE TRUE

@@ -12,7 +12,7 @@ from models.engines.grams import GramSearch
 from models.errors import Invalid
 from models.paging import Page
 from models.rules import Rule
-from models.tasks import contacts, customers, search, tasks
+from models.tasks import contacts, customers, indexing, search, tasks
 from models.tasks.states import DRAFT, FAILED, Status
 from models.tasks.tasks import Task
 
@@ -139,6 +139,7 @@ class _Rows:
     in_table: int
     grams: GramSearch | None = None  # Without them, rows are read along the scope.
     contacts: Sequence[str] = ()  # The keyword as a phone number or recipient that some task has.
+    first_unindexed: int = indexing.NONE
 
     @classmethod
     def of(cls, project_id: int, wanted: Filter) -> "_Rows":
@@ -156,28 +157,43 @@ class _Rows:
         in_table = sum(n for _, _, n in counts)
         words = search.words(wanted.keyword)
         rows = cls(project_id, status, condition, words, first, last, in_scope, in_table)
+        if not words:
+            return rows
         named = [] if customers.hidden() else addresses.contacts(wanted.keyword)
         if named and contacts.is_known(project_id, named[0]):
             rows = replace(rows, contacts=named)
         grams = search.required_grams(words)
-        return rows._along(grams) if grams and not rows._scope_is_quicker(grams) else rows
+        if rows._scope_is_quicker(grams):
+            return rows
+        return replace(rows._along(grams), first_unindexed=indexing.first_unindexed())
 
     def between(self, first: int, last: int) -> "_Rows":
         return replace(self, first=max(first, self.first), last=min(last, self.last))
 
     def fetch(self, limit: int, direction: str = "DESC") -> list[Task]:
+        ways = [*(part._matching() for part in self._parts()), *self._by_contact()]
         found = [
             task
-            for clauses, params in (self._matching(), *self._by_contact())
+            for clauses, params in ways
             for task in tasks.select(f"{clauses} {direction} LIMIT {limit}", *params)
         ]
-        return sorted(found, reverse=direction == "DESC")[:limit] if self.contacts else found
+        return sorted(found, reverse=direction == "DESC")[:limit] if ways[1:] else found
 
     def count(self, limit: int) -> int:
+        ways = [*(part._to_count() for part in self._parts()), *self._by_contact()]
+        return min(limit, sum(_count(each, limit) for each in ways))
+
+    def _parts(self) -> list["_Rows"]:
+        """Rows that the index does not have yet are read along the scope."""
+        if self.first_unindexed == indexing.NONE:
+            return [self]
+        newest = replace(self, grams=None).between(self.first_unindexed, self.last)
+        return [newest, self.between(self.first, self.first_unindexed - 1)]
+
+    def _to_count(self) -> Clauses:
         is_whole_table = self.in_scope == self.in_table and not self.condition
         grams_suffice = self.grams and is_whole_table and not self._unproven()
-        by_words = self._with_grams() if grams_suffice else self._matching()
-        return min(limit, sum(_count(each, limit) for each in (by_words, *self._by_contact())))
+        return self._with_grams() if grams_suffice else self._matching()
 
     def _by_contact(self) -> Iterator[Clauses]:
         """The tasks that go to the keyword's phone or recipient, and that its words do not find."""

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from peewee import chunked
@@ -127,7 +128,8 @@ def insert(tx: Write, new: Sequence[tuple[Draft, New]], import_id: int | None) -
 def add_keys(
     tx: Write, keys: Iterable[tuple[int, Iterable[int]]], *, are_new: bool = False
 ) -> None:
-    rows = sorted((tx.project_id, key, sale_id) for sale_id, its in keys for key in its)
+    rows = [(tx.project_id, key, sale_id) for sale_id, its in keys for key in its]
+    rows.sort(key=itemgetter(1))  # An index takes its entries fastest in their order.
     database.insert_many("sale_key", ("project_id", "key", "sale_id"), rows, or_skip=not are_new)
 
 

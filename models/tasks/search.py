@@ -28,7 +28,7 @@ def searchable(values: Iterable[str]) -> str:
 
 
 def grams(search_text: str) -> str:
-    """The tokens to index. Two texts can be done apart, and their tokens joined."""
+    """The tokens to index."""
     tokens: list[str] = []
     for word in _widened(search_text).split():
         pairs = list(map(add, word, word[1:]))

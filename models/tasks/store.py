@@ -15,9 +15,8 @@ from models import addresses, database, installation
 from models.access import task_ids
 from models.access.tables import Project
 from models.access.writing import Write, to_json
-from models.database import db
 from models.errors import Conflict
-from models.tasks import contacts, customers, earnings, fields, sales, search
+from models.tasks import contacts, customers, earnings, fields, indexing, sales, search
 from models.tasks.fields import Draft
 from models.tasks.states import CANCELED, DRAFT, TRANSITIONS
 from models.tasks.tables import TaskRow, Trouble
@@ -35,7 +34,6 @@ class Prepared(NamedTuple):
 
     draft: Draft
     search_text: str
-    grams: str
     history: str
     contacts: list[str]
     has_obstacles: bool
@@ -70,8 +68,8 @@ def prepare(draft: Draft, sale: sales.New | None = None) -> Prepared:
         if value and value != Draft._field_defaults[name]
     }
     found_by = addresses.contacts(draft.ship_to) if draft.ship_to else []
-    grams, has_obstacles = search.grams(search_text), bool(fields.obstacles(draft))
-    return Prepared(draft, search_text, grams, _history(filled), found_by, has_obstacles, sale)
+    has_obstacles = bool(fields.obstacles(draft))
+    return Prepared(draft, search_text, _history(filled), found_by, has_obstacles, sale)
 
 
 def insert(
@@ -84,8 +82,10 @@ def insert(
     **details: Any,
 ) -> list[Task]:
     """Add drafts and their sales, under generated ids unless `ids` gives them."""
-    ids = ids or task_ids.generate(tx, len(drafts))
-    task_ids.reserve(tx, "purchase", ids)
+    if ids:
+        task_ids.reserve(tx, "purchase", ids)
+    else:
+        ids = task_ids.reserve_next(tx, "purchase", len(drafts))
     newest = database.rows("SELECT id, created_at FROM task ORDER BY id DESC LIMIT 1")
     row, latest = newest[0] if newest else (0, 0)
     # Never decreasing, even if the clock does, so that a range of days is a range of rows.
@@ -99,12 +99,20 @@ def insert(
     sales.update([sale_id for sale_id, _ in retries], canceled=False)
     troubles = _troubles(tx)
 
-    tasks, entries, found_by, status = [], [], list[contacts.Entry](), DRAFT.value
+    tasks, found_by, status = [], list[contacts.Entry](), DRAFT.value
     for task_id, new in zip(ids, drafts, strict=True):
         row += 1
-        draft, sold, id_text = new.draft, new.sale.sold, task_id.lower()
+        draft, sold = new.draft, new.sale.sold
         trouble = troubles.get((draft.marketplace, draft.goods_id), "")
         columns: dict[str, Any] = {
+            "id": row,
+            "project_id": tx.project_id,
+            "task_id": task_id,
+            "status": status,
+            "version": 1,
+            "created_at": created_at,
+            "search_text": f"{new.search_text} {task_id.lower()}".lstrip(),
+            **draft._asdict(),
             "sale_id": None if "sale_id" in new.columns else next(sale_ids),
             "import_id": import_id,
             "trouble": trouble,
@@ -114,15 +122,11 @@ def insert(
             "sale_amount": sold.amount,
             **new.columns,
         }
-        search_text = f"{new.search_text} {id_text}".lstrip()
-        head: tuple[Any, ...] = (row, tx.project_id, task_id, status, 1, created_at, search_text)
-        task = Task(*head + draft, **columns)
-        tasks.append(task)
-        entries.append((row, f"{new.grams} {search.grams(id_text)}"))
+        tasks.append(Task(**columns))
         found_by += [(tx.project_id, contact, row) for contact in new.contacts]
     database.insert_many("task", STORED, [task[: len(STORED)] for task in tasks])
-    db.grams.add(entries)
-    contacts.insert(sorted(found_by))
+    indexing.add(tasks)
+    contacts.insert(found_by)
     _count(tx, Counter({DRAFT: len(tasks)}))
     earnings.follow(task.sale_id for task in tasks)
     _record(tx, action, tasks, [new.history for new in drafts], details)
@@ -175,7 +179,7 @@ def update(tx: Write, action: str, edits: Sequence[Edit], **details: Any) -> lis
         raise Conflict("changed_meanwhile")
 
     if "search_text" in written:
-        _reindex(olds, news)
+        indexing.replace(olds, news)
     if "ship_to" in written:
         contacts.remove(olds)
         contacts.add(news)
@@ -223,14 +227,6 @@ def _earns_otherwise(old: Task, new: Task) -> bool:
     """Whether a change may alter what the sale earns. An order changes only with its task."""
     is_canceling = CANCELED in (old.status, new.status)
     return bool(new.order_numbers) or is_canceling or old.product_id != new.product_id
-
-
-def _reindex(olds: Sequence[Task], news: Sequence[Task]) -> None:
-    pairs = [
-        pair for pair in zip(olds, news, strict=True) if len({t.search_text for t in pair}) > 1
-    ]
-    db.grams.remove([(old.id, search.grams(old.search_text)) for old, _ in pairs])
-    db.grams.add([(new.id, search.grams(new.search_text)) for _, new in pairs])
 
 
 def _history(changes: Changes) -> str:
