@@ -18,7 +18,8 @@ MOST_PIPELINED = 4
 MOST_BYTES_ARRIVING = 256 * 2**20
 QUIET_SECONDS = 120
 STOP_SECONDS = 20
-_USUAL_SWITCH_SECONDS = sys.getswitchinterval()
+# Beside any busy thread, a page waits this long for Python's lock after each row that it reads.
+_SWITCH_SECONDS = 0.0002
 
 
 class _Connection(HTTPChannel):
@@ -65,6 +66,7 @@ class Loop:
         for stop in (signal.SIGTERM, signal.SIGINT):
             signal.signal(stop, self._stop)
         threads.replace_with(self._make_up_for)
+        sys.setswitchinterval(_SWITCH_SECONDS)
         tidied = 0.0
         while self._stop_by is None:
             self._turn(1)
@@ -78,8 +80,6 @@ class Loop:
 
     def _make_up_for(self, aside: int) -> None:
         self._server.task_dispatcher.set_thread_count(self._server.adj.threads + aside)
-        # Beside long work, a page waits this long for Python's lock after each row that it reads.
-        sys.setswitchinterval(0.0002 if aside else _USUAL_SWITCH_SECONDS)
 
     def _stop(self, *_: object) -> None:
         """A second signal stops at once."""

@@ -51,8 +51,9 @@ def flask_app(root: Path, home: Installation, blueprints: Iterable[Blueprint]) -
         MAX_FORM_MEMORY_SIZE=None,  # Each view has one limit, for a body of any kind.
     )
     app.session_interface = _Cookies()
-    hooks = (compression, responses, language, second_click, gate, errors)  # They run in order.
-    for part in (*hooks, assets, templating, fields, fragments, heavy, own_process):
+    # They run in this order.
+    hooks = (compression, responses, language, second_click, own_process, gate, errors)
+    for part in (*hooks, assets, templating, fields, fragments, heavy):
         part.install(app)
     for blueprint in blueprints:
         app.register_blueprint(blueprint)

@@ -125,7 +125,10 @@ def _require_own_form() -> None:
 
 def _require_utf8_form() -> None:
     """Werkzeug would keep a bad byte as literal text, or drop the whole form."""
-    if request.mimetype == FORM:
+    if request.mimetype != FORM:
+        return
+    texts = [text for pair in read_form().items(multi=True) for text in pair]
+    if not texts or any("%" in text for text in texts):  # Decoding a large paste takes a second.
         try:
             unquote_to_bytes(request.get_data()).decode()
         except UnicodeDecodeError:

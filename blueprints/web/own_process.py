@@ -4,6 +4,7 @@ Python cannot give back the memory of a million small objects once a few lasting
 them. In its own process the work also shares no lock with the pages, and a crash costs only itself.
 """
 
+import gc
 import io
 import logging
 import os
@@ -15,11 +16,13 @@ from typing import Any, NamedTuple
 
 from flask import Flask, Response, current_app, g, request, session
 
+from blueprints.web import browser_session, gate, heavy
 from models import installation
 from models.errors import Unavailable
 
 # Below this, starting a process would take longer than the work.
 LARGE_BYTES = 400_000
+_LARGE_FORM_BYTES = 2 * 2**20
 SETTING = "LARGE_FILES_IN_OWN_PROCESS"
 
 
@@ -39,6 +42,15 @@ class _Answered(Exception):
 
 def install(app: Flask) -> None:
     app.register_error_handler(_Answered, lambda answered: answered.response)
+    app.before_request(_before_decoding)
+
+
+def _before_decoding() -> None:
+    """The gate would decode a very large paste here, and pages would wait for Python's lock."""
+    size = request.content_length or 0
+    if size >= _LARGE_FORM_BYTES and gate.is_form() and (sender := browser_session.identity()):
+        with heavy.CHANGES.turn(sender.name):
+            if_large(size)
 
 
 def if_large(size: int) -> None:
@@ -85,6 +97,7 @@ def _answer() -> None:
     from blueprints import site
     from blueprints.web import factory
 
+    gc.set_threshold(100_000)  # As for a command, whose objects also mostly last until its end.
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     asked: _Question = pickle.load(sys.stdin.buffer)
     installation.open_home(asked.home)

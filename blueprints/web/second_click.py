@@ -9,6 +9,7 @@ import threading
 import time
 from dataclasses import dataclass, field
 from functools import partial
+from hashlib import sha256
 from typing import Any
 
 from flask import Flask, Response, after_this_request, g, request, session
@@ -58,10 +59,11 @@ def install(app: Flask) -> None:
 def _answer_again(clicks: _Clicks) -> Response | None:
     if not gate.is_form() or wants_fragment() or not (browser := session.get("csrf_token")):
         return None
-    if "_once" not in gate.read_form():
+    if b"_once=" not in (body := request.get_data()):  # Not yet decoded, as it may be large.
         return None
     click = _Click({browser})
-    first = clicks.first_of(digest([request.full_path, request.get_data(as_text=True)]), click)
+    sending = digest([request.full_path, sha256(body).hexdigest()])
+    first = clicks.first_of(sending, click)
     if first is click:
         g.click = click
         after_this_request(partial(_keep, click))
@@ -99,7 +101,8 @@ def _copy(response: Response) -> Response:
 
 
 def _note_redirect(response: Response) -> Response:
-    if response.location and request.method == "POST" and session and "_once" in request.form:
+    leads_on = response.location and request.method == "POST" and session
+    if leads_on and ("click" in g or "_once" in request.form):
         session["answered"] = True
     return response
 

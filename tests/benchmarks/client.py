@@ -75,8 +75,8 @@ class Client:
 class Times(defaultdict):
     """Milliseconds by label."""
 
-    def __init__(self):
-        super().__init__(list)
+    def __init__(self, factory=list):
+        super().__init__(factory)
 
     @contextmanager
     def of(self, label):

@@ -76,7 +76,9 @@ class Day:
 
     def paste(self, label, text, url="/imports"):
         """The import flow, from pasted cells to their confirmation."""
-        preview = self.post(f"{label}: paste", url, {"key": key(), "cells": text}, expect=302)
+        preview = self.post(
+            f"{label}: paste", url, {"key": key(), "_once": key(), "cells": text}, expect=302
+        )
         page = self.get(f"{label}: preview", preview)
         confirm = preview.partition("?")[0] + "/confirm"
         after = self.post(f"{label}: import", confirm, as_filled(page, "seen"), expect=302)

@@ -16,6 +16,7 @@ import pytest
 from blueprints.web import heavy
 from models import database
 from models.sheets import limits
+from models.tasks import indexing
 from tests.console.scripts import eventually
 from tests.support.server import serving
 from tests.support.shop import COMPLETE, html, key
@@ -201,6 +202,15 @@ def test_a_large_file_is_refused_in_words_by_the_process_that_reads_it(server):
     eventually(lambda: f"{refused.headers['X-Request-Id']} POST /imports 413" in server.output())
 
 
+def test_a_large_paste_meets_the_same_gate_in_the_process_that_decodes_it(server):
+    url, form = f"{server.url}/imports", {"key": key(), "cells": sheet(limits.ROWS).decode()}
+    forged = server.admin.post(url, form | {"csrf_token": "forged"})
+    assert forged.status_code == 403
+    assert database.value("SELECT count(*) FROM import_upload") == 0
+    preview = server.admin.post(url, form | {"_once": key()})
+    assert html(preview).select_one("form:has([name=seen])")
+
+
 def test_the_largest_imports_and_exports_stop_nobody_and_give_their_memory_back(server):
     assert_the_shop_works(server)
     idle = status_of(server, "VmRSS")
@@ -210,6 +220,7 @@ def test_the_largest_imports_and_exports_stop_nobody_and_give_their_memory_back(
             assert_the_shop_works(server)
         assert importing.exception() is None
         assert database.value("SELECT count(*) FROM task") == limits.ROWS
+        assert indexing.first_unindexed() == indexing.NONE
         eventually(lambda: status_of(server, "VmRSS") <= 2 * idle)
 
         with ExitStack() as held:
