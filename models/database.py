@@ -16,6 +16,7 @@ from typing import Any, cast
 import peewee
 
 from models import threads
+from models.chunks import chunked
 from models.engines import Engine
 from models.engines.postgres import Postgres
 from models.engines.sqlite import LOCK_WAIT_MS
@@ -67,7 +68,7 @@ def tuples(query: Any) -> list[Any]:
 
 def rows_among(sql: str, values: Iterable[Any], *params: Any) -> Iterator[Any]:
     """For any number of values, which go where the statement has `IN ({})`, after `params`."""
-    for some in peewee.chunked(values, 1000):
+    for some in chunked(values, 1000):
         yield from rows(sql.format(marks(some)), *params, *some)
 
 
@@ -105,9 +106,7 @@ def insert_many(
     insert, row = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ", f"({marks(columns)})"
     skip = " ON CONFLICT DO NOTHING" * or_skip
     whole = len(values) - len(values) % _ROWS_TO_A_STATEMENT
-    if groups := [
-        list(chain(*some)) for some in peewee.chunked(values[:whole], _ROWS_TO_A_STATEMENT)
-    ]:
+    if groups := [list(chain(*some)) for some in chunked(values[:whole], _ROWS_TO_A_STATEMENT)]:
         execute_many(insert + ", ".join([row] * _ROWS_TO_A_STATEMENT) + skip, groups)
     if rest := values[whole:]:
         execute_many(insert + row + skip, rest)

@@ -14,8 +14,6 @@ from models.access import users
 from models.tasks.listing import PAGE_SIZES, PARTS
 from models.tasks.states import Status
 
-_label = partial(wording.label, translate=language.translate)
-
 
 def install(app: Flask) -> None:
     settings = installation.current().settings
@@ -35,6 +33,7 @@ def install(app: Flask) -> None:
         settings=settings,
         _=language.in_template,
         csrf_token=csrf.masked_token,
+        labels=labels,
         navigation=navigation.for_app(),
         ngettext=language.plural_in_template,
         new_key=uuid.uuid4,
@@ -46,6 +45,20 @@ def install(app: Flask) -> None:
         language_link=links.language_link,
         way_back=links.way_back,
     )
+
+
+def labels() -> dict[str, str]:
+    """Every label in the reader's language, for a template that looks up many."""
+    return _labels(g.language)
+
+
+@cache
+def _labels(_language: str) -> dict[str, str]:
+    return {name: wording.label(name, language.translate) for name in wording.LABELS}
+
+
+def _label(name: str) -> str:
+    return labels().get(name, name)
 
 
 def status_options() -> dict[str, str]:

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from peewee import chunked
-
 from models import database, money
 from models.access.writing import Write
 from models.buying.tables import (
@@ -14,6 +12,7 @@ from models.buying.tables import (
     AuthorizationStatus,
     Batch,
 )
+from models.chunks import chunked
 from models.errors import Conflict
 from models.tasks import store
 from models.tasks.tasks import Task

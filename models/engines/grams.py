@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 import peewee
 
+from models.chunks import chunked
+
 
 class GramSearch(NamedTuple):
     """How to read the entries of `task_search` that have some grams."""
@@ -58,7 +60,7 @@ class GinIndex:
     def add(self, entries: Sequence[tuple[int, str]]) -> None:
         if len(entries) >= 1000:  # Sorting them into the index can wait until the lock is free.
             self.db.execute_sql("SET LOCAL gin_pending_list_limit = '128MB'")
-        for some in peewee.chunked(entries, 1000):
+        for some in chunked(entries, 1000):
             self.db.execute_sql(
                 """INSERT INTO task_search SELECT rowid, string_to_array(grams, ' ')
                    FROM unnest(%s::bigint[], %s::text[]) AS entry (rowid, grams)""",

@@ -55,9 +55,8 @@ class Sqlite(peewee.SqliteDatabase):
 
     @contextmanager
     def write_lock(self, wait_ms: int) -> Iterator[None]:
-        with self._only_writer(wait_ms), self._waiting(wait_ms):
-            with self._larger_cache(), self.atomic():
-                yield
+        with self._only_writer(wait_ms), self._waiting(wait_ms), self._large_cache(), self.atomic():
+            yield
 
     def has_room(self) -> bool:
         """On a full disk, small writes can still fit into the log while the others fail."""
@@ -110,7 +109,7 @@ class Sqlite(peewee.SqliteDatabase):
             self.connection().execute(f"PRAGMA busy_timeout = {LOCK_WAIT_MS}")
 
     @contextmanager
-    def _larger_cache(self) -> Iterator[None]:
+    def _large_cache(self) -> Iterator[None]:
         """Or a large write would send the same pages of an index to the log again and again."""
         self.connection().execute(f"PRAGMA cache_size = -{_CACHE_KIB_FOR_WRITING}")
         try:

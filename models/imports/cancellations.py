@@ -2,10 +2,9 @@
 
 from collections.abc import Collection, Iterable
 
-from peewee import chunked
-
 from models import database
 from models.access.writing import Write
+from models.chunks import chunked
 from models.imports import likeness
 from models.imports.offers import Offer
 from models.tasks import wordings

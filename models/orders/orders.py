@@ -3,10 +3,9 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from peewee import chunked
-
 from models import clock, database, money, paging
 from models.access.writing import Write
+from models.chunks import chunked
 from models.errors import Conflict, Invalid, NotFound, Problem
 from models.orders import totals
 from models.orders.details import OrderDetails

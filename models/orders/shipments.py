@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from peewee import chunked
-
 from models import paging
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_once
+from models.chunks import chunked
 from models.errors import Conflict, NotFound
 from models.orders import template, waiting
 from models.orders.tables import Order, Parcel, ShipmentsFile

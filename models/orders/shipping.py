@@ -5,11 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from peewee import chunked
-
 from models import database, text
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_once
+from models.chunks import chunked
 from models.errors import Conflict, Invalid, Problem
 from models.orders import following, orders
 from models.orders.tables import Order, Parcel, Shipping

@@ -3,11 +3,10 @@
 import json
 from collections.abc import Collection, Mapping, Sequence
 
-from peewee import chunked
-
 from models import paging
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, to_json, write_once
+from models.chunks import chunked
 from models.errors import Conflict, NotFound
 from models.orders import listed, waiting
 from models.orders.listed import Listed

@@ -8,9 +8,10 @@ from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
-from peewee import Field, chunked
+from peewee import Field
 
 from models import database
+from models.chunks import chunked
 from models.database import Numbered
 from models.products import terms
 from models.products.tables import Product, Source, Variant

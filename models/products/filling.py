@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 
-from peewee import chunked
-
 from models import database
 from models.access.writing import Write
+from models.chunks import chunked
 from models.products.catalog import Entry
 from models.products.terms import Terms
 from models.tasks import fields, store, tasks

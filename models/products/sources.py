@@ -3,11 +3,10 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from peewee import chunked
-
 from models import database
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write, write_once
+from models.chunks import chunked
 from models.errors import Conflict, Invalid, NotFound, Problem
 from models.products import catalog, filling, terms, typed
 from models.products.catalog import Entry

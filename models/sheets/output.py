@@ -10,8 +10,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from peewee import chunked
-
+from models.chunks import chunked
 from models.sheets.cells import guard
 
 _ROWS_AT_ONCE = 500

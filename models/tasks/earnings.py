@@ -7,9 +7,8 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from peewee import chunked
-
 from models import clock, database, installation
+from models.chunks import chunked
 from models.money import Fen
 
 BLOCK = 32  # Each product also has totals for so many days at once, which a long range is made of.

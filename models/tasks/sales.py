@@ -7,10 +7,9 @@ from functools import partial
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from peewee import chunked
-
 from models import clock, database, money, text
 from models.access.writing import Write
+from models.chunks import chunked
 from models.rules import Rule
 from models.tasks import earnings, fields, tasks, wordings
 from models.tasks.fields import Draft

@@ -9,12 +9,11 @@ from functools import cache
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from peewee import chunked
-
 from models import addresses, database, installation
 from models.access import task_ids
 from models.access.tables import Project
 from models.access.writing import Write, to_json
+from models.chunks import chunked
 from models.errors import Conflict
 from models.tasks import contacts, customers, earnings, fields, indexing, sales, search
 from models.tasks.fields import Draft

@@ -119,7 +119,7 @@ def rough(color: str, size: str) -> str:
 
 def is_masked(ship_to: str) -> bool:
     """Sales platforms hide a customer behind stars, as in 王** 138****0000."""
-    return bool(ship_to and _MASK.search(ship_to))
+    return ("*" in ship_to or "＊" in ship_to) and bool(_MASK.search(ship_to))
 
 
 def address_digest(ship_to: str) -> str:
