@@ -114,7 +114,7 @@ def alone(home: Installation) -> Iterator[None]:
 def engine_of(home: Installation) -> Engine:
     if home.settings.database_url:
         return Postgres(home.settings.database_url)
-    return Sqlite(home.folder / DATABASE_FILE, small=home.settings.edge)
+    return Sqlite(home.folder / DATABASE_FILE)
 
 
 def open_database(home: Installation, engine: Engine) -> None:

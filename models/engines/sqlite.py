@@ -16,7 +16,8 @@ from models.errors import CannotStart, Unavailable
 LOCK_WAIT_MS = 5000
 LEAST_ROOM = 2**20
 OLDEST = (3, 35)  # The first with RETURNING.
-_CACHE_KIB_FOR_WRITING = 32 * 1024
+# Each thread has a cache, and the system's stands behind them all.
+_CACHE_KIB, _CACHE_KIB_FOR_WRITING = 256, 32 * 1024
 
 
 class Sqlite(peewee.SqliteDatabase):
@@ -32,18 +33,17 @@ class Sqlite(peewee.SqliteDatabase):
     }
     position = "instr"
 
-    def __init__(self, path: Path, *, small: bool = False) -> None:
+    def __init__(self, path: Path) -> None:
         if sqlite3.sqlite_version_info < OLDEST:
             needed = ".".join(map(str, OLDEST))
             raise CannotStart("sqlite_too_old", needed=needed, found=sqlite3.sqlite_version)
         self.path, self.grams = path, Fts5Index(self)
-        self._cache_kib = 512 if small else 1024
         pragmas = {
             "foreign_keys": "on",
             "synchronous": "full",
             "fullfsync": "on",  # On macOS a plain sync leaves the data in the drive's cache.
             "secure_delete": "on",  # What is deleted may be an address or an uploaded file.
-            "cache_size": -self._cache_kib,
+            "cache_size": -_CACHE_KIB,
             "journal_size_limit": 2**26,
         }
         super().__init__(
@@ -115,7 +115,7 @@ class Sqlite(peewee.SqliteDatabase):
         try:
             yield
         finally:
-            self.connection().execute(f"PRAGMA cache_size = -{self._cache_kib}")
+            self.connection().execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
