@@ -12,7 +12,7 @@ from models.imports import changes
 from models.imports.matching import Match, Matcher
 from models.imports.moment import Moment
 from models.imports.offers import BUY, CANCEL, SKIP, Offer
-from models.imports.verdicts import Kind, Verdict, about, facts_of, stage
+from models.imports.verdicts import Finding, Verdict, about, facts_of, stage
 from models.imports.work import Addition, Relisted, Work
 from models.products.catalog import Catalog, Named
 from models.tasks import fields, sales, tasks
@@ -58,7 +58,9 @@ class Outcome:
     def _decide(self, match: Match) -> Verdict:
         offer = match.offer
         if match.lines:
-            pressing = min(map(self._decide, match.lines), key=lambda v: list(Kind).index(v.kind))
+            pressing = min(
+                map(self._decide, match.lines), key=lambda v: list(Finding).index(v.finding)
+            )
             return pressing._replace(draft=offer.draft)
         sale = match.sale and self._matcher.meant_by(match.sale)
         if offer.status != BUY:
@@ -66,7 +68,7 @@ class Outcome:
         if first := match.repeats:
             if offer.wording.line and offer.wording == first.offer.wording:
                 why = Problem("duplicate_row", {"row": first.offer.row})
-                return Verdict(offer.row, Kind.KNOWN, offer.draft, why)
+                return Verdict(offer.row, Finding.KNOWN, offer.draft, why)
             earlier = self._matcher.meant_by(first.sale).task if first.sale else None
             return self._add(match, beside=earlier)
         if not sale or match.doubt:
@@ -81,10 +83,10 @@ class Outcome:
             if match.is_perhaps_canceled and stopping.is_in_time(sale.task):
                 verdict = self._perhaps_canceled(offer, sale)
         elif sale.canceled and is_first and offer.sold.of_shop:  # A refund can be withdrawn.
-            verdict = about(offer, Kind.DIFFERS, "duplicate_canceled", sale)
+            verdict = about(offer, Finding.DIFFERS, "duplicate_canceled", sale)
         else:
             verdict = about(
-                offer, Kind.KNOWN, "duplicate" if sale.living else "duplicate_abandoned", sale
+                offer, Finding.KNOWN, "duplicate" if sale.living else "duplicate_abandoned", sale
             )
         return verdict._replace(may_repeat=may_repeat)
 
@@ -109,14 +111,14 @@ class Outcome:
             columns |= {"held": True, **tasks.because(doubt)}
         self.work.additions.append(Addition(match, draft, variant_id, columns, beside, after))
         if not doubt:
-            return Verdict(offer.row, Kind.NEW, draft)
+            return Verdict(offer.row, Finding.NEW, draft)
         if match.repeats:
             why = Problem("held_repeat", {"row": match.repeats.offer.row})
         elif beside:
             why = Problem("held_beside", {"task": beside.task_id, "task_status": beside.status})
         else:
             why = Problem(_WHY_HELD.get(doubt, "held_unaccounted"))
-        return Verdict(offer.row, Kind.HELD, draft, why, beside.task_id if beside else "")
+        return Verdict(offer.row, Finding.HELD, draft, why, beside.task_id if beside else "")
 
     def _known(self, match: Match, sale: Known) -> Verdict:
         offer, task = match.offer, sale.task
@@ -147,15 +149,15 @@ class Outcome:
         if news:
             self.work.amended[task] = draft
             code = "changed_variant" if task in self.work.held else f"changed_{stage(task)}"
-            return about(offer, Kind.CHANGED, code, sale, fields=news)
+            return about(offer, Finding.CHANGED, code, sale, fields=news)
         if draft != task.draft:
             self.work.filled[task] = draft
         said = offer.draft._replace(quantity=None) if offer.sold.of_shop else offer.draft
         if why := changes.difference(said, draft, facts_of(sale)):
-            return Verdict(offer.row, Kind.DIFFERS, offer.draft, why, task.task_id)
+            return Verdict(offer.row, Finding.DIFFERS, offer.draft, why, task.task_id)
         if draft != task.draft:
-            return about(offer, Kind.FILLED, "duplicate_fills", sale)
-        return about(offer, Kind.KNOWN, "duplicate", sale)
+            return about(offer, Finding.FILLED, "duplicate_fills", sale)
+        return about(offer, Finding.KNOWN, "duplicate", sale)
 
     def _note_variant(self, offer: Offer, sale: Known) -> None:
         """Store the sale's new variant, or a change of source would bring the old one back."""
@@ -174,7 +176,9 @@ class Outcome:
 
     def _not_to_buy(self, match: Match, sale: Known | None) -> Verdict:
         offer = match.offer
-        passed = Verdict(offer.row, Kind.NOT_TO_BUY, offer.draft, Problem(f"status_{offer.status}"))
+        passed = Verdict(
+            offer.row, Finding.NOT_TO_BUY, offer.draft, Problem(f"status_{offer.status}")
+        )
         if offer.status == CANCEL and (not sale or match.doubt):
             self.work.canceled_lines.append(offer)
         if not sale or sale.id in self._seen or sale.canceled:
@@ -193,13 +197,15 @@ class Outcome:
             self.work.needless.append(task)
         else:
             return passed
-        return about(offer, Kind.STOPPED, f"stopped_{stage(task)}", sale) if sale.living else passed
+        return (
+            about(offer, Finding.STOPPED, f"stopped_{stage(task)}", sale) if sale.living else passed
+        )
 
     def _perhaps_canceled(self, offer: Offer, sale: Known) -> Verdict:
         if not stopping.is_in_time(sale.task):
-            return about(offer, Kind.STOPPED, "stopped_perhaps_late", sale)
+            return about(offer, Finding.STOPPED, "stopped_perhaps_late", sale)
         self.work.held[sale.task] = ("maybe_canceled", "")
-        return about(offer, Kind.STOPPED, "stopped_perhaps", sale)
+        return about(offer, Finding.STOPPED, "stopped_perhaps", sale)
 
 
 def _named(offer: Offer) -> Named | None:

@@ -13,7 +13,7 @@ from models.tasks.states import DRAFT
 from models.tasks.tasks import Task
 
 
-class Kind(StrEnum):
+class Finding(StrEnum):
     """In the order in which they need a person's attention."""
 
     STOPPED = "stopped"
@@ -28,7 +28,7 @@ class Kind(StrEnum):
 
 class Verdict(NamedTuple):
     row: int
-    kind: Kind
+    finding: Finding
     draft: Draft  # As it would be stored, if the row makes a task.
     why: Problem | None = None  # It holds no address.
     task_id: str = ""  # The earlier task that it is, or may be.
@@ -36,7 +36,7 @@ class Verdict(NamedTuple):
 
     @property
     def makes_a_task(self) -> bool:
-        return self.kind in (Kind.NEW, Kind.HELD)
+        return self.finding in (Finding.NEW, Finding.HELD)
 
     def obstacles(self) -> list[Problem]:
         return fields.obstacles(self.draft) if self.makes_a_task else []
@@ -52,7 +52,7 @@ def facts_of(sale: Known) -> dict[str, Any]:
     return {"task": sale.task.task_id, "task_status": sale.task.status}
 
 
-def about(offer: Offer, kind: Kind, code: str, sale: Known, **facts: Any) -> Verdict:
+def about(offer: Offer, finding: Finding, code: str, sale: Known, **facts: Any) -> Verdict:
     return Verdict(
-        offer.row, kind, offer.draft, Problem(code, facts_of(sale) | facts), sale.task.task_id
+        offer.row, finding, offer.draft, Problem(code, facts_of(sale) | facts), sale.task.task_id
     )

@@ -125,7 +125,7 @@ def _report(offers: Sequence[Offer], decided: outcome.Outcome) -> Report:
     effects = []
     for offer, verdict in zip(offers, decided.verdicts, strict=True):
         reasons = [verdict.why] if verdict.why else verdict.obstacles()
-        name = "incomplete" if verdict.kind == "new" and reasons else verdict.kind.value
+        name = "incomplete" if verdict.finding == "new" and reasons else verdict.finding.value
         line = Line(verdict.draft, offer.sold, offer.status)
         effects.append(Effect(offer.row, name, reasons, verdict.task_id, line, verdict.may_repeat))
     return Report(effects, len(decided.new), decided.total_price_cap, decided.waits_for_products)
