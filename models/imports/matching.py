@@ -74,9 +74,12 @@ class Matcher:
 
     def unaccounted_for(self, sale_id: int | None) -> Known | None:
         """That sale, if it is live and no row has it."""
-        self._load([sale_id] if sale_id else [])
-        sale = self.meant_by(self.sales[sale_id]) if sale_id else None
-        return sale if sale and sale.living and sale.id not in self._taken else None
+        if not sale_id:
+            return None
+        if sale_id not in self.sales:
+            self._load([sale_id])
+        sale = self.meant_by(self.sales[sale_id])
+        return sale if sale.living and sale.id not in self._taken else None
 
     def address_of(self, offer: Offer) -> str:
         """The address that another line of its order has."""

@@ -3,7 +3,7 @@
 import pytest
 
 from models.imports import outcome, preview
-from models.tasks import tasks
+from models.tasks import sales, tasks
 from tests.imports.samples import HEADER, row, text
 
 
@@ -14,7 +14,10 @@ def file(*statuses):
 
 @pytest.fixture
 def matchings(monkeypatch, importer, admin, device):
-    """A0 is authorized, and a buyer gets permission for it just after the next decision."""
+    """A0 is authorized, and a buyer gets permission for it just after the next decision.
+
+    Someone also exports the table then.
+    """
     importer.accepts(file("待发货"))
     assert admin.start(tasks.select("task")).status_code == 200
     decide, matcher, made = preview.decide, outcome.Matcher, []
@@ -22,6 +25,7 @@ def matchings(monkeypatch, importer, admin, device):
     def then_buy(*arguments):
         decision = decide(*arguments)
         device.fenced()
+        assert admin.get("/exports?format=csv").status_code == 200
         return decision
 
     monkeypatch.setattr(preview, "decide", then_buy)
@@ -41,3 +45,12 @@ def test_a_task_that_passed_the_fence_meanwhile_is_not_stopped(
     importer.accepts(file(status))
     [task] = tasks.select("task")
     assert (task.status, task.warnings, len(matchings)) == ("SUBMITTING", warning, 2)
+
+
+def test_many_cancellations_load_their_sales_together(importer, monkeypatch):
+    importer.accepts(file(*["待发货"] * 30))
+    load, loads = sales.load, []
+    monkeypatch.setattr(sales, "load", lambda ids: loads.append(1) or load(ids))
+    importer.accepts(file(*["已取消"] * 30))
+    assert {task.status for task in tasks.select("task")} == {"CANCELED"}
+    assert len(loads) < 5

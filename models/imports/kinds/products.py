@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from models.access import audit
 from models.access.actors import Actor
 from models.access.writing import Write
 from models.errors import Invalid, Problem
 from models.imports import variants
 from models.imports.headings import of
 from models.imports.kind import Decision, Effect, Kind, Report, Row
+from models.imports.moment import Moment
 from models.imports.planning import Plan
 from models.products import sources, typed
 from models.products.catalog import Catalog, Entry, Named
@@ -98,10 +98,10 @@ class Lessons:
 
 
 def _decide(actor: Actor, plan: Plan) -> Decision:
-    as_of, expected = audit.last_event(), Lessons(actor.project_id, plan.valid)
+    as_of, expected = Moment.now(), Lessons(actor.project_id, plan.valid)
 
     def apply(tx: Write, _import_id: int) -> Report:
-        lessons = expected if audit.last_event() == as_of else Lessons(tx.project_id, plan.valid)
+        lessons = Lessons(tx.project_id, plan.valid) if as_of.is_outdated() else expected
         lessons.catalog.save()
         sources.teach(tx, "source.imported", lessons.taught, update_drafts=False)
         return lessons.report
