@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 
-from blueprints.web import heavy
 from models import threads
 from models.database import db
 from models.maintenance import compacting, daily_backups, erasing
@@ -19,7 +18,6 @@ CHORES: tuple[Callable[[], object], ...] = (
     erasing.erase_if_due,
     compacting.compact_if_due,
     daily_backups.make_if_due,
-    heavy.give_memory_back,
 )
 FIRST_AFTER_SECONDS, EVERY_SECONDS = 5, 60
 

@@ -40,7 +40,7 @@ CHANGES, DOWNLOADS = Line(), Line()
 
 
 def install(app: Flask) -> None:
-    app.teardown_request(_after_heavy_work)
+    app.teardown_request(_give_memory_back)
 
 
 @contextmanager
@@ -63,13 +63,8 @@ def require_client() -> None:
         raise Unavailable("client_left")
 
 
-def give_memory_back() -> None:
-    """glibc keeps what was freed until it is asked for it."""
-    if sys.platform == "linux":
+def _give_memory_back(_error: BaseException | None) -> None:
+    """glibc keeps what was freed, separately for each thread, until it is asked for it."""
+    if "in_line" in g and sys.platform == "linux":
         with suppress(AttributeError):
             ctypes.CDLL(None).malloc_trim(0)
-
-
-def _after_heavy_work(_error: BaseException | None) -> None:
-    if "in_line" in g:
-        give_memory_back()
