@@ -77,15 +77,15 @@ class GinIndex:
         Left to itself, the planner walks the whole table for some words that are in no row.
         """
 
-        def is_common(rows: int, direction: str = "DESC") -> bool:
+        def finds(matches: int, rows: int, direction: str = "DESC") -> bool:
             probe = f"""SELECT 1 FROM (SELECT grams FROM task_search WHERE rowid BETWEEN %s AND %s
                 ORDER BY rowid {direction} LIMIT %s) AS s WHERE grams @> %s OFFSET %s LIMIT 1"""
-            parameters = [first, last, rows, list(grams), rows // 50]
+            parameters = [first, last, rows, list(grams), matches]
             return bool(self.db.execute_sql(probe, parameters).fetchone())
 
         # Small samples of both ends are quick for a rare word. The large one shows that a walk
         # ends soon, even if the newest rows are all of one import that lacks the word.
-        common = (is_common(1000) or is_common(1000, "ASC")) and is_common(50_000)
+        common = (finds(50, 1000) or finds(50, 1000, "ASC")) and finds(1000, 50_000)
         # Each wording closes the other way: CASE hides the index, and + 0 the order.
         if common:
             condition, order = "CASE WHEN grams @> ? THEN TRUE END", "task_search.rowid"
