@@ -6,7 +6,7 @@ from pathlib import Path
 from babel import Locale
 from flask import Flask, g, request
 from flask_babel import Babel, get_locale, get_translations
-from markupsafe import Markup, escape
+from markupsafe import escape
 
 from blueprints.web import gate
 from models.access.actors import Via
@@ -32,10 +32,7 @@ def translate(message: str) -> str:
 
 def in_template(message: str, /, **values: object) -> str:
     """Jinja's own gettext would trust a message as markup, and a quote in one ends an attribute."""
-    words = translate(message)
-    if any(isinstance(value, Markup) for value in values.values()):
-        return escape(words) % values
-    return words % values if values else words
+    return escape(translate(message)) % values if values else translate(message)
 
 
 def plural_in_template(singular: str, plural: str, num: int, /, **values: object) -> str:
