@@ -119,6 +119,7 @@ def rough(color: str, size: str) -> str:
 
 def is_masked(ship_to: str) -> bool:
     """Sales platforms hide a customer behind stars, as in 王** 138****0000."""
+    # Few addresses have a star, and looking for one is much quicker than the pattern.
     return ("*" in ship_to or "＊" in ship_to) and bool(_MASK.search(ship_to))
 
 

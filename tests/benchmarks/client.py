@@ -75,7 +75,7 @@ class Client:
 class Times(defaultdict):
     """Milliseconds by label."""
 
-    def __init__(self, factory=list):
+    def __init__(self, factory=list):  # Unpickling passes it.
         super().__init__(factory)
 
     @contextmanager

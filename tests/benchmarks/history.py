@@ -9,7 +9,7 @@ from tests.benchmarks.day import file_of
 SELLING = 500
 TASKS_TO_A_PRODUCT = 100
 
-# So many products sell all through the two years, which is the most work for a report.
+# The first products sell all through the two years, which is the most work for a report.
 SCRIPT = f"""
 UPDATE task SET product_id = 1 + id * 7919 % {SELLING} WHERE status <> 'DRAFT';
 UPDATE sale SET amount = (SELECT max(total_price_cap) * 14 / 10 FROM task WHERE sale_id = sale.id);
