@@ -5,8 +5,8 @@ An order's row has the address and the status of all its lines, and their quanti
 
 from collections.abc import Sequence
 
-from models.imports import variants
 from models.imports.offers import BUY, Offer
+from models.products import variants
 from models.tasks import wordings
 from models.tasks.fields import Draft
 from models.tasks.sales import Known, Sold

@@ -4,7 +4,8 @@ import pytest
 
 from models import database
 from models.access.writing import digest
-from models.imports import headings, variants
+from models.imports import headings
+from models.products import variants
 from models.tasks.fields import Draft
 from tests.imports.samples import HEADER, LINK, ROWS, row, text, xlsx
 

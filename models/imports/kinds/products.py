@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 from models.access.actors import Actor
 from models.access.writing import Write
 from models.errors import Invalid, Problem
-from models.imports import variants
 from models.imports.headings import of
 from models.imports.kind import Decision, Effect, Kind, Report, Row
 from models.imports.moment import Moment
 from models.imports.planning import Plan
-from models.products import sources, typed
+from models.products import sources, typed, variants
 from models.products.catalog import Catalog, Entry, Named
 from models.products.tables import Variant
 from models.products.terms import OPTIONS, Terms

@@ -7,11 +7,12 @@ from models import money
 from models.access.actors import Actor
 from models.access.writing import Write
 from models.errors import Invalid, Problem, TooLarge
-from models.imports import amounts, headings, outcome, own_export, recognizing, variants
+from models.imports import amounts, headings, outcome, own_export, recognizing
 from models.imports.kind import Decision, Effect, Kind, Report, Row
 from models.imports.offers import BUY, CANCEL, SKIP, UNPAID, Offer
 from models.imports.planning import Plan
 from models.imports.statuses import Statuses
+from models.products import variants
 from models.rules import Rule, parse_fields
 from models.sheets import limits
 from models.tasks import fields, sales
