@@ -20,7 +20,7 @@ CHINESE = {
     "ship_to": "收货信息",
     "order_numbers": "采购单号",
     "order_amounts": "采购金额",
-    "order_payments": "付款状态",
+    "order_payments": "采购单状态",
     "actual_total": "实际总额",
     "marketplace": "采购平台",
     "line": "子订单号",
@@ -29,11 +29,12 @@ CHINESE = {
     "buyer": "采购员",
     "carrier": "快递公司",
     "tracking_number": "快递单号",
-    "refunded": "已退款",
+    "refunded": "供应商退款",
     "margin": "毛利",
 }
 
-_NAMES = {chinese: name for name, chinese in CHINESE.items()}
+_IN_EARLIER_EXPORTS = {"付款状态": "order_payments", "已退款": "refunded"}
+_NAMES = {chinese: name for name, chinese in CHINESE.items()} | _IN_EARLIER_EXPORTS
 _SIGNS = {CHINESE[name] for name in ("task_id", "version", "reference")}
 
 

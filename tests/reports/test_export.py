@@ -158,7 +158,7 @@ def test_a_workbook_from_a_chinese_page_is_in_chinese_and_imports_again(shop, ne
     headings, *rows = load_workbook(io.BytesIO(content)).active.values
     assert not any(heading.isascii() for heading in headings)
     ordered = dict(zip(headings, rows[1], strict=True))
-    assert (ordered["任务状态"], ordered["付款状态"]) == ("已下单", "待付款")
+    assert (ordered["任务状态"], ordered["采购单状态"]) == ("已下单", "待付款")
     as_csv = admin.get("/exports", {"format": "csv"}, headers=chinese).data
     assert records(as_csv)[1]["status"] == "ORDERED"
     assert Importer(new_shop()).accepts(content) == exported[::-1]

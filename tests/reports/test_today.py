@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.support.shop import html, key, listed, words
 
 
@@ -96,6 +98,15 @@ def test_every_line_of_a_full_shop_opens_for_whoever_sees_it(full_shop):
         person = full_shop.person(role)
         assert {person.get(address).status_code for _, address in lines(person).values()} == {200}
     assert {"held", "reviews", "doubts"} <= lines(person).keys()
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_list_has_the_same_name_on_today_and_on_orders(full_shop, language):
+    admin, headers = full_shop.person("admin"), {"Accept-Language": language}
+    links = html(admin.get("/overview", headers=headers)).select("#waiting [href^='/orders']")
+    assert len(links) >= 7
+    for link in links:
+        assert words(link.span) in words(html(admin.get(link["href"], headers=headers)).main)
 
 
 def test_devices_are_listed_with_when_they_were_last_seen(trader):
