@@ -2,11 +2,12 @@ import os
 import time
 from contextlib import closing
 from functools import partial
-from urllib.parse import urlsplit
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
 from jinja2 import FileSystemBytecodeCache
+from werkzeug.routing import Rule
 from werkzeug.security import generate_password_hash
 
 pytest.register_assert_rewrite("tests.support", "tests.imports.samples")
@@ -17,6 +18,7 @@ from models.access import signing_in, users  # noqa: E402
 from models.database import db  # noqa: E402
 from models.errors import Problem, Refusal  # noqa: E402
 from tests.imports.samples import Importer  # noqa: E402
+from tests.support.databases import PostgresDatabases, SqliteFiles  # noqa: E402
 from tests.support.everything import Filler  # noqa: E402
 from tests.support.shop import Clock, Shop  # noqa: E402
 
@@ -57,27 +59,40 @@ def every_code_has_words():
 
         return note
 
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patched:
         for kind in (Problem, Refusal):
-            patch.setattr(kind, "__init__", noting(kind.__init__))
+            patched.setattr(kind, "__init__", noting(kind.__init__))
         yield
     # Anything else is from a test that spoils the stored codes on purpose.
     assert set(filter(str.isidentifier, codes)) - wording.MESSAGES.keys() == set()
 
 
-@pytest.fixture(scope="session")
-def postgres_url(request):
-    """A database of this process's own, or None when the tests run on SQLite."""
-    if not (server := request.config.getoption("--postgres")):
-        yield None
-        return
-    import psycopg
+@pytest.fixture(scope="session", autouse=True)
+def compiled_routes():
+    """Werkzeug compiles code for each route of each app, which would take a third of a test."""
+    compile_builder, compiled = Rule._compile_builder, {}
 
-    name = f"buygate_test_{os.getpid()}"
-    with closing(psycopg.connect(server, autocommit=True)) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
-        yield urlsplit(server)._replace(path=name).geturl()
-        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    def once(rule, append_unknown):
+        same = (rule.rule, repr(rule.defaults), append_unknown)
+        if same not in compiled:
+            compiled[same] = compile_builder(rule, append_unknown)
+        return compiled[same]
+
+    with patch.object(Rule, "_compile_builder", once):
+        yield
+
+
+@pytest.fixture(scope="session")
+def databases(request, tmp_path_factory):
+    server, scratch = request.config.getoption("--postgres"), tmp_path_factory.mktemp("migrated")
+    with closing(PostgresDatabases(scratch, server) if server else SqliteFiles(scratch)) as made:
+        yield made
+
+
+@pytest.fixture(scope="session")
+def postgres_url(databases):
+    """A database of this process's own, or None when the tests run on SQLite."""
+    return databases.url
 
 
 @pytest.fixture(scope="session")
@@ -86,7 +101,7 @@ def compiled_templates(tmp_path_factory):
 
 
 @pytest.fixture
-def new_shop(tmp_path_factory, postgres_url, compiled_templates, monkeypatch):
+def new_shop(tmp_path_factory, databases, compiled_templates, monkeypatch):
     """Makes an empty installation with the settings given. Only the newest one is open."""
     # Real hashes are slow on purpose. Tests of real servers and commands still make them.
     for module in (users, signing_in):
@@ -94,13 +109,8 @@ def new_shop(tmp_path_factory, postgres_url, compiled_templates, monkeypatch):
         monkeypatch.setattr(module, "generate_password_hash", quick)
 
     def make(**chosen):
-        if postgres_url:
-            import psycopg
-
-            with closing(psycopg.connect(postgres_url, autocommit=True)) as connection:
-                connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
-            chosen["database_url"] = postgres_url
-        return Shop(tmp_path_factory.mktemp("shop") / "data", chosen, compiled_templates)
+        folder = tmp_path_factory.mktemp("shop") / "data"
+        return Shop(folder, chosen | databases.renew(folder), compiled_templates)
 
     yield make
     db.close()
