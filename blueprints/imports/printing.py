@@ -10,7 +10,8 @@ from blueprints import wording
 from models import money
 from models.errors import Problem
 from models.imports import kinds, planning, preview, row_statuses
-from models.imports.kind import Report, Row
+from models.imports.effects import Report
+from models.imports.kind import Row
 from models.imports.planning import Plan
 from models.sheets import decoding
 

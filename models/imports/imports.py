@@ -13,7 +13,7 @@ from models.access.writing import Replay, Write, to_json, write_once
 from models.database import db
 from models.errors import Invalid, NotFound, Problem
 from models.imports import columns, preview, statuses, uploads
-from models.imports.kind import Effect, Report
+from models.imports.effects import Effect, Report
 from models.imports.planning import Plan
 from models.imports.tables import Import
 from models.paging import Page

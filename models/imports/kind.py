@@ -3,14 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from models.access.actors import Actor, Role
-from models.access.writing import Write
 from models.errors import Problem
 from models.imports import headings
+from models.imports.effects import Decision
 from models.imports.statuses import Statuses
-from models.money import Fen
 from models.rules import Rule
 
 if TYPE_CHECKING:
@@ -26,37 +25,11 @@ class Row:
     status: str = ""  # What its status columns ask for, if it has any.
     value: Any = None  # What its kind has read, unless it has problems.
     problems: list[Problem] = field(default_factory=list)
+    skipped: Problem | None = None  # Why it is passed over, though it is a row.
 
     def refuse(self, problem: Problem) -> None:
         """For a fault that makes all its cells suspect."""
         self.typed, self.value, self.problems = {}, None, [problem]
-
-
-class Effect(NamedTuple):
-    """What one row does. The reasons are kept with the import, so they must hold no address."""
-
-    row: int
-    name: str  # Worded by the label "effect.NAME".
-    reasons: Sequence[Problem] = ()
-    task_id: str = ""  # The task that it concerns.
-    value: Any = None  # To show, if not the row's own value.
-    may_repeat: bool = False  # Whether to offer "Buy again".
-
-
-class Report(NamedTuple):
-    effects: Sequence[Effect]
-    drafts: int = 0  # How many are made, and the sum of their caps.
-    total_price_cap: Fen = 0
-    unknown_products: bool = False
-
-
-class Decision(NamedTuple):
-    """Made without the write lock, so this is the place for slow work."""
-
-    expected: Report
-    # Given the import's number. It holds the lock, so it must check again what may have changed.
-    apply: Callable[[Write, int], Report]
-    prepare: Callable[[], None] = lambda: None  # Slow work that a preview does not need.
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from models import clock
 from models.imports.headings import IGNORE
 from models.imports.kind import Row
 from models.imports.layout import Layout
-from models.imports.offers import Exported
+from models.sales.rows import Exported
 from models.sheets.sheet import cell_at
 from models.tasks.states import DRAFT
 

@@ -5,7 +5,8 @@ from typing import NamedTuple, TypeVar
 
 from models.access.actors import Actor
 from models.errors import Problem
-from models.imports.kind import Decision, Effect, Kind, Report, Row
+from models.imports.effects import Decision, Effect, Report
+from models.imports.kind import Kind, Row
 from models.imports.planning import Plan
 from models.paging import Page
 from models.paging import Row as Numbered
@@ -43,6 +44,7 @@ def effects(plan: Plan, report: Report) -> list[Effect]:
             for row in plan.left_out
         ),
         *report.effects,
+        *(Effect(row.number, PASSED_OVER, [row.skipped]) for row in plan.rows if row.skipped),
         *(Effect(number, PASSED_OVER) for number in plan.passed_over),
     ]
     # A row that is ticked moves to the front, so that the next page still starts where it did.

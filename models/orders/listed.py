@@ -10,6 +10,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from models import money
+from models.clock import Instant
 from models.errors import Problem
 from models.money import Fen
 from models.orders import shipping
@@ -41,6 +42,8 @@ class Listed(NamedTuple):
     refunded: Fen | None = None
     parcels: Sequence[Tracking] = ()
     is_unsure: bool = False  # Its rows disagreed about an amount, which was then left out.
+    refund_closed: bool = False  # A request for a refund was closed, refused or withdrawn.
+    event_at: Instant | None = None  # The latest time in its row of anything that has happened.
 
     @property
     def was_paid(self) -> bool:

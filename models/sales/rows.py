@@ -45,6 +45,7 @@ class Statement(NamedTuple):
     color: str = ""
     size: str = ""
     total_price_cap: Fen | None = None
+    unit_price_cap: Fen | None = None  # Only while there is no quantity to multiply it by.
 
 
 class Exported(NamedTuple):

@@ -10,6 +10,7 @@ from models.errors import Refusal
 from models.imports import planning, preview
 from models.imports.choices import Choices
 from models.sheets import files, limits
+from models.tasks.fields import Draft
 from tests.imports.samples import DRAFTS, HEADER, ROWS, rewritten, row, text, xlsx
 
 ENGLISH = ["Name", "URL", "Colour", "SIZE", "Qty", "Total price cap", "reference", " note "]
@@ -32,7 +33,7 @@ def plan(content, **choices):
 def drafts(content, **choices):
     made = plan(content, **choices)
     assert (made.questions, made.invalid) == ([], [])
-    return [each.value.draft for each in made.rows]
+    return [Draft(*(getattr(each.value, name) for name in Draft._fields)) for each in made.rows]
 
 
 def problems(content):

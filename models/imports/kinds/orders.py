@@ -1,19 +1,18 @@
 """The marketplace's own list of orders."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from models import money
 from models.access.actors import Actor
-from models.access.writing import Write
 from models.errors import Invalid, Problem
-from models.imports.kind import Decision, Effect, Kind, Report, Row
+from models.imports.applying import orders as applying
+from models.imports.effects import Decision
+from models.imports.kind import Kind, Row
 from models.imports.planning import Plan
 from models.imports.statuses import Statuses
-from models.orders import details, fitting, listed, lists, shipping
-from models.orders.listed import Listed, Progress, Step
-from models.orders.lists import Match
-from models.orders.tables import OrderStatus, UnknownState
+from models.orders import details, shipping
+from models.orders.listed import Listed, Progress
 from models.rules import parse_fields, required
 from models.tasks import fields
 
@@ -49,18 +48,6 @@ _REFUND_STATUSES = {
     Progress.REFUND_ASKED: f"{_STATUSES[Progress.REFUND_ASKED]} 售后处理中 售后中 等待卖家同意",
     Progress.PART_REFUNDED: f"{_STATUSES[Progress.REFUNDED]} 部分退款 部分退款成功",
 }
-_EFFECTS = {
-    "order_unknown": "attention",
-    "order_flagged": "attention",
-    "order_refunded": "warning",
-    "order_refund_asked": "warning",
-    "order_lapsed": "warning",
-    "order_left": "warning",
-    "order_shipped": "success",
-    "order_paid": "success",
-    "order_amount": "success",
-    "order_same": "",
-}
 _RULES = {
     "order_number": required(fields.order_number),
     "total_price": details.amount,
@@ -68,9 +55,10 @@ _RULES = {
 }
 
 
-def _read(row: Row) -> Listed:
+def _read(row: Row) -> Listed | None:
     if row.status == _SKIP:
-        return Listed(row.typed.get("order_number", "")[:64], _SKIP)
+        row.skipped = Problem("status_skipped")
+        return None
     problems: list[Problem] = []
     try:
         parcels = shipping.parse(row.typed, needed=False)
@@ -86,64 +74,7 @@ def _read(row: Row) -> Listed:
 
 
 def _decide(actor: Actor, plan: Plan) -> Decision:
-    rows: dict[str, list[Row]] = {}
-    skipped = []
-    for row in plan.valid:
-        if row.value.progress == _SKIP:
-            skipped.append(Effect(row.number, "order_same", [Problem("status_skipped")]))
-        else:
-            rows.setdefault(row.value.order_number, []).append(row)
-    entries = [listed.combine([row.value for row in same]) for same in rows.values()]
-
-    def report(matches: Sequence[Match]) -> Report:
-        effects = [*skipped, *_effects(actor.project_id, matches, rows)]
-        return Report(sorted(effects, key=lambda effect: effect.row))
-
-    def apply(tx: Write, _import_id: int) -> Report:
-        # Most of a list is old news. Only the rest is compared again, now that nothing can change.
-        news = lists.compare(actor, [match.listed for match in expected if match.changes_anything])
-        done = report([*(match for match in expected if not match.changes_anything), *news])
-        lists.apply(tx, news)
-        return done
-
-    expected = lists.compare(actor, entries)
-    return Decision(report(expected), apply)
-
-
-def _effects(
-    project_id: int, matches: Sequence[Match], rows: Mapping[str, Sequence[Row]]
-) -> Iterator[Effect]:
-    """An order's first row says what becomes of it."""
-    fits = fitting.tasks_for(project_id, [m.listed.total_price for m in matches if not m.steps])
-    for entry, steps, stored in matches:
-        first, *others = rows[entry.order_number]
-        notes = [Problem("rows_disagree")] * entry.is_unsure
-        if steps:
-            name = min(map(_name, steps), key=list(_EFFECTS).index)
-            yield Effect(first.number, name, notes + steps[0].notes, steps[0].task.task_id)
-        elif stored and stored.state == UnknownState.DISMISSED:
-            yield Effect(first.number, "order_same", [Problem("dismissed_earlier")])
-        else:
-            notes = [Problem("nobody_authorized", {"number": entry.order_number})]
-            notes += [Problem("fits", {"task": task.task_id}) for task in fits[entry.total_price]]
-            yield Effect(first.number, "order_unknown", notes)
-        for row in others:
-            yield Effect(row.number, "order_same", [Problem("with_row", {"row": first.number})])
-
-
-def _name(step: Step) -> str:
-    values = step.values
-    candidates = {
-        "order_flagged": values.get("doubt"),
-        "order_refunded": "refunded" in values,
-        "order_refund_asked": "refund_asked" in values,
-        "order_lapsed": values.get("status") == OrderStatus.LAPSED,
-        "order_shipped": step.parcels or "shipping" in values,
-        "order_paid": "status" in values,
-        "order_amount": values,
-        "order_left": step.notes,
-    }
-    return next((name for name, holds in candidates.items() if holds), "order_same")
+    return applying.decide(actor, [(row.number, row.value) for row in plan.valid])
 
 
 def _show(entry: Listed) -> dict[str, str]:
@@ -166,7 +97,7 @@ KIND = Kind(
     needs=("order_number",),
     read=_read,
     decide=_decide,
-    effects=_EFFECTS,
+    effects=applying.EFFECTS,
     shown=("order_number", "total_price", "refunded", "carrier", "tracking_number"),
     show=_show,
     statuses=Statuses(

@@ -6,9 +6,10 @@ from models.imports.headings import of
 from models.imports.kind import Row
 from models.imports.kinds import to_buy
 from models.imports.rows import LINK_OF_TITLE
+from models.sales.rows import Statement
 
 
-def _read(row: Row) -> to_buy.Line:
+def _read(row: Row) -> Statement:
     if link := row.typed.get(LINK_OF_TITLE):
         row.typed.setdefault("goods", link)
     return to_buy.read(row, row.typed)

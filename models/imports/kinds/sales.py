@@ -13,13 +13,13 @@ from models.imports.headings import IGNORE, of
 from models.imports.kind import Row
 from models.imports.kinds import to_buy
 from models.imports.layout import Column, Layout
-from models.imports.offers import CANCEL
+from models.sales.rows import CANCEL, Statement
 from models.tasks import goods
 
 _LONGEST_TITLE = 120
 
 
-def _read(row: Row) -> to_buy.Line:
+def _read(row: Row) -> Statement:
     typed = dict(row.typed)
     if both := typed.pop("title_variant", ""):
         title, _, variant = both.rpartition(" - ")

@@ -1,23 +1,22 @@
 """What sales and purchase lists share: each row is offered as a sale."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from models import money
 from models.access.actors import Actor
-from models.access.writing import Write
 from models.errors import Invalid, Problem, TooLarge
-from models.imports import amounts, headings, outcome, own_export, recognizing
-from models.imports.kind import Decision, Effect, Kind, Report, Row
-from models.imports.offers import BUY, CANCEL, SKIP, UNPAID, Offer
+from models.imports import amounts, headings, own_export, recognizing
+from models.imports.applying import sales as applying
+from models.imports.effects import Decision
+from models.imports.kind import Kind, Row
 from models.imports.planning import Plan
 from models.imports.statuses import Statuses
 from models.products import variants
 from models.rules import Rule, parse_fields
+from models.sales.rows import BUY, CANCEL, SKIP, UNPAID, SaleRow, Statement
 from models.sheets import limits
 from models.tasks import fields, sales
 from models.tasks.fields import Draft
-from models.tasks.sales import Sold
 
 _SOLD: dict[str, Rule] = {
     **sales.RULES,
@@ -28,13 +27,7 @@ _ONLY_TO_BUY = {"quantity", "total_price_cap", "ship_to", "note", "sale_amount",
 _NO_VARIANT = ("默认", "默認", "无", "default title")
 
 
-class Line(NamedTuple):
-    draft: Draft
-    sold: Sold
-    status: str
-
-
-def read(row: Row, typed: dict[str, str], of_shop: bool = False) -> Line:
+def read(row: Row, typed: dict[str, str], of_shop: bool = False) -> Statement:
     status = CANCEL if "canceled_at" in typed else row.status or BUY
     try:
         return _line(dict(typed), status, of_shop)
@@ -46,7 +39,7 @@ def read(row: Row, typed: dict[str, str], of_shop: bool = False) -> Line:
         return _line({name: typed[name] for name in typed.keys() - spared}, status, of_shop)
 
 
-def _line(typed: dict[str, str], status: str, of_shop: bool) -> Line:
+def _line(typed: dict[str, str], status: str, of_shop: bool) -> Statement:
     problems: list[Problem] = []
     if per_unit := typed.get("unit_price_cap"):
         typed["total_price_cap"] = per_unit
@@ -58,7 +51,7 @@ def _line(typed: dict[str, str], status: str, of_shop: bool) -> Line:
                 problems.append(refusal.as_problem("color"))
     if "sku" in typed and "title" not in typed and "goods" not in typed:
         typed["title"] = typed["sku"]
-    sold, draft = Sold(of_shop=of_shop), Draft()
+    draft, line, sku, listing, variant = Draft(), "", "", "", ""
     try:
         draft = fields.parse_draft(typed)
         draft = _multiplied(draft) if per_unit else draft
@@ -67,12 +60,16 @@ def _line(typed: dict[str, str], status: str, of_shop: bool) -> Line:
     if not _SOLD.keys().isdisjoint(typed):
         try:
             line, sku, listing, variant, *_ = parse_fields(_SOLD, typed).values()
-            sold = Sold(line, sku, listing, variant, *variants.split(variant), of_shop=of_shop)
         except Invalid as refusal:
             problems += refusal.problems
     if problems:
         raise Invalid("invalid_fields", problems)
-    return Line(draft, sold, status)
+    said = Statement(status, status == SKIP, of_shop=of_shop, **draft._asdict())
+    names_one = draft.goods_id or draft.goods_url or "marketplace" in typed
+    marketplace = draft.marketplace if names_one else ""
+    return said._replace(
+        line=line, sku=sku, listing=listing, sold_variant=variant, marketplace=marketplace
+    )
 
 
 def _both(cell: str, size_first: bool) -> tuple[str, str]:
@@ -92,47 +89,34 @@ def _multiplied(draft: Draft) -> Draft:
     return draft._replace(total_price_cap=total or None)
 
 
-def _show(line: Line) -> dict[str, str]:
-    draft, sold, _ = line
-    amount = "" if sold.amount is None else money.show(sold.amount)
-    of_sale = {"sku": sold.sku, "sold_variant": sold.sold_variant, "sale_amount": amount}
+def _show(said: Statement) -> dict[str, str]:
+    draft = Draft(*(getattr(said, name) for name in Draft._fields))
+    amount = "" if said.amount is None else money.show(said.amount)
+    of_sale = {"sku": said.sku, "sold_variant": said.sold_variant, "sale_amount": amount}
     return draft.as_typed() | of_sale
 
 
 def _decide(actor: Actor, plan: Plan) -> Decision:
     rows, choices = plan.valid, plan.choices
-    _require_within_limits([row.value.draft for row in rows])
+    _require_within_limits([row.value for row in rows])
     is_export = plan.layout.is_our_export
     shares = amounts.shares([*plan.rows, *plan.left_out], each_its_own=is_export)
     exported = own_export.tasks_of(plan.layout, rows) if is_export else {}
-    given, offers = tuple(choices.values), []
-    for row in rows:
-        draft, sold, status = row.value
-        if (amount := shares.get(row.number)) is not None:
-            sold = sold._replace(amount=amount)
-        offers.append(Offer(row.number, draft, sold, status, exported.get(row.number), given))
+    given = tuple(choices.values)
+    sale_rows = [
+        SaleRow(
+            row.number,
+            row.value._replace(amount=shares.get(row.number)),
+            given=given,
+            exported=exported.get(row.number),
+        )
+        for row in rows
+    ]
     again = {row.number for row in rows} if choices.again else set(choices.again_rows)
-    decided = outcome.Outcome(actor.project_id, offers, again)
-    expected = _report(offers, decided)
-
-    def apply(tx: Write, import_id: int) -> Report:
-        done = decided.apply(tx, import_id)
-        return expected if done is decided else _report(offers, done)
-
-    return Decision(expected, apply, decided.work.prepare)
+    return applying.decide(actor, sale_rows, again)
 
 
-def _report(offers: Sequence[Offer], decided: outcome.Outcome) -> Report:
-    effects = []
-    for offer, verdict in zip(offers, decided.verdicts, strict=True):
-        reasons = [verdict.why] if verdict.why else verdict.obstacles()
-        name = "incomplete" if verdict.finding == "new" and reasons else verdict.finding.value
-        line = Line(verdict.draft, offer.sold, offer.status)
-        effects.append(Effect(offer.row, name, reasons, verdict.task_id, line, verdict.may_repeat))
-    return Report(effects, len(decided.new), decided.total_price_cap, decided.waits_for_products)
-
-
-def _require_within_limits(drafts: Sequence[Draft]) -> None:
+def _require_within_limits(drafts: Sequence[Statement]) -> None:
     searchable = sum(len(d.title) + len(d.goods_id) + len(d.reference) for d in drafts)
     if searchable > limits.SEARCHABLE_TEXT:
         raise TooLarge("too_much_to_index", length=searchable, limit=limits.SEARCHABLE_TEXT)
@@ -172,11 +156,7 @@ BASE = Kind(
     needs=("title", "goods", "sku"),
     read=lambda row: read(row, row.typed),
     decide=_decide,
-    effects={
-        **{"stopped": "attention", "changed": "warning", "held": "warning", "differs": "warning"},
-        **{"incomplete": "warning", "new": "success", "filled": "success"},
-        **{"known": "", "not_to_buy": ""},
-    },
+    effects=applying.EFFECTS,
     shown=(
         *("title", "sold_variant", "sku", "goods", "color", "size", "quantity"),
         *("total_price_cap", "sale_amount", "reference", "ship_to", "note"),
