@@ -61,6 +61,10 @@ class Credential(Numbered):
     expires_at = BigIntegerField(null=True)
     last_used_at = BigIntegerField(null=True)
     revoked_at = BigIntegerField(null=True)
+    # Only for the session of a phone: where it may buy, and the address that its cookie is for.
+    phone_project = ForeignKeyField(Project, null=True, backref="+")
+    phone_project_id: int | None
+    phone_url = TextField(null=True)
 
 
 class SignInAttempt(Numbered):
