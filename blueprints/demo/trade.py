@@ -16,7 +16,7 @@ from models.access.writing import write
 from models.buying import attempts, authorizing, checkout
 from models.imports import imports, planning
 from models.imports.choices import Choices
-from models.orders import orders, payments, refunds, results, shipments, shipping, waiting
+from models.orders import orders, payments, refunds, results, shipments, shipping, tracking, waiting
 from models.orders.details import OrderDetails
 from models.orders.tables import Order, OrderStatus
 from models.products import listing, sources
@@ -142,7 +142,7 @@ class Trade:
         sent = list(waiting.where(project_id, waiting.TO_SHIP).order_by(Order.id))[leaving:]
         for order in sent:
             carrier, prefix = self._chance.choice([*samples.CARRIERS.items()])
-            parcel = shipping.Tracking(carrier, f"{prefix}{1_234_567_000 + order.id}")
+            parcel = tracking.Tracking(carrier, f"{prefix}{1_234_567_000 + order.id}")
             shipping.add_parcel(self.owner, key(), order.id, parcel)
         return sent
 

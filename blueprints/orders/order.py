@@ -11,7 +11,7 @@ from blueprints.web.gate import allow
 from blueprints.web.rendering import else_show
 from models import paging
 from models.access.actors import Role
-from models.orders import carriers, corrections, details, orders, refunds, shipping
+from models.orders import carriers, corrections, details, orders, refunds, shipping, tracking
 from models.orders.tables import OrderStatus
 
 bp = Blueprint("order", __name__, url_prefix="/orders/<order_id>")
@@ -66,7 +66,7 @@ def refund(order_id: str) -> ResponseReturnValue:
 @allow(Role.CLERK)
 @else_show(show)
 def add_parcel(order_id: str) -> ResponseReturnValue:
-    parcels = shipping.parse(request.form)
+    parcels = tracking.parse(request.form)
     shipping.add_parcel(g.actor, forms.key(), paging.row_id(order_id), *parcels)
     numbers = " ".join(parcel.tracking_number for parcel in parcels)
     return _done(order_id, _("Parcel %(number)s was saved.", number=numbers))

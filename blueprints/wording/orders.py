@@ -19,6 +19,7 @@ MESSAGES = {
     "too_many_numbers": N_("Search for at most %(limit)s numbers at a time."),
     # Shipping
     "not_a_tracking_number": N_("A tracking number has digits, and may have letters."),
+    "several_tracking_numbers": N_("This text has several numbers. Paste just one parcel's."),
     "parcel_known": N_("The order has this parcel already."),
     "order_is_over": N_("This order has lapsed or was refunded, so it takes no parcel."),
     "no_new_parcels": N_("Every parcel is in an earlier file, so no new file was made."),

@@ -14,8 +14,8 @@ from models.clock import Instant
 from models.errors import Problem
 from models.money import Fen
 from models.orders import shipping
-from models.orders.shipping import Tracking
 from models.orders.tables import Order, OrderStatus, Parcel, Shipping
+from models.orders.tracking import Tracking
 from models.tasks.states import NEEDS_REVIEW
 from models.tasks.tasks import Task
 

@@ -1,56 +1,26 @@
-"""The parcels of an order. A tracking number is text: it may have letters and leading zeros."""
+"""The parcels of an order."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
-from models import database, text
+from models import database
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_once
 from models.chunks import chunked
 from models.errors import Conflict, Invalid, Problem
 from models.orders import following, orders
 from models.orders.tables import Order, Parcel, Shipping
-from models.rules import parse_fields, required
-from models.tasks import goods, tasks
+from models.orders.tracking import Tracking
+from models.tasks import tasks
 from models.tasks.tasks import Task
 
-_BETWEEN_NUMBERS = re.compile(r"[,;、/|\n]|(?<=[0-9]{8}) +(?=[A-Za-z]*[0-9]{8})")
-# What stands before a number: its label or its carrier, and a spreadsheet's text mark.
-_LABELLED = re.compile(r"(?:(?P<label>[^:0-9]*):|(?P<name>[\u4e00-\u9fff]+))? *['`]*(?P<number>.*)")
-_NUMBER = re.compile(r"(?=.*[0-9])[0-9A-Za-z][0-9A-Za-z-]{0,63}")
-_NO_CARRIER = re.compile(r"no\.?|.*[号码]", re.IGNORECASE)
-_BLANKS = {"-", "--", "无", "暂无", "未发货", "无需物流", "null", "none"}
 _INSERT = """INSERT INTO parcel
     (project_id, order_id, carrier, tracking_number, created_at, to_file)
     VALUES (?, ?, ?, ?, ?, ?)
     ON CONFLICT (order_id, tracking_number) DO UPDATE SET carrier = excluded.carrier"""
 
 
-class Tracking(NamedTuple):
-    carrier: str
-    tracking_number: str
-
-
 Arrival = tuple[Order, Task, Sequence[Tracking]]
-
-
-def parse(typed: Mapping[str, str], *, needed: bool = True) -> list[Tracking]:
-    """The parcels in a carrier and a tracking number. Each of the two may list several."""
-    rules = {
-        "carrier": partial(text.line, limit=200),
-        "tracking_number": required(_tracking) if needed else _tracking,
-    }
-    values = parse_fields(rules, typed)
-    parcels: list[Tracking] = values["tracking_number"]
-    carriers = [each for each in _pieces(values["carrier"]) if each.lower() not in _BLANKS]
-    if len(carriers) != len(parcels):
-        carriers = [carriers[0] if len(set(carriers)) == 1 else ""] * len(parcels)
-    return [
-        Tracking(parcel.carrier or carrier, parcel.tracking_number)
-        for parcel, carrier in zip(parcels, carriers, strict=True)
-    ]
 
 
 def parcels_of(order_ids: Collection[int]) -> dict[int, list[Parcel]]:
@@ -130,20 +100,3 @@ def attach(tx: Write, arrivals: Sequence[Arrival]) -> dict[int, dict[str, Any]]:
         task.id: {"tracking_number": (None, ", ".join(" ".join(each).strip() for each in new))}
         for _, task, new in arrivals
     }
-
-
-def _tracking(typed: str) -> list[Tracking]:
-    found = []
-    for piece in _pieces(text.lines(typed, 1000)):
-        if piece.lower() in _BLANKS or not (match := _LABELLED.fullmatch(piece)):
-            continue
-        number = goods.refuse_rounded(match["number"].replace(" ", "")).upper()
-        if not _NUMBER.fullmatch(number):
-            raise Invalid("not_a_tracking_number")
-        label = (match["label"] or match["name"] or "").strip()
-        found.append(Tracking("" if _NO_CARRIER.fullmatch(label) else label, number))
-    return found
-
-
-def _pieces(typed: str) -> list[str]:
-    return [each.strip() for each in _BETWEEN_NUMBERS.split(text.narrow(typed)) if each.strip()]

@@ -73,6 +73,6 @@ def _carriers(book: Book, main: Sheet, heading_row: int, meanings: list[str]) ->
         for index, column in enumerate(zip_longest(*rows[:_MOST_CARRIERS], fillvalue="")):
             cells = [cell.strip() for cell in column if 0 < len(cell.strip()) <= _LONGEST_CARRIER]
             is_own = sheet is main and meanings[index : index + 1] == ["carrier"]
-            if is_own or len(set(filter(carriers.is_usual, cells))) > 1:
+            if is_own or len(set(filter(carriers.usual_name, cells))) > 1:
                 names += cells
     return list(dict.fromkeys(names))[:_MOST_CARRIERS]

@@ -10,8 +10,8 @@ from models.chunks import chunked
 from models.errors import Conflict, NotFound
 from models.orders import listed, waiting
 from models.orders.listed import Listed
-from models.orders.shipping import Tracking
 from models.orders.tables import UnknownOrder, UnknownState
+from models.orders.tracking import Tracking
 from models.paging import Page
 
 PAGE_SIZE = 50

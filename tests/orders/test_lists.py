@@ -8,7 +8,7 @@ import pytest
 from models.access.writing import write
 from models.orders import lists, orders, shipping
 from models.orders.listed import Listed, Progress
-from models.orders.shipping import Tracking
+from models.orders.tracking import Tracking
 from tests.orders.desk import number, press, said
 from tests.support.shop import html, listed, words
 

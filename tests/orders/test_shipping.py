@@ -2,10 +2,7 @@ import csv
 import io
 
 import openpyxl
-import pytest
 
-from models.errors import Invalid
-from models.orders import shipping
 from tests.orders.desk import press, said
 from tests.support.shop import html, listed
 
@@ -28,28 +25,6 @@ def cells(download):
 def give(admin, name, content):
     form = {"file": (io.BytesIO(content), name)}
     return admin.post("/orders/shipments/template", form, follow=True)
-
-
-@pytest.mark.parametrize(
-    ("carrier", "typed", "expected"),
-    [
-        ("顺丰", " sf 1234 5678 ", [("顺丰", "SF12345678")]),
-        ("", "'0012345678", [("", "0012345678")]),
-        ("中通", "7512345678，7512345679", [("中通", "7512345678"), ("中通", "7512345679")]),
-        ("中通;圆通", "7512345678 YT12345678", [("中通", "7512345678"), ("圆通", "YT12345678")]),
-        ("", "圆通速递：YT123", [("圆通速递", "YT123")]),
-        ("韵达", "No:4312", [("韵达", "4312")]),
-        ("-", "暂无", []),
-    ],
-)
-def test_tracking_numbers_are_read_as_text(carrier, typed, expected):
-    assert shipping.parse({"carrier": carrier, "tracking_number": typed}, needed=False) == expected
-
-
-@pytest.mark.parametrize("typed", ["7.51235E+13", "已发货", "=1+1", ""])
-def test_what_is_no_tracking_number_is_refused(typed):
-    with pytest.raises(Invalid):
-        shipping.parse({"tracking_number": typed})
 
 
 def test_to_ship_has_the_oldest_first_and_flags_those_past_a_day(desk, shop, time_machine):

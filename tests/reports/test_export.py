@@ -8,7 +8,7 @@ import pytest
 from openpyxl import load_workbook
 
 from models.orders import shipping
-from models.orders.shipping import Tracking
+from models.orders.tracking import Tracking
 from models.reports import export
 from models.sheets import limits
 from models.tasks import listing

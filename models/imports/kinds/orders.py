@@ -11,7 +11,7 @@ from models.imports.effects import Decision
 from models.imports.kind import Kind, Row
 from models.imports.planning import Plan
 from models.imports.statuses import Statuses
-from models.orders import details, shipping
+from models.orders import details, tracking
 from models.orders.listed import Listed, Progress
 from models.rules import parse_fields, required
 from models.tasks import fields
@@ -61,7 +61,7 @@ def _read(row: Row) -> Listed | None:
         return None
     problems: list[Problem] = []
     try:
-        parcels = shipping.parse(row.typed, needed=False)
+        parcels = tracking.parse(row.typed, needed=False)
     except Invalid as refusal:
         problems = refusal.problems
     try:
