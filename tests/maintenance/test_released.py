@@ -129,7 +129,8 @@ def test_the_kept_data_has_a_value_in_every_column(before):
         for at, name in enumerate(re.findall(r"(\w+)(?:,| FROM)", query))
         if not any(row[at] for row in rows)
     ]
-    assert unused == []
+    # Only a database that began in the first format can hold one order twice.
+    assert set(unused) - {"purchase_order.merged_into_id"} == set()
 
 
 @pytest.mark.sqlite_only
