@@ -153,11 +153,11 @@ def empty_log() -> bool:
     return False
 
 
-def compact() -> None:
-    """Rewrite the database's files without what was deleted. It takes longer as they grow."""
+def compact() -> bool:
+    """Rewrite the database's files without what was deleted. False if a reader was in the way."""
     try:
         with _turn_to_write(LOCK_WAIT_MS) as left_ms:
-            db.compact(left_ms)
+            return db.compact(left_ms)
     except db.faults as error:
         raise unavailable(error) from error
 

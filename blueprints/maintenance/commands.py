@@ -78,12 +78,13 @@ def check(repair: bool) -> None:
 @click.command()
 @click.option("--before", default="", metavar="DAY", help="Tasks created before this day.")
 @click.option("--reference", default="", metavar="NUMBER", help="The tasks of one order.")
+@click.option("--customer", default="", metavar="WHO", help="A whole phone number or recipient.")
 @click.option("--dry-run", is_flag=True, help="Only count the tasks.")
 @cli.project_option
 def erase(project: str, dry_run: bool, **typed: str) -> None:
-    """Erase the addresses and notes of paid, failed and canceled tasks, for good."""
+    """Erase the addresses, notes and buyers' reasons of finished tasks, for good."""
     if sum(map(bool, typed.values())) != 1:
-        raise click.UsageError("Give either --before or --reference.")
+        raise click.UsageError("Give one of --customer, --reference and --before.")
     actor = cli.deployer(project)
     scope = erasing.parse_scope(typed)
     if dry_run:
@@ -93,6 +94,8 @@ def erase(project: str, dry_run: bool, **typed: str) -> None:
         found = erasing.erase(actor, str(uuid.uuid4()), scope)
         click.echo(f"Tasks whose address and note were erased: {found.finished}.")
         click.echo("Older backups still have them.")
+    if not any(found):
+        click.echo("Nothing matches. Check what you typed; or it has been erased already.")
     if found.unfinished:
         click.echo(f"Unfinished tasks, which keep theirs: {found.unfinished}.")
     if compacting.is_pending():

@@ -28,7 +28,9 @@ def erase_form() -> ResponseReturnValue:
         return _page()
     scope = erasing.parse_scope(request.args)
     with heavy_work():
-        return _page(scope=scope, found=erasing.count(g.actor.project_id, scope))
+        # Two customers can share a name, so the owner sees whose tasks these are.
+        theirs = erasing.named_by(g.actor.project_id, scope) if scope.customer else []
+        return _page(scope=scope, found=erasing.count(g.actor.project_id, scope), theirs=theirs)
 
 
 @bp.post("/erase")
@@ -37,10 +39,12 @@ def erase_form() -> ResponseReturnValue:
 @heavy_work()
 def erase() -> ResponseReturnValue:
     erased = erasing.erase(g.actor, forms.key(), erasing.parse_scope(request.form))
-    flash(
-        _(
+    if erased.finished:
+        said = _(
             "Tasks whose address and note were erased: %(count)s. Older backups still have them.",
             count=erased.finished,
         )
-    )
+        flash(said)
+    else:
+        flash(_("No finished task matches, so none was erased."), "warning")
     return redirect(url_for(".erase_form"))

@@ -24,7 +24,8 @@ MESSAGES = {
         "server, run pg_restore, and then run `buygate restore --in-place`."
     ),
     # Erasing
-    "reference_or_day": N_("Give either a reference or a day."),
+    "one_scope": N_("Give one of these: a customer, a reference or a day."),
+    "not_a_contact": N_("Give a whole phone number, or a recipient's name."),
     "erased": N_("Its address and note were erased. Copy it, and enter them again."),
     "day_not_come": N_("This day has not come yet."),
     # PostgreSQL
@@ -80,6 +81,7 @@ MESSAGES = {
 LABELS = {
     "project.restored": N_("Restored from a backup"),
     "database.repaired": N_("Database repaired"),
+    "customer": N_("Customer"),
     "task.erased": N_("Address and note erased"),
     "customers.erased": N_("Customers' data erased"),
     "before": N_("Created before"),

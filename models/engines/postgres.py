@@ -10,6 +10,14 @@ import peewee
 from models.engines.grams import GinIndex
 from models.errors import CannotStart
 
+_WITH_CUSTOMERS = ("task", "task_change", "task_contact", "task_remark", "import_upload")
+# The transactions whose view a rewrite must keep. A write holds it back from any database.
+_READERS = """SELECT backend_xid FROM pg_stat_activity
+    UNION ALL SELECT backend_xmin FROM pg_stat_activity
+        WHERE pid <> pg_backend_pid() AND coalesce(datname = current_database(), TRUE)
+    UNION ALL SELECT transaction FROM pg_prepared_xacts
+    UNION ALL SELECT xmin FROM pg_replication_slots"""
+
 
 class Postgres(peewee.PostgresqlDatabase):
     shared = True
@@ -75,17 +83,7 @@ class Postgres(peewee.PostgresqlDatabase):
         self.execute_sql("UPDATE installation SET key_id = key_id")
 
     def empty_log(self, wait_ms: int) -> bool:
-        """Its log is the server's. But a rewrite keeps all that an older transaction may read."""
-        older = """SELECT 1 FROM pg_stat_activity
-            WHERE backend_type = 'client backend' AND xact_start < %s AND (backend_xid IS NOT NULL
-                OR backend_xmin IS NOT NULL AND datname = current_database())"""
-        began = self.execute_sql("SELECT now()").fetchone()
-        deadline = time.monotonic() + wait_ms / 1000
-        while self.execute_sql(older, began).fetchone():
-            if time.monotonic() > deadline:
-                return False
-            time.sleep(0.05)
-        return True
+        return True  # Its log is the server's.
 
     def size(self) -> int:
         """Of our own tables, whatever else the database holds."""
@@ -93,16 +91,31 @@ class Postgres(peewee.PostgresqlDatabase):
                  WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace"""
         return int(self.execute_sql(sql).fetchone()[0])
 
-    def compact(self, wait_ms: int) -> None:
-        """Write anew the tables that held customers' data. Each is closed to all meanwhile."""
+    def compact(self, wait_ms: int) -> bool:
+        """Write anew the tables that held customers' data. Each is closed to all meanwhile.
+
+        A rewrite keeps every row that something on the server may still read. False if that could
+        include what was deleted before this call.
+        """
+        [now] = self.execute_sql("SELECT pg_current_xact_id()::xid::text").fetchone()
+        deadline = time.monotonic() + wait_ms / 1000
+        while self._is_any_older(_READERS, now):
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.05)
         self.execute_sql(f"SET lock_timeout = {wait_ms or 1}")
         try:
-            # The statistics hold sample values too.
-            self.execute_sql(
-                "VACUUM (FULL, ANALYZE) task, task_change, task_contact, import_upload"
-            )
+            self.execute_sql(f"VACUUM (FULL, ANALYZE) {', '.join(_WITH_CUSTOMERS)}")
         finally:
             self.execute_sql("RESET lock_timeout")
+        # Each table now says how far back its rewrite had to reach, whatever was in the way.
+        tables = ", ".join(f"'{table}'::regclass" for table in _WITH_CUSTOMERS)
+        reached = f"SELECT relfrozenxid FROM pg_class WHERE oid IN ({tables})"
+        return not self._is_any_older(reached, now)
+
+    def _is_any_older(self, transactions: str, than: str) -> bool:
+        sql = f"SELECT 1 FROM ({transactions}) AS found (id) WHERE age(id) > age(%s::text::xid)"
+        return bool(self.execute_sql(sql, [than]).fetchone())
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:

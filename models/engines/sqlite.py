@@ -76,11 +76,12 @@ class Sqlite(peewee.SqliteDatabase):
         sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
         return int(self.execute_sql(sql).fetchone()[0])
 
-    def compact(self, wait_ms: int) -> None:
+    def compact(self, wait_ms: int) -> bool:
         """Write the database anew, with nothing of what was deleted. Writers wait meanwhile."""
         with self._only_writer(wait_ms):
             self.grams.merge()
             self.execute_sql("VACUUM")
+        return True
 
     @contextmanager
     def _only_writer(self, wait_ms: int) -> Iterator[None]:

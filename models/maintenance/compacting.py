@@ -38,12 +38,11 @@ def compact_if_due() -> None:
         return
     with suppress(Unavailable):
         # A reader that keeps the log from being emptied would make the rewrite useless.
-        if database.empty_log() and (db.size() <= SMALL or _is_quiet()) and _has_room():
-            database.compact()
-            if database.empty_log():
-                with database.locked():
-                    unchanged = InstallationRow.erasures_to_compact == erasures
-                    InstallationRow.update(erasures_to_compact=0).where(unchanged).execute()
+        can_begin = database.empty_log() and (db.size() <= SMALL or _is_quiet()) and _has_room()
+        if can_begin and database.compact() and database.empty_log():
+            with database.locked():
+                unchanged = InstallationRow.erasures_to_compact == erasures
+                InstallationRow.update(erasures_to_compact=0).where(unchanged).execute()
 
 
 def _is_quiet() -> bool:

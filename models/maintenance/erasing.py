@@ -1,34 +1,36 @@
-"""Erasing the addresses and notes of finished tasks. Everything else about them stays."""
+"""Erasing what finished tasks say about customers. Everything else about them stays."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from peewee import Expression, ValueLiterals
+from peewee import Expression, ValueLiterals, fn
 
-from models import clock, database, installation, text
+from models import addresses, clock, database, installation, text
 from models.access import actors, projects
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write, write_once
+from models.chunks import chunked
 from models.errors import Invalid, Problem
 from models.imports import uploads
 from models.maintenance import compacting
 from models.rules import parse_fields
-from models.tasks import customers, fields, listing, sales, store, tasks
+from models.tasks import contacts, customers, fields, listing, remarks, sales, store, tasks
 from models.tasks.states import FINISHED, Status
-from models.tasks.tables import TaskRow
+from models.tasks.tables import Remark, TaskRow
 from models.tasks.tasks import Task
 
 _AT_ONCE = 500
 
 _HAS_DATA = (TaskRow.ship_to != "") | (TaskRow.note != "")
-# In literals, so that the planner sees that it is the condition of the index `task_to_erase`.
-_ERASABLE = ValueLiterals(TaskRow.status.in_([status.value for status in FINISHED]) & _HAS_DATA)
+_IS_FINISHED = TaskRow.status.in_([status.value for status in FINISHED])
+_IS_UNFINISHED = TaskRow.status.in_([status.value for status in Status if status not in FINISHED])
 
 
 class Scope(NamedTuple):
-    """The tasks of one customer's order, or else those that were created before a day."""
+    """One of these: a customer, one customer's order, or the tasks created before a day."""
 
+    customer: str = ""  # A phone number, a recipient or both.
     reference: str = ""
     before: date | None = None
 
@@ -37,17 +39,21 @@ class Scope(NamedTuple):
 
 
 class Count(NamedTuple):
-    """The tasks in a scope that have an address or a note."""
+    """The tasks in a scope that have an address, a note or a buyer's words."""
 
     finished: int
     unfinished: int  # These keep theirs: they may still have to be bought.
 
 
 def parse_scope(typed: Mapping[str, str]) -> Scope:
-    rules = {"reference": fields.RULES["reference"], "before": clock.parse_day}
+    rules = {
+        "customer": _parse_customer,
+        "reference": fields.RULES["reference"],
+        "before": clock.parse_day,
+    }
     scope = Scope(**parse_fields(rules, typed))
     if len(scope.as_typed()) != 1:
-        raise Invalid("invalid_fields", [Problem("reference_or_day", field="reference")])
+        raise Invalid("invalid_fields", [Problem("one_scope", field="customer")])
     if scope.before and scope.before > _today() + timedelta(days=1):
         raise Invalid("invalid_fields", [Problem("day_not_come", field="before")])
     return scope
@@ -55,26 +61,38 @@ def parse_scope(typed: Mapping[str, str]) -> Scope:
 
 def count(project_id: int, scope: Scope) -> Count:
     if scope.before is None:
-        finished = [task.status in FINISHED for task in _of_reference(project_id, scope.reference)]
+        finished = [task.status in FINISHED for task in named_by(project_id, scope)]
         return Count(finished.count(True), finished.count(False))
-    old = TaskRow.select().where(_is_older(project_id, scope.before))
-    unfinished = TaskRow.status.in_([status for status in Status if status not in FINISHED])
-    return Count(old.where(_ERASABLE).count(), old.where(unfinished, _HAS_DATA).count())
+    old = _is_older(project_id, scope.before)
+    return Count(*(len(_with_data(old, status)) for status in (_IS_FINISHED, _IS_UNFINISHED)))
+
+
+def named_by(project_id: int, scope: Scope) -> list[Task]:
+    """The tasks of a customer or of an order that have anything to erase, oldest first."""
+    found = _naming(project_id, scope.customer) if scope.customer else []
+    # The rest of each order, and its earlier tries, may have gone to another address.
+    references = {scope.reference, *(task.reference for task in found)} - {""}
+    found += [task for reference in references for task in _of_reference(project_id, reference)]
+    found += tasks.having("sale_id", {task.sale_id for task in found})
+    return _having_data(sorted({task.id: task for task in found}.values()))
 
 
 def erase(actor: Actor, key: str, scope: Scope) -> Count:
     """Sent again, it finishes what was cut short and gives the first answer."""
     actor.require(Role.OWNER)
     found = count(actor.project_id, scope)
+    asked, audited = scope.as_typed(), scope._replace(customer="").as_typed()
+    if scope.customer:  # A plain digest of a phone number is soon guessed.
+        asked["customer"] = installation.current().sign(f"erased:{scope.customer}")
 
     def begin(tx: Write) -> Count:
         # Nobody can tell which files name this customer, and none is kept for long anyway.
         uploads.remove_all(tx)
         compacting.note_erasure()
-        tx.audit("customers.erased", **scope.as_typed(), finished_tasks=found.finished)
+        tx.audit("customers.erased", **audited, finished_tasks=found.finished)
         return found
 
-    done = write_once(actor, Role.OWNER, Replay("erase", key, scope.as_typed()), begin)
+    done = write_once(actor, Role.OWNER, Replay("erase", key, asked), begin)
     _erase_all(actor, scope)
     compacting.compact_if_due()
     return Count(*done.result)
@@ -93,23 +111,42 @@ def remove_expired_uploads() -> None:
         database.empty_log()
 
 
+def _erase_tasks(tx: Write, finished: Sequence[Task]) -> None:
+    """All erasing of tasks goes through here, whatever its scope."""
+    sales.remember_addresses(finished)
+    store.update(tx, "task.erased", [store.Edit(t, customers.blanks(t)) for t in finished])
+    remarks.remove([task.id for task in finished])
+    compacting.note_erasure()
+
+
 def _erase_all(actor: Actor, scope: Scope) -> None:
     """In short writes, so that buyers never wait long."""
-    while found := _next(actor.project_id, scope):
+    if scope.before:
+        rows = sorted(_with_data(_is_older(actor.project_id, scope.before), _IS_FINISHED))
+    else:
+        rows = [task.id for task in named_by(actor.project_id, scope) if task.status in FINISHED]
+    for some in chunked(rows, _AT_ONCE):
         with write(actor, Role.OWNER) as tx:
-            still = [t for t in tasks.by_rows([task.id for task in found]) if _is_erasable(t)]
-            sales.remember_addresses(still)
-            store.move(tx, "task.erased", still, **dict.fromkeys(customers.FIELDS, ""))
-            compacting.note_erasure()
-        if len(found) == _AT_ONCE:
+            _erase_tasks(tx, _having_data([t for t in tasks.by_rows(some) if t.status in FINISHED]))
+        if len(some) == _AT_ONCE:
             database.let_others_write()
 
 
-def _next(project_id: int, scope: Scope) -> list[Task]:
-    if scope.before is None:
-        return list(filter(_is_erasable, _of_reference(project_id, scope.reference)))[:_AT_ONCE]
-    rows = TaskRow.select(TaskRow.id).where(_is_older(project_id, scope.before), _ERASABLE)
-    return tasks.by_rows(list(rows.limit(_AT_ONCE).scalars()))
+def _parse_customer(typed: str) -> str:
+    if (customer := text.line(typed, limit=200)) and not addresses.contacts(customer):
+        raise Invalid("not_a_contact")
+    return customer
+
+
+def _naming(project_id: int, customer: str) -> list[Task]:
+    """The tasks that go to a customer, and those with the number in a note or a buyer's words."""
+    named = addresses.contacts(customer)
+    rows = set.intersection(*(contacts.rows_with(project_id, contact) for contact in named))
+    if len(named) == 1 and (phone := named[0]).isdigit():
+        noted = tasks.where(project_id, TaskRow.note.contains(phone)).select(TaskRow.id)
+        said = Remark.select(Remark.task).where(Remark.words.contains(phone))
+        rows.update(noted.scalars(), said.scalars())
+    return tasks.having("id", rows, project_id)
 
 
 def _of_reference(project_id: int, reference: str) -> list[Task]:
@@ -117,12 +154,21 @@ def _of_reference(project_id: int, reference: str) -> list[Task]:
         task
         for chunk in listing.chunks(project_id, listing.Filter(keyword=reference))
         for task in chunk
-        if text.fold(task.reference) == text.fold(reference) and (task.ship_to or task.note)
+        if text.fold(task.reference) == text.fold(reference)
     ]
 
 
-def _is_erasable(task: Task) -> bool:
-    return task.status in FINISHED and bool(task.ship_to or task.note)
+def _having_data(some: Sequence[Task]) -> list[Task]:
+    remarked = remarks.rows_with_any([task.id for task in some])
+    return [task for task in some if task.ship_to or task.note or task.id in remarked]
+
+
+def _with_data(scope: Expression, status: Expression) -> set[int]:
+    # In literals, so that the planner can see the condition of the index `task_to_erase`.
+    addressed = TaskRow.select(TaskRow.id).where(scope, ValueLiterals(status & _HAS_DATA))
+    is_in_scope = TaskRow.select(TaskRow.id).where(TaskRow.id == Remark.task, scope, status)
+    remarked = Remark.select(Remark.task).where(fn.EXISTS(is_in_scope))
+    return {*addressed.scalars(), *remarked.scalars()}
 
 
 def _today() -> date:

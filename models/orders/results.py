@@ -15,7 +15,7 @@ from models.orders import details, flags, following, orders
 from models.orders.details import OrderDetails
 from models.orders.tables import Order, OrderStatus
 from models.rules import Rule, parse_fields, required
-from models.tasks import store, tasks
+from models.tasks import remarks, store, tasks
 from models.tasks.states import CLAIMED, NEEDS_REVIEW, SUBMITTING
 from models.tasks.store import Changes
 from models.tasks.tasks import Task
@@ -50,6 +50,7 @@ def report(actor: Actor, attempt_id: str, result: OrderDetails | NoOrder) -> dic
             flagged = flags.of([order], {task.id: task})[order.id]
         else:
             _not_ordered(tx, claimed, result)
+            remarks.add(tasks.at_row(claimed.task.id), result.reason)
             if result.trouble:
                 troubles.mark(tx, claimed.as_authorized, result.trouble, result.total_price)
             task = tasks.at_row(claimed.task.id)
@@ -141,6 +142,5 @@ def _note_late_word(tx: Write, claimed: Claim, result: NoOrder) -> None:
     else:
         # The task goes on saying why it is where it is, and its history has the words.
         columns = {}
-        said = {"reason_text": result.reason, "price_seen": result.total_price}
-        noted |= {name: (None, value) for name, value in said.items() if value}
+        noted |= {"price_seen": (None, result.total_price)} if result.total_price else {}
     store.update(tx, "task.reported_late", [store.Edit(task, columns, noted)])

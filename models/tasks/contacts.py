@@ -36,6 +36,11 @@ def remove(tasks: Iterable[Task]) -> None:
     database.execute_many(sql, entries(tasks))
 
 
+def rows_with(project_id: int, contact: str) -> set[int]:
+    sql = "SELECT task_row FROM task_contact WHERE project_id = ? AND contact = ?"
+    return {row for (row,) in database.rows(sql, project_id, contact)}
+
+
 def is_known(project_id: int, contact: str) -> bool:
     # Plain SQL, as it is part of the table's search.
     sql = "SELECT 1 FROM task_contact WHERE project_id = ? AND contact = ? LIMIT 1"

@@ -8,6 +8,7 @@ from models import clock, paging
 from models.access.audit import Event
 from models.access.tables import AuditEvent
 from models.paging import Page
+from models.tasks import remarks
 from models.tasks.tables import TaskChange, TaskRow
 from models.tasks.tasks import Task
 
@@ -35,9 +36,11 @@ def changes(task: Task, after_version: int = 0) -> list[Change]:
         .join(AuditEvent)
         .where(TaskChange.task == task.id, TaskChange.version > after_version)
     )
+    said = {at: {"reason_text": [None, words]} for at, words in remarks.by_version(task).items()}
     return [
         Change(
-            c.version, c.event.at, c.event.actor, c.event.via, c.event.action, json.loads(c.changes)
+            *(c.version, c.event.at, c.event.actor, c.event.via, c.event.action),
+            values=json.loads(c.changes) | said.get(c.version, {}),
         )
         for c in later.order_by(TaskChange.version.desc())
     ]

@@ -22,7 +22,7 @@ from models.tasks.tables import TaskRow, Trouble
 from models.tasks.tasks import STORED, Task, because, held_beside, read, where
 
 _NAMED_IN_AUDIT = 5
-_NOT_IN_HISTORY = frozenset({"search_text", "blocked", "twin_allowed"})
+_NOT_IN_HISTORY = frozenset({"search_text", "blocked", "twin_allowed", "reason_text"})
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
 
 Changes = Mapping[str, tuple[Any, Any]]  # Name → (old, new).

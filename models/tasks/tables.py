@@ -129,6 +129,18 @@ class StatusCount(Table):
         primary_key = CompositeKey("project", "status")
 
 
+class Remark(Table):
+    """What a buyer typed with the report that gave a task this version."""
+
+    task = ForeignKeyField(TaskRow, column_name="task_row")
+    version = IntegerField()
+    words = TextField()
+
+    class Meta:
+        table_name = "task_remark"
+        primary_key = CompositeKey("task", "version")
+
+
 class Trouble(Table):
     """Goods that a buyer found sold out, delisted or too dear, until a clerk says they are back."""
 

@@ -16,10 +16,12 @@ from models.access import audit
 from models.access.actors import command_line
 from models.access.writing import write
 from models.database import db
+from models.engines import postgres
 from models.maintenance import compacting, erasing
-from models.tasks import store, tasks
+from models.tasks import customers, store, tasks
 from models.tasks.fields import Draft
 from models.tasks.states import FINISHED
+from tests.support.desktop import eventually
 from tests.support.everything import ABANDONED, ADDRESS, NOTE, OLD_NOTE
 from tests.support.shop import COMPLETE, html, listed, words
 
@@ -45,6 +47,9 @@ def stored_bytes(shop):
 
 
 def traces(shop, *texts):
+    """Those that are on disk once buygate calls them gone."""
+    if db.shared:  # The server may have other tests' work, which puts the rewrite off.
+        eventually(lambda: compacting.compact_if_due() or not compacting.is_pending(), "pending")
     stored = stored_bytes(shop)
     return [text for text in texts if text.encode() in stored]
 
@@ -113,9 +118,9 @@ def test_no_trace_stays_in_history_search_uploads_or_free_pages(shop, owner, dev
 def test_a_full_shop_keeps_customers_only_where_erasing_reaches(full_shop):
     private = re.compile("王小明|李雷|韩梅梅|文三路|周末送|13[3-9]0013[3-9]000")
     holding = {name for name, rows in full_shop.contents().items() if private.search(repr(rows))}
-    assert holding == {"task", "task_contact"}
+    assert holding == {"task", "task_contact", "task_remark"}
     for task in tasks.select("task"):
-        assert not private.search(repr(task._replace(ship_to="", note="")))
+        assert not private.search(repr(task._replace(**customers.blanks(task))))
 
 
 def test_no_copy_stays_where_a_row_once_was(shop, monkeypatch):
@@ -145,6 +150,71 @@ def test_a_reference_means_that_order_alone(shop):
     assert [shop.reread(task).note for task in meant + others] == [""] * 2 + [NOTE] * 4
 
 
+@pytest.mark.parametrize(
+    "who", ["13800138000", "+86 138 0013 8000", "王小明", "王小明,13800138000"]
+)
+def test_a_customer_is_erased_across_their_orders_and_is_named_nowhere(shop, owner, who):
+    shop.command("project", "add", "other")
+    meant = [canceled(shop, reference=reference) for reference in ("SO-1", "SO-2", "")]
+    meant.append(canceled(shop, reference="SO-1", size="L", ship_to="王妈妈 13500135000 别处"))
+    others = [canceled(shop, ship_to="王小明明 13800138001"), canceled(shop, "other")]
+    others.append(shop.draft(ship_to=ADDRESS))
+    with shop.unchanged():
+        card = html(owner.get("/erase", {"customer": who})).select_one("#to-erase")
+    assert "address or note: 4." in words(card)
+    assert "王妈妈" in words(card)
+
+    owner.post("/erase", {each["name"]: each["value"] for each in card.select("input")})
+
+    assert {shop.reread(task).ship_to for task in meant} == {""}
+    assert [shop.reread(task) for task in others] == others
+    [event] = audit.page(1, audit.Filter(action="customers.erased")).items
+    assert event.details == {"finished_tasks": 4}
+
+
+def test_a_number_tells_namesakes_apart_and_is_found_in_notes(shop):
+    meant, namesake = canceled(shop), canceled(shop, ship_to="王小明 13500135000", note="")
+    noted = canceled(shop, ship_to="", note="改寄13800138000")
+    shop.command("erase", "--customer", "王小明 13800138000")
+    assert (shop.reread(meant).ship_to, shop.reread(noted)) == ("", noted)
+    shop.command("erase", "--customer", "13800138000")
+    assert (traces(shop, "13800138000"), shop.reread(namesake)) == ([], namesake)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("customer", "13800138001"), ("reference", "SO"), ("before", "2001-01-01")]
+)
+def test_it_says_when_nothing_matches(shop, owner, name, value):
+    task = canceled(shop, reference="SO-1")
+    card = html(owner.get("/erase", {name: value})).select_one("#to-erase")
+    assert "Nothing matches" in words(card)
+    assert not card.select("button")
+    assert "Nothing matches" in shop.command("erase", f"--{name}", value).stdout
+    assert "none was erased" in owner.post("/erase", {name: value}, follow=True).text
+    assert shop.reread(task) == task
+
+
+@pytest.mark.parametrize("scope", ["--customer", "--reference", "--before"])
+def test_every_reason_that_a_buyer_typed_goes_and_no_viewer_sees_one(shop, owner, device, scope):
+    said = ("王小明说不要了", "打 13800138000 没人接", "文三路送不到")
+    [task] = owner.authorized(reference="SO-1")
+    device.report(first := device.claim().json, "failed", reason=said[0])
+    owner.start([shop.reread(task)])
+    device.report(device.claim().json, "failed", reason=said[1])
+    device.report(first, "failed", reason=said[2])  # Late, so only the history has it.
+    owner.post(f"/tasks/{task.task_id}/cancel", {"version": shop.reread(task).version})
+    viewer, page = shop.person("viewer"), f"/tasks/{task.task_id}"
+    assert [each for each in said if each in owner.get(page).text] == [*said]
+    assert [e for e in said if e in viewer.get(page).text + viewer.get("/tasks").text] == []
+
+    value = {"--customer": "13800138000", "--reference": "SO-1", "--before": tomorrow()}[scope]
+    assert "were erased: 1." in shop.command("erase", scope, value).stdout
+
+    assert traces(shop, *said) == []
+    assert "The buyer could not buy it." in viewer.get(page).text
+    assert shop.command("check").exit_code == 0
+
+
 def test_a_day_begins_in_the_shops_zone(shop, time_machine):
     time_machine.set("2026-08-03T23:59:59+08:00")
     old = canceled(shop)
@@ -159,6 +229,8 @@ def test_a_day_begins_in_the_shops_zone(shop, time_machine):
     [
         {},
         {"reference": "SO-1", "before": "2026-01-01"},
+        {"reference": "SO-1", "customer": "王小明"},
+        {"customer": "138****8000"},
         {"before": "昨天"},
         {"before": "2999-01-01"},
     ],
@@ -334,3 +406,42 @@ def test_the_rewrite_waits_for_a_reader_that_still_sees_what_was_erased(
         assert compacting.is_pending()
     compacting.compact_if_due()
     assert (compacting.is_pending(), traces(shop, "王小明")) == (False, [])
+
+
+@pytest.mark.postgres_only
+@pytest.mark.parametrize("noticed", [True, False], ids=["beforehand", "only afterwards"])
+def test_a_newer_reader_with_an_older_view_keeps_erased_text_from_being_called_gone(
+    shop, postgres_url, request, monkeypatch, noticed
+):
+    """A reader's view reaches back to the oldest write that any database had open when it began."""
+    import psycopg
+
+    canceled(shop, reference="SO-1")
+    elsewhere = psycopg.connect(request.config.getoption("--postgres"))
+    reader, compact = psycopg.connect(postgres_url), database.compact
+
+    def compact_beside_a_reader():
+        reader.execute("SELECT 1 FROM project")
+        elsewhere.commit()
+        return compact()
+
+    with closing(elsewhere), closing(reader), monkeypatch.context() as patched:
+        reader.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+        elsewhere.execute("SELECT pg_current_xact_id()")
+        patched.setattr(database, "LOCK_WAIT_MS", 200)
+        patched.setattr(database, "compact", compact_beside_a_reader)
+        if not noticed:
+            patched.setattr(postgres, "_READERS", "SELECT NULL::xid")
+        assert "Traces may remain" in shop.command("erase", "--reference", "SO-1").stdout
+        assert "王小明".encode() in stored_bytes(shop)
+    assert traces(shop, "王小明") == []
+
+
+@pytest.mark.postgres_only
+def test_the_planners_statistics_quote_no_customer(shop):
+    for _ in range(3):
+        canceled(shop)
+    database.execute("ANALYZE")
+    samples = repr(database.rows("SELECT pg_stats::text FROM pg_stats WHERE schemaname = 'public'"))
+    assert "CANCELED" in samples
+    assert not re.search("王小明|13800138000|13700137000", samples)

@@ -197,14 +197,19 @@ def test_a_released_backup_moves_to_postgres(empty_postgres, kept, before, tmp_p
 
 @pytest.mark.sqlite_only
 @each(BACKUPS[:1])
-def test_history_loses_the_text_of_its_notes_and_nothing_else(kept, before, tmp_path):
+def test_history_loses_notes_and_moves_buyers_words(kept, before, tmp_path):
     sql = "SELECT changes FROM task_change ORDER BY id"
     with closing(sqlite3.connect(tmp_path / "data/buygate.sqlite3")) as raw:
         released = [json.loads(changes) for (changes,) in raw.execute(sql)]
     assert [OLD_NOTE, NOTE] in [changes.get("note") for changes in released]
     Shop(tmp_path / "data", {}, None)
     expected = [changes | ({"note": []} if "note" in changes else {}) for changes in released]
-    assert [json.loads(changes) for (changes,) in database.rows(sql)][: len(expected)] == expected
+    now = [json.loads(changes) for (changes,) in database.rows(sql)][: len(expected)]
+    said, left = ([c.pop("reason_text", ["", ""])[1] for c in each] for each in (expected, now))
+    assert now == expected
+    moved = [words for (words,) in database.rows("SELECT words FROM task_remark")]
+    assert "涨价了" in set(moved) - set(left)
+    assert sorted(filter(None, said)) == sorted(filter(None, left + moved))
     compacting.compact_if_due()
     on_disk = subprocess.check_output(["cat", *tmp_path.glob("data/buygate.sqlite3*")])
     assert (NOTE.encode() in on_disk, OLD_NOTE.encode() in on_disk) == (True, False)

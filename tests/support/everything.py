@@ -175,10 +175,12 @@ class Filler:
         device.ordered(work, "260804-8")
 
         self.authorized("SO-UNKNOWN")
-        device.report(device.fenced(), "unknown", reason="提交后页面卡住")
+        device.report(device.fenced(), "unknown", reason="提交后页面卡住，王小明在催")
 
         self.authorized("SO-DEARER")
-        device.report(device.claim().json, "failed", reason="涨价了", total_price="129.00")
+        device.report(
+            device.claim().json, "failed", reason="涨价了，已告诉 13800138000", total_price="129.00"
+        )
 
         self.authorized("SO-REVOKED")
         self.post(f"{self.post('/buy')}/put-back")
