@@ -8,7 +8,17 @@ import pytest
 from playwright.sync_api import sync_playwright
 from waitress.server import create_server
 
-FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+def only(site):
+    """Pages link to marketplaces. With the site as its proxy, a browser reaches nothing else."""
+    return {"server": site, "bypass": site}
 
 
 def pytest_itemcollected(item):
@@ -62,7 +72,9 @@ def open_page(chromium, site):
         page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
 
     def open_(person=None, path="/tasks", **options):
-        context = chromium.new_context(base_url=site, **{"locale": "en-GB", **options})
+        context = chromium.new_context(
+            base_url=site, proxy=only(site), **{"locale": "en-GB", **options}
+        )
         context.set_default_timeout(15_000)
         context.on("page", watch)
         contexts.append(context)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.browser.conftest import FLAGS, chromium_path
+from tests.browser.conftest import FLAGS, chromium_path, only
 from tests.support.desktop import Desktop
 from tests.support.orca import Orca
 
@@ -26,7 +26,9 @@ def listening(chromium, site, admin, tmp_path):
             args=[*FLAGS, "--force-renderer-accessibility"],
         )
         desktop.callback(browser.close)
-        context = browser.new_context(base_url=site, locale="en-GB", no_viewport=True)
+        context = browser.new_context(
+            base_url=site, locale="en-GB", no_viewport=True, proxy=only(site)
+        )
         cookie = admin.client.get_cookie("buygate_session")
         context.add_cookies([{"name": cookie.key, "value": cookie.value, "url": site}])
         yield orca, context.new_page()

@@ -2,12 +2,14 @@
 
 import shutil
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from selenium import webdriver
-from selenium.common.exceptions import WebDriverException
+from selenium.common.exceptions import TimeoutException, WebDriverException
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.common.proxy import Proxy
 from selenium.webdriver.support.wait import WebDriverWait
 
 from models.orders import orders
@@ -19,6 +21,10 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:setting remot
 
 ADDRESS = "王小明 13800138000\n浙江省杭州市西湖区文三路 90 号"
 NUMBER = "260804-123456789012345"
+WHAT_IS_SHOWN = """return [
+    location.href, document.readyState, document.body.innerText,
+    [...document.querySelectorAll("input:not([type=hidden])")].map((field) => field.value),
+]"""
 
 
 class WebKit:
@@ -38,7 +44,11 @@ class WebKit:
             loaded = driver.execute_script("return document.readyState") == "complete"
             return loaded and words in driver.find_element(By.CSS_SELECTOR, css).text
 
-        self.wait.until(holds, f"{css} does not show {words}")
+        try:
+            self.wait.until(holds)
+        except TimeoutException:
+            page = self.driver.execute_script(WHAT_IS_SHOWN)
+            pytest.fail(f"{css} does not show {words}: {page}")
 
     def sign_in(self, name, path):
         self.driver.get(self.site + path)
@@ -53,6 +63,9 @@ def webkit(site, tmp_path):
     options = webdriver.WebKitGTKOptions()
     options.binary_location = str(next(Path("/usr/lib").glob("*/webkit2gtk-*/MiniBrowser")))
     options.add_argument("--automation")
+    options.proxy = Proxy(
+        {"httpProxy": (own := urlsplit(site).netloc), "sslProxy": own, "noProxy": [own]}
+    )
     with Desktop(tmp_path) as desktop:
         program = shutil.which("WebKitWebDriver")
         service = webdriver.WebKitGTKService(program, env=desktop.open().environment)
