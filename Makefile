@@ -28,7 +28,8 @@ lint: $(VENV)/dev
 	for script in static/*.js; do node --check $$script || exit 1; done
 
 soak: $(VENV)/dev
-	$(BIN)/pytest tests/maintenance/test_crash.py --crash-rounds 200
+	$(BIN)/pytest tests/maintenance/test_crash.py --crash-rounds 200 \
+		--timeout 0 --override-ini faulthandler_timeout=0
 
 # An environment of its own: peewee loads PostgreSQL's driver if it can, which costs memory.
 bench:

@@ -34,7 +34,10 @@ class WebKit:
         self.wait = WebDriverWait(driver, PATIENCE, 0.1, [WebDriverException])
 
     def find(self, css):
-        return self.wait.until(lambda driver: driver.find_element(By.CSS_SELECTOR, css), css)
+        found = self.wait.until(lambda driver: driver.find_element(By.CSS_SELECTOR, css), css)
+        # WebKit autofocuses at a page's first frame, even in the middle of typing elsewhere.
+        self.driver.execute_async_script("requestAnimationFrame(arguments[0])")
+        return found
 
     def click(self, css):
         self.wait.until(lambda driver: not driver.find_element(By.CSS_SELECTOR, css).click(), css)

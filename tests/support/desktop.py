@@ -38,6 +38,8 @@ class Desktop(ExitStack):
             "PATH": os.environ["PATH"],
             "HOME": str(home),
             "XDG_RUNTIME_DIR": str(home),
+            # Mesa ignores HOME, so its cache would make every run quicker than a machine's first.
+            "XDG_CACHE_HOME": str(home / ".cache"),
             "LANG": "C.UTF-8",
             "ACCESSIBILITY_ENABLED": "1",
             "GSETTINGS_BACKEND": "memory",
