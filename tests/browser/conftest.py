@@ -18,7 +18,8 @@ FLAGS = [
 
 def only(site):
     """Pages link to marketplaces. With the site as its proxy, a browser reaches nothing else."""
-    return {"server": site, "bypass": site}
+    # The second form is the one that `route.fetch` understands.
+    return {"server": site, "bypass": f"{site},.127.0.0.1"}
 
 
 def pytest_itemcollected(item):
