@@ -79,25 +79,64 @@ on("DOMContentLoaded", () => {
   if (bar) new ResizeObserver(note).observe(bar);
 });
 
-// A failed load must never look like a result.
+// Signing in again in another tab ends this page's CSRF token. A request that is refused for it has
+// changed nothing, so it goes again with the new one, unless someone else has signed in.
+async function fetchAsReader(url, request) {
+  const tokens = [...document.getElementsByName("csrf_token")];
+  const send = () => fetch(url, { ...request, headers: { ...request.headers, "X-CSRFToken": tokens[0].value } });
+  if (request.method !== "POST") return fetch(url, request);
+  request.body.delete("csrf_token");
+  const response = await send();
+  if (response.status !== 403) return response;
+  const { tokenUrl, reader } = document.body.dataset;
+  const session = await (await fetch(tokenUrl, { headers: { Accept: "application/json" }, signal: request.signal })).json();
+  if (session.username !== reader) return response;
+  for (const field of tokens) field.value = session.csrf_token;
+  return send();
+}
+on("htmx:config:request", ({ detail: { ctx } }) => (ctx.fetch = fetchAsReader));
+
+// A failed load must never look like a result. A note hides the part until that part has loaded.
 {
   const trouble = () => document.getElementById("trouble");
-  const unanswered = () => {
-    const banner = document.createElement("p");
-    banner.className = "banner danger";
-    banner.textContent = trouble().dataset.offline;
-    trouble().replaceChildren(banner);
-  };
-  on("htmx:error", unanswered);
+  const copyOf = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
+  const notes = () => [...document.querySelectorAll(".not-loaded")];
+
+  function failed({ part, sourceElement, sourceEvent }) {
+    if (sourceElement.matches("[hx-trigger^=every]")) return; // It asks again by itself.
+    part.querySelector(".not-loaded")?.remove();
+    const note = copyOf("not-loaded");
+    note.retry = () => sourceEvent.target.dispatchEvent(new Event(sourceEvent.type, { cancelable: true }));
+    note.querySelector("button").addEventListener("click", () => {
+      part.tabIndex = -1;
+      part.focus();
+      note.retry();
+    });
+    part.prepend(note);
+  }
+  function unanswered(ctx) {
+    trouble().replaceChildren(copyOf("unanswered"));
+    if (ctx?.part) failed(ctx);
+  }
+
+  on("htmx:before:request", ({ detail: { ctx } }) => Object.assign(ctx, { part: ctx.target, began: Date.now() }));
+  on("htmx:error", ({ detail: { ctx } }) => unanswered(ctx));
   on("htmx:after:request", (event) => {
-    if (event.detail.ctx.response.headers.has("X-Request-Id")) return trouble().replaceChildren();
+    const { ctx } = event.detail;
     // Without an id the answer is a proxy's own page, which has no place in ours.
-    event.preventDefault();
-    unanswered();
+    if (!ctx.response.headers.has("X-Request-Id")) {
+      event.preventDefault();
+      unanswered(ctx);
+    } else if (ctx.response.headers.get("HX-Retarget") === "#trouble") {
+      failed(ctx);
+    } else if (notes().every((note) => ctx.part.contains(note))) {
+      trouble().replaceChildren();
+    }
   });
   // Older browsers do not tell htmx that a request was aborted for taking too long.
-  on("htmx:before:request", ({ detail: { ctx } }) => (ctx.began = Date.now()));
   on("htmx:finally:request", ({ detail: { ctx } }) => {
-    if (ctx.request.signal.aborted && Date.now() - ctx.began >= htmx.config.defaultTimeout) unanswered();
+    if (ctx.request.signal.aborted && Date.now() - ctx.began >= htmx.config.defaultTimeout) unanswered(ctx);
   });
+  // The reader may be back from signing in, in another tab.
+  on("visibilitychange", () => document.hidden || notes().forEach((note) => note.retry()));
 }

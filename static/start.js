@@ -40,22 +40,24 @@ if (window.htmx) {
   button.addEventListener("click", (event) => {
     event.preventDefault();
     if (request) return say(unsettled.hidden ? "" : hint.dataset.frozen);
+    if (results.querySelector(".not-loaded")) return say(hint.dataset.notLoaded);
     if (!ticked().length) return say(hint.dataset.empty);
-    if (loads || document.querySelector("[data-typing]") || !caughtUp()) {
+    if (loads || document.querySelector("[data-typing], .not-loaded") || !caughtUp()) {
       htmx.trigger(summary, "refresh");
       return say(hint.dataset.behind);
     }
     const fields = new URLSearchParams(new FormData(button.form));
-    const token = fields.get("csrf_token");
     fields.delete("csrf_token");
     const words = summary.querySelector("strong").textContent;
     const frozen = { url: button.form.action, body: fields.toString(), words };
     visit.keep("start", frozen);
     htmx.trigger(summary, "htmx:abort");
-    freeze({ ...frozen, token });
+    freeze({ ...frozen });
     send();
   });
-  document.getElementById("resend").addEventListener("click", () => send({ again: true }));
+  document.getElementById("resend").addEventListener("click", () => send());
+  // Only the server can drop it: it may have arrived, or be on its way still.
+  document.getElementById("drop").addEventListener("click", () => send("&drop=1"));
 
   // A reload settles nothing.
   on("DOMContentLoaded", () => {
@@ -76,32 +78,16 @@ if (window.htmx) {
     }
   };
 
-  const send = async ({ again = false } = {}) => {
-    if (request.sending) return;
+  const send = async (more = "") => {
+    if (!request || request.sending) return;
     request.sending = true;
     const patience = new AbortController();
     const { signal } = patience;
     setTimeout(() => patience.abort(), PATIENCE);
-    let response;
     try {
-      if (again) {
-        // The administrator may have signed in anew since the page was made.
-        const headers = { Accept: "application/json" };
-        response = await fetch(unsettled.dataset.tokenUrl, { headers, signal });
-        if (!response.ok) return stayFrozen(response.status);
-        request.token = (await response.json()).csrf_token;
-        for (const field of document.getElementsByName("csrf_token")) field.value = request.token;
-      }
-      response = await fetch(request.url, {
-        method: "POST",
-        body: request.body,
-        signal,
-        headers: {
-          "Content-Type": "application/x-www-form-urlencoded",
-          "HX-Request-Type": "partial",
-          "X-CSRFToken": request.token,
-        },
-      });
+      const body = new URLSearchParams(request.body + more);
+      const headers = { "HX-Request-Type": "partial" };
+      const response = await fetchAsReader(request.url, { method: "POST", body, headers, signal });
       if (!response.headers.has("X-Start-Settled")) return stayFrozen(response.status);
       // An answer counts only once all of it has been read.
       await htmx.swap({ text: await response.text(), target: results, sourceElement: button });
@@ -110,6 +96,7 @@ if (window.htmx) {
     }
     visit.keep("start", null);
     unsettled.hidden = true;
+    document.getElementById("trouble").replaceChildren();
     freeze(null);
     if (!outcome.contains(document.activeElement)) outcome.focus();
   };

@@ -1,11 +1,14 @@
-// Typing is never lost: leaving asks first, and Back or a reload brings it back, with the ticks.
-// Only what was changed is kept, so the other fields show what is saved now. Passwords never are.
+// Leaving a form with unsaved typing asks first. Back or a reload brings it back, with the ticks.
+// Only what was changed is kept, so the other fields show what is saved now.
+// Browsers write the history to disk, so of a private field it keeps only that it was typed in.
 {
   const NEVER_KEPT = ["hidden", "password", "file", "submit", "button", "fieldset"];
   const forms = () => [...document.querySelectorAll("form[method=post]")];
   const fieldsOf = (form) =>
     [...form.elements].filter((field) => field.name && !NEVER_KEPT.includes(field.type));
   const isTick = (field) => field.type === "checkbox" || field.type === "radio";
+  // Long text is where addresses, pasted sheets and a command's arguments go.
+  const isPrivate = (field) => field.type === "textarea" || /^(ship_to|note|reason|spec)\b/.test(field.name);
   const keyOf = (form) => form.querySelector("[name=key], [name=create_key]");
   const nameOf = (form) => form.getAttribute("action").split("?")[0];
   // A row's tick has the row's version in its value, so a row that has changed is not ticked again.
@@ -20,7 +23,7 @@
     return ([...field.options].find((option) => option.defaultSelected) ?? field.options[0])?.value;
   }
 
-  const touched = new WeakSet();
+  const [touched, retyped] = [new WeakSet(), new WeakSet()];
   const typedIn = (form) =>
     fieldsOf(form).filter((field) => {
       const mayDiffer = isTick(field) || touched.has(field) || "saved" in field.dataset;
@@ -30,11 +33,14 @@
   // For each form that was sent and not changed since, by its name, the key that it went with.
   let sent = {};
   let keeping;
+  const lost = new Map(); // The private fields that are still to be typed again, with their notes.
 
   function keep() {
     clearTimeout(keeping);
-    const typed = forms().flatMap(typedIn).map((field) => [idOf(field), [savedIn(field), valueOf(field)]]);
-    if (typed.length || visit.recall("typing")) visit.keep("typing", { typed: Object.fromEntries(typed), sent });
+    const change = (field) => (isPrivate(field) ? null : [savedIn(field), valueOf(field)]);
+    const typed = [...forms().flatMap(typedIn), ...lost.keys()].map((field) => [idOf(field), change(field)]);
+    const worthKeeping = typed.length || Object.keys(sent).length || visit.recall("typing");
+    if (worthKeeping) visit.keep("typing", { typed: Object.fromEntries(typed), sent });
   }
   // Safari refuses more than a hundred changes to the history in half a minute.
   function keepSoon() {
@@ -45,26 +51,32 @@
   function restore(form, typed) {
     const wasSent = nameOf(form) in sent;
     for (const field of fieldsOf(form).filter((each) => idOf(each) in typed && !each.disabled)) {
+      if (isPrivate(field)) {
+        const isSaved = wasSent && form.elements.version;
+        if (!isSaved && !("saved" in field.dataset && field.value)) lost.set(field, note(field, document.body.dataset.notKept));
+        continue;
+      }
       const [saved, value] = typed[idOf(field)];
       const overtaken = saved !== savedIn(field) && value !== savedIn(field);
       if (overtaken && wasSent) continue;
-      if (overtaken) showSaved(field);
+      if (overtaken) note(field, `${document.body.dataset.savedMeanwhile} ${savedIn(field) || "—"}`);
       field[isTick(field) ? "checked" : "value"] = value;
       touched.add(field);
       if (!wasSent) field.closest("details")?.setAttribute("open", "");
     }
-    // Sent again as it was, it is the same act.
+    // Sent again as it was, it is the same act. A copy is one even though nothing was typed.
     const key = keyOf(form);
-    if (!wasSent || !key || !typedIn(form).some((field) => !isTick(field))) return;
+    const hasContent = key?.name === "create_key" || typedIn(form).some((field) => !isTick(field));
+    if (!wasSent || !key || !hasContent) return;
     key.dataset.fresh = key.value;
     key.value = sent[nameOf(form)];
   }
 
-  function showSaved(field) {
-    const note = document.createElement("small");
-    note.className = "lacks";
-    note.textContent = `${document.body.dataset.savedMeanwhile} ${savedIn(field) || "—"}`;
-    field.after(note);
+  function note(field, words) {
+    const added = Object.assign(document.createElement("small"), { id: `${field.id}-note`, className: "lacks", textContent: words });
+    field.after(added);
+    field.setAttribute("aria-describedby", `${added.id} ${field.getAttribute("aria-describedby") ?? ""}`);
+    return added;
   }
 
   on("DOMContentLoaded", () => {
@@ -80,9 +92,13 @@
   on("input", ({ target }) => {
     if (!target.form?.matches("[method=post]")) return;
     touched.add(target);
+    if (lost.has(target)) retyped.add(target);
+    lost.get(target)?.replaceChildren();
+    lost.delete(target);
     delete sent[nameOf(target.form)];
     const key = keyOf(target.form);
-    if (key?.dataset.fresh) key.value = key.dataset.fresh;
+    // Typing a private field again makes no other act of it.
+    if (key?.dataset.fresh && !retyped.has(target)) key.value = key.dataset.fresh;
     keepSoon();
   });
   on("ticks", keepSoon);

@@ -87,6 +87,17 @@ def test_every_help_link_and_every_link_in_the_help_leads_to_its_place(admin):
     assert in_chinese.select_one(".help a")["href"].startswith("/help/daily-guide.zh.md#")
 
 
+@pytest.mark.parametrize(
+    ("language", "guide"), [("en", "daily-guide.md"), ("zh", "daily-guide.zh.md")]
+)
+def test_the_menu_leads_to_every_page_of_the_manual(shop, language, guide):
+    buyer, headers = shop.person("buyer"), {"Accept-Language": language}
+    assert html(buyer.get("/buy", headers=headers)).select(".menu [href='/help']")
+    links = [link["href"] for link in html(buyer.get("/help", headers=headers)).select(".topics a")]
+    assert links[0] == f"/help/{guide}"
+    assert sorted(links) == sorted(f"/help/{path.name}" for path in ROOT.glob("docs/*.md"))
+
+
 def test_the_chinese_catalog_is_complete_and_compiled():
     sources = [("blueprints/**.py", "python"), ("templates/**.html", "jinja2")]
     options = {"templates/**.html": {"silent": "false"}}

@@ -4,7 +4,7 @@ from flask import Blueprint, g, redirect, render_template, request, session, url
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import generate_csrf
 
-from blueprints.web import browser_session, errors, forms
+from blueprints.web import browser_session, errors, forms, links
 from blueprints.web.gate import allow, public
 from blueprints.web.rendering import else_show
 from models.access import credentials, signing_in, users
@@ -37,8 +37,8 @@ def end() -> ResponseReturnValue:
 @bp.get("/csrf-token")
 @allow(None)
 def csrf_token() -> ResponseReturnValue:
-    """For a page that has outlived its session, and still has a request to resend."""
-    return {"csrf_token": generate_csrf()}
+    """For a page that has outlived its session."""
+    return {"csrf_token": generate_csrf(), "username": g.actor.name}
 
 
 @bp.get("/setup")
@@ -66,7 +66,13 @@ def new_password() -> str:
 
 def sign_in(username: str, password: str, then: str | None = None) -> ResponseReturnValue:
     browser_session.begin(username, password)
-    return redirect(then or forms.next_url())
+    return redirect(then or _landing())
+
+
+def _landing() -> str:
+    """The page that was asked for, unless it is not for whoever has signed in."""
+    asked = forms.next_url()
+    return asked if links.may_open(browser_session.identity(), asked) else url_for("pages.home")
 
 
 @bp.errorhandler(NotSignedIn)
@@ -79,5 +85,5 @@ def _unless_done_already(error: Exception) -> ResponseReturnValue:
             return redirect(url_for(".form"))
         name = signing_in.folded(request.form.get("username", ""))
         if request.endpoint == "sessions.create" and signed_in and signed_in.name == name:
-            return redirect(forms.next_url())
+            return redirect(_landing())
     return errors.answer(error)

@@ -13,7 +13,7 @@ from models.tasks import selection
 
 bp = Blueprint("start", __name__)
 
-_FORM_FIELDS = (*gate.FIELDS_OF_EVERY_FORM, "start_key", "view", "totalled", "task")
+_FORM_FIELDS = (*gate.FIELDS_OF_EVERY_FORM, "start_key", "view", "totalled", "task", "drop")
 
 
 @bp.post("/tasks/start-purchases")
@@ -40,9 +40,11 @@ def _from_script() -> ResponseReturnValue:
 def _from_page() -> ResponseReturnValue:
     try:
         _require_known_fields()
-        selected = forms.ticked()
+        start_key, selected = request.form.get("start_key", ""), forms.ticked()
         _require_as_totalled()
-        started = authorizing.start(g.actor, request.form.get("start_key", ""), selected)
+        if "drop" in request.form:
+            authorizing.drop(g.actor, start_key, selected)
+        started = authorizing.start(g.actor, start_key, selected)
     except MENDABLE as refusal:
         g.refusal = refusal
         return _definite_answer(ticks=request.form.getlist("task"))

@@ -56,7 +56,8 @@ def save_many() -> ResponseReturnValue:
 @bp.get("/products/export")
 @allow(Role.VIEWER)
 def download() -> ResponseReturnValue:
-    return attachment(export.export(g.actor.project_id, "xlsx"), "products")
+    headings = [*export.CHINESE.values()] if g.language == "zh" else export.COLUMNS
+    return attachment(export.export(g.actor.project_id, "xlsx", headings), "products")
 
 
 @bp.post("/products/back")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
-from flask import Blueprint, Response, g, render_template, request, url_for
+from flask import Blueprint, Response, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from blueprints.web import forms
@@ -50,14 +50,17 @@ class View(NamedTuple):
 def index() -> ResponseReturnValue:
     batch_id = forms.cursor("started")
     started = batches.get(g.actor.project_id, batch_id) if batch_id else None
-    return show(request.args, "tasks/_filtered.html", started=started)
+    ticks = request.args.get("ticked", "").split()
+    return show(request.args, "tasks/_filtered.html", ticks, started)
 
 
 @bp.post("/selection")
 @allow(Role.ADMIN)
 def summary() -> ResponseReturnValue:
     if not wants_fragment():
-        return show(posted_view(), "", ticks=request.form.getlist("task"))
+        # To an address of its own, which Back and a reload can open.
+        view, ticked = View.of(posted_view()), " ".join(request.form.getlist("task"))
+        return redirect(view.link(before=view.before, after=view.after, ticked=ticked or "none"))
     selected = forms.ticked() if "task" in request.form else {}
     dropped = request.form.get("dropped", 0, type=int)
     unticked = {"dropped": dropped, "edited": request.form.getlist("edited")}

@@ -17,6 +17,11 @@ def key() -> str:
     return request.form.get("key", "")
 
 
+def key_in_link(name: str) -> str:
+    """A link to a form that is already filled in brings its key, so that Back gets the same one."""
+    return request.args.get(name, "") if request.method == "GET" else ""
+
+
 def number(name: str) -> int:
     return paging.row_id(request.form.get(name, ""))
 

@@ -41,6 +41,18 @@ def help_topic() -> tuple[str, str] | None:
     return None
 
 
+@bp.get("/help")
+@allow(None)
+def index() -> ResponseReturnValue:
+    """The pages in the reader's language, the daily guide first, and then the others."""
+    guide = gettext(TOPICS["overview"])
+    pages = sorted(_folder().glob("*.md"), key=lambda path: (path.name != guide, path.name))
+    titles: dict[str, dict[str, str]] = {"zh": {}, "en": {}}
+    for path in pages:
+        titles["zh" if path.name.endswith(".zh.md") else "en"][path.name] = _read(path)[0]
+    return render_template("help_index.html", titles=titles)
+
+
 @bp.get("/help/<path:name>")
 @allow(None)
 def page(name: str) -> ResponseReturnValue:
@@ -48,12 +60,12 @@ def page(name: str) -> ResponseReturnValue:
     import markdown
     from markdown.extensions.toc import TocExtension, slugify_unicode
 
-    folder = Path(current_app.root_path, "docs")
+    folder = _folder()
     if not name.endswith(".md"):
         return send_from_directory(folder, name, mimetype="text/plain")
     if name not in {path.name for path in folder.glob("*.md")}:
         raise NotFound("not_found")
-    title, _, body = (folder / name).read_text(encoding="utf-8").partition("\n")
+    title, body = _read(folder / name)
     html = markdown.markdown(
         body,
         extensions=["fenced_code", "tables", TocExtension(slugify=slugify_unicode)],
@@ -62,4 +74,13 @@ def page(name: str) -> ResponseReturnValue:
     # What scrolls sideways must be within reach of the keyboard.
     html = re.sub("<(table|pre)>", r'<\1 tabindex="0">', html).replace("<th></th>", "<td></td>")
     language = "zh-Hans" if name.endswith(".zh.md") else "en"
-    return render_template("help.html", title=title.lstrip("# "), html=Markup(html), lang=language)
+    return render_template("help.html", title=title, html=Markup(html), lang=language)
+
+
+def _folder() -> Path:
+    return Path(current_app.root_path, "docs")
+
+
+def _read(path: Path) -> tuple[str, str]:
+    title, _, body = path.read_text(encoding="utf-8").partition("\n")
+    return title.lstrip("# "), body

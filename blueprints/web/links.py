@@ -2,13 +2,15 @@
 
 from contextlib import suppress
 from pathlib import PurePosixPath
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from flask import current_app, request, url_for
 from werkzeug.exceptions import HTTPException
 from werkzeug.routing import Rule
 
 from blueprints.web import forms, gate
+from models.access.authentication import Identity
+from models.errors import Refusal
 
 
 def url_with(endpoint: str, kept: tuple[str, ...], **changes: object) -> str:
@@ -37,6 +39,19 @@ def page_behind_form() -> str | None:
     parents = map(str, PurePosixPath(request.path).parents)
     above = next((path for path in parents if forms.is_inside(path) and _opens(path)), "/")
     return quote(above) + request.full_path.removeprefix(request.path).removesuffix("?")
+
+
+def may_open(identity: Identity | None, address: str) -> bool:
+    """Whether the gate would let this person through to a page."""
+    parts = urlsplit(address)
+    if not (identity and identity.projects and (rule := _rule(unquote(parts.path), "GET"))):
+        return False
+    try:
+        project = identity.project(dict(parse_qsl(parts.query)).get("project"), writing=False)
+    except Refusal:
+        return False
+    needed = gate.access_to(current_app.view_functions[rule.endpoint]).role
+    return identity.actor(project).may(needed)
 
 
 def language_link(code: str) -> str:

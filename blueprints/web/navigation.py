@@ -39,6 +39,7 @@ _MENU = (
     ("audit.index", ("audit",), N_("Audit")),
     ("team.index", ("team",), N_("Team")),
     ("maintenance.erase_form", ("maintenance",), N_("Erase customers' data")),
+    ("help.index", ("help",), N_("Help")),
 )
 
 

@@ -7,7 +7,7 @@ from flask import Flask, g
 from jinja2 import pass_context
 
 from blueprints import wording
-from blueprints.web import csrf, language, links, navigation
+from blueprints.web import csrf, forms, language, links, navigation
 from blueprints.wording.common import N_
 from models import clock, installation, money
 from models.access import users
@@ -24,6 +24,7 @@ def install(app: Flask) -> None:
         count="{:,}".format,
         explain=partial(wording.explain, translate=language.translate),
         explain_field=partial(wording.explain_field, translate=language.translate),
+        with_labels=partial(wording.with_labels, translate=language.translate),
         # Without a context, Jinja would work out `"note" | label` once, in one language.
         label=pass_context(lambda _, name: _label(name)),
         labelled=pass_context(lambda _, names: [(name, _label(name)) for name in names]),
@@ -33,6 +34,7 @@ def install(app: Flask) -> None:
         settings=settings,
         _=language.in_template,
         csrf_token=csrf.masked_token,
+        key_in_link=forms.key_in_link,
         labels=labels,
         navigation=navigation.for_app(),
         ngettext=language.plural_in_template,

@@ -43,7 +43,13 @@ MESSAGES = {code: words for subject in SUBJECTS for code, words in subject.MESSA
 LABELS = {name: words for subject in SUBJECTS for name, words in subject.LABELS.items()}
 # Facts hold amounts as programs read them, and people read them in groups of three.
 _YUAN = re.compile(r"(?<=¥)[0-9]{4,12}(?=\.)")
+_FIELD_OF_A_SOURCE = re.compile(r"(?<![^ ])(goods|color|size|units|unit_price_cap|shipping)(?=:)")
 _AT_FIELD = common.N_("%(field)s: %(problem)s")
+
+
+def with_labels(changes: str, translate: Translate = str) -> str:
+    """A source's changes as the audit log stores them, with words for the names of its fields."""
+    return _FIELD_OF_A_SOURCE.sub(lambda name: label(name[0], translate), changes)
 
 
 def label(name: str, translate: Translate = str) -> str:

@@ -53,6 +53,7 @@ LABELS = {
     "actor": N_("Person or device"),
     "action": N_("Action"),
     "exported": N_("File"),
+    "file": N_("File"),
     "bytes": N_("Size in bytes"),
     "unlisted_until": N_("More of these are not listed until"),
     "refused": N_("Refused"),

@@ -3,6 +3,7 @@
 from blueprints.wording.common import N_
 
 MESSAGES = {
+    "start_dropped": N_("The request was dropped. It authorized nothing, and never will."),
     "total_outdated": N_(
         "Nothing was authorized: the total shown was for other ticks. "
         "Check the new total, then press again."

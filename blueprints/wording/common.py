@@ -20,7 +20,7 @@ MESSAGES = {
     "bad_key": N_("The request's key is missing or malformed. Open the form again."),
     "bad_link": N_("This link or form is damaged. Open the page again."),
     "key_reused": N_(
-        "This key was already used for a different request, so nothing was changed. "
+        "This form or key was already sent with other values, so nothing was changed. "
         "Look at what the first one did before you try again."
     ),
     "changed_meanwhile": N_("Someone changed this meanwhile, so nothing was saved. Look again."),

@@ -66,6 +66,7 @@ LABELS = {
     "revision": N_("Revision"),
     "run": N_("Run ID"),
     "assurance": N_("Assurance"),
+    "local_console": N_("At the server itself"),
     "authorization_id": N_("Ticket"),
     "unaudited_guesses": N_("Earlier wrong proofs, not listed"),
     "approval_required": N_("Approval required"),

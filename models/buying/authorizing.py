@@ -18,6 +18,8 @@ from models.tasks.tasks import NO_REASON, Task
 
 UUID4 = "[0-9a-fA-F]{8}-[0-9a-fA-F]{4}-4[0-9a-fA-F]{3}-[89abAB][0-9a-fA-F]{3}-[0-9a-fA-F]{12}"
 
+_DROPPED = 0  # In place of a batch's id.
+
 _snapshot = attrgetter("id", "task_id", "version", *LOCKED)
 
 
@@ -53,11 +55,7 @@ def preview(project_id: int, selected: Selection, now: clock.Instant) -> Preview
 
 
 def start(actor: Actor, start_key: str, selected: Selection) -> Started:
-    if actor.via is not Via.SESSION:
-        raise Forbidden("session_only")
-    if not re.fullmatch(UUID4, start_key):
-        raise Malformed("malformed", [Problem("not_uuid4", field="start_key")])
-    start_key = start_key.lower()
+    replay = _replay(actor, start_key, selected)
 
     def change(tx: Write) -> int:
         plan = preview(tx.project_id, selected, tx.now)
@@ -65,13 +63,20 @@ def start(actor: Actor, start_key: str, selected: Selection) -> Started:
             raise Conflict("tasks_changed", plan.stale + plan.obstacles)
         if plan.obstacles:
             raise Invalid("cannot_authorize", plan.obstacles)
-        return authorize(tx, start_key, plan.drafts)
+        return authorize(tx, replay.key, plan.drafts)
 
-    replay = Replay("start", start_key, selected)
     started = Started(*write_once(actor, Role.ADMIN, replay, change))
+    if started.batch_id == _DROPPED:
+        raise Conflict("start_dropped")
     if started.replayed:
         _require_whole(started.batch_id, selected)
     return started
+
+
+def drop(actor: Actor, start_key: str, selected: Selection) -> None:
+    """Use up a request's key, so that it is refused if it arrives later. If it has been carried
+    out already, that stands."""
+    write_once(actor, Role.ADMIN, _replay(actor, start_key, selected), lambda _: _DROPPED)
 
 
 def authorize(tx: Write, start_key: str, drafts: Sequence[Task]) -> int:
@@ -96,6 +101,14 @@ def authorize(tx: Write, start_key: str, drafts: Sequence[Task]) -> int:
         [shared + _snapshot(task) for task in pending],
     )
     return batch_id
+
+
+def _replay(actor: Actor, start_key: str, selected: Selection) -> Replay:
+    if actor.via is not Via.SESSION:
+        raise Forbidden("session_only")
+    if not re.fullmatch(UUID4, start_key):
+        raise Malformed("malformed", [Problem("not_uuid4", field="start_key")])
+    return Replay("start", start_key.lower(), selected)
 
 
 def _require_whole(batch_id: int, selected: Selection) -> None:

@@ -7,10 +7,20 @@ from models.products import listing, typed
 from models.sheets import output
 from models.sheets.output import Cell
 
-COLUMNS = (
-    *("sku", "title", "sold_variant", "goods", "color", "size"),
-    *("units", "unit_price_cap", "shipping", "listing"),
-)
+# Each column's name for programs, and its heading in Chinese. An import knows both.
+CHINESE = {
+    "sku": "商家编码",
+    "title": "商品名称",
+    "sold_variant": "销售规格",
+    "goods": "货源商品",
+    "color": "颜色",
+    "size": "尺码",
+    "units": "每份件数",
+    "unit_price_cap": "单价上限",
+    "shipping": "运费",
+    "listing": "店铺商品ID",
+}
+COLUMNS = tuple(CHINESE)
 
 
 def export(project_id: int, format_: str, headings: Sequence[str] = COLUMNS) -> Iterator[bytes]:

@@ -30,7 +30,7 @@ def export(
 ) -> Iterator[bytes]:
     """Newest first. Any refusal comes before the first byte.
 
-    `in_chinese` words a status, for a workbook that is headed in Chinese. CSV is for programs.
+    `in_chinese` words a status or a marketplace, for a workbook in Chinese. CSV is for programs.
     """
     if format_ == "csv":
         return output.as_csv([*CHINESE], _rows(project_id, wanted, str))
@@ -99,7 +99,7 @@ def _row(
         "; ".join(money.show(order.total_price) for order in its_orders),
         "; ".join(label(order.status) for order in its_orders),
         _amount(sum(order.total_price for order in unlapsed) or None),
-        task.marketplace,
+        label(task.marketplace),
         task.line,
         task.sku,
         _amount(task.sale_amount),

@@ -86,3 +86,21 @@ def test_next_leads_back_to_the_page_that_was_asked_for(shop, admin):
 def test_a_host_that_is_not_ours_is_refused(shop):
     answer = shop.visitor().get("/login", headers={"Host": "example.com"})
     assert (answer.status_code, "Set-Cookie" in answer.headers) == (400, False)
+
+
+@pytest.mark.parametrize(
+    ("role", "asked", "shown"),
+    [
+        ("buyer", "/tasks?status=DRAFT", "/buy"),
+        ("buyer", "/help", "/help"),
+        ("clerk", "/team", "/overview"),
+        ("clerk", "/tasks?project=elsewhere", "/overview"),
+        ("clerk", "/tasks?status=DRAFT", "/tasks"),
+    ],
+)
+def test_signing_in_leads_to_the_page_asked_for_only_if_it_would_open(shop, role, asked, shown):
+    shop.person(role)
+    visitor = shop.visitor()
+    signed_in = visitor.sign_in(role, url=visitor.get(asked).location)
+    landed = visitor.get(signed_in.location, follow_redirects=True)
+    assert (landed.status_code, landed.request.path) == (200, shown)

@@ -87,3 +87,18 @@ def test_a_double_tap_on_ask_to_submit_shows_the_permission(shop, admin, open_pa
     )
     expect(page.get_by_text("You may submit this order once")).to_be_visible()
     assert [action for action, *_ in shop.audit()].count("task.fenced") == 1
+
+
+@pytest.mark.parametrize("height", [568, 300], ids=["a small phone", "with its keyboard"])
+def test_the_permission_is_in_view_wherever_the_page_is(shop, admin, open_page, height):
+    admin.authorized(**LONG)
+    small = PHONE | {"viewport": {"width": 320, "height": height}}
+    page = open_page(shop.person("buyer"), "/buy", **small)
+    page.get_by_role("button", name="Take the next task").tap()
+    page.get_by_label("Checkout total").fill("18")
+    page.get_by_role("button", name="ask to submit").tap()
+    expect(page.locator("#order_number")).to_be_focused()
+    expect(page.locator("#order_number")).to_be_in_viewport(ratio=1)
+    for scroll in ("", "scrollTo(0, 0)", "scrollTo(0, 9999)"):
+        page.evaluate(f"() => {{ {scroll} }}")
+        expect(page.locator("#permission")).to_be_in_viewport(ratio=0.99)

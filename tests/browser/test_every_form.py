@@ -99,6 +99,16 @@ def assert_holds(page, typed):
         expect(page.locator(f"[name='{name}']:visible").first).to_have_value(value, timeout=2000)
 
 
+def assert_keeps(page, typed):
+    """After Back or a reload. What may be private is asked for again, and is not in the history."""
+    private = {name for name in typed if page.locator(f"textarea[name='{name}']").count()}
+    private |= {"ship_to", "note", "reason", "spec.file"} & typed.keys()
+    assert_holds(page, {name: typed[name] for name in typed.keys() - private})
+    kept = page.evaluate("() => history.state?.typing?.typed ?? {}")
+    assert [kept[each] for each in kept if each.split()[1] in private] == [None] * len(private)
+    assert page.get_by_text("was not kept").count() == len(private)
+
+
 def test_every_form_is_reached(shop, every_form):
     assert endpoints(shop.app) - {form.endpoint for form in every_form} == set(OUT_OF_REACH)
 
@@ -183,7 +193,7 @@ def test_leaving_warns_and_back_brings_the_typing_back(every_form, site, open_pa
             page.go_back()
 
             assert page.warnings == bool(guarded)
-            assert_holds(page, typed)
+            assert_keeps(page, typed)
             assert page.locator("tbody input:checked").count() == ticks
             assert "horse battery" not in page.evaluate("() => JSON.stringify(history.state)")
 
@@ -215,7 +225,7 @@ def test_a_refusal_keeps_the_typing_and_the_address_and_shows_what_others_saved(
                 assert page.url.removesuffix("?") == address
             if typed and not page.locator("#resend").count():
                 page.reload()
-                assert_holds(page, typed)
+                assert_keeps(page, typed)
 
 
 def outdate_the_other_fields(form, typed):

@@ -191,7 +191,7 @@ def test_a_buyer_has_buy_and_an_account_and_sees_only_the_customer_in_hand(admin
     page = html(buyer.get(attempt))
     assert page.select_one("#ship-to").text == ADDRESS
     paths = {link["href"].partition("?")[0] for link in page.select("a[href^='/']")}
-    assert paths == {"/buy", "/account", "/language"}
+    assert paths == {"/buy", "/account", "/help", "/language"}
 
     record(buyer, permitted(buyer, attempt))
     for url in (attempt, "/buy", "/account"):
