@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from blueprints import cli
-from models import installation
+from models import installation, network
 
 if TYPE_CHECKING:
     from flask import Flask
@@ -58,12 +58,20 @@ def main() -> None:
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @cli.port_option
 @cli.profile_option
-def serve(host: str, port: int, profile: str | None) -> None:
+@click.option("--phones", is_flag=True, help="Also let paired phones on the shop's network buy.")
+@click.option("--open", "open_", is_flag=True, help="Open the browser, on a running server if any.")
+def serve(host: str, port: int, profile: str | None, phones: bool, open_: bool) -> None:
     """Run the server."""
     from blueprints import serving
+    from blueprints.serving.opening import Opening
 
-    chosen = {"BUYGATE_PROFILE": profile} if profile else {}
-    serving.serve(create_app(environment={**os.environ, **chosen}), host, port)
+    environment = {**os.environ, **({"BUYGATE_PROFILE": profile} if profile else {})}
+    home = installation.read_folder(cli.data_folder(), environment)
+    if phones and home.settings.phones == network.OFF:
+        environment["BUYGATE_PHONES"] = network.AUTO
+    opening = Opening(home.folder, wanted=open_)
+    if not opening.opened_another():
+        serving.serve(create_app(home.folder, environment), host, port, opening=opening)
 
 
 @main.command()

@@ -1,10 +1,11 @@
 """Every blueprint that a server always has. The console adds its own."""
 
-from blueprints.access import account, audit, sessions, team
+from blueprints.access import account, audit, phones, sessions, team
 from blueprints.buying import batches, buy, device, start
 from blueprints.imports import held
 from blueprints.imports import pages as import_pages
 from blueprints.maintenance import pages as maintenance_pages
+from blueprints.maintenance import settings
 from blueprints.orders import order, review, shipments
 from blueprints.orders import pages as order_pages
 from blueprints.products import pages as product_pages
@@ -19,6 +20,7 @@ BLUEPRINTS = (
     sessions.bp,
     account.bp,
     team.bp,
+    phones.bp,
     audit.bp,
     customers.bp,
     table.bp,
@@ -39,4 +41,5 @@ BLUEPRINTS = (
     shipments.bp,
     overview.bp,
     maintenance_pages.bp,
+    settings.bp,
 )

@@ -55,6 +55,17 @@ def unpack(source: Path, database: Path, beside: Sequence[str]) -> None:
         raise Invalid("backup_unusable", file=source, reason=reason) from None
 
 
+def is_whole(path: Path, names: Sequence[str], *, read_through: bool = False) -> bool:
+    """Whether the zip still lists these files, and if it is read through, still has their bytes."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return set(names) <= set(archive.namelist()) and not (
+                read_through and archive.testzip()
+            )
+    except (OSError, *_UNREADABLE):
+        return False
+
+
 def copy_to(db: Sqlite, path: Path) -> None:
     db.execute_sql("VACUUM INTO ?", [str(path.absolute())])
 

@@ -1,7 +1,9 @@
 """Private files that survive a power cut, and locks that end with their process."""
 
 import os
+import shutil
 import sqlite3
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -12,38 +14,53 @@ def create_once(path: Path, content: str = "") -> None:
     """Private from the start, and never seen half-written by a command that starts alongside."""
     if path.exists():
         return
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent) as draft:
-        draft.write(content)
-        draft.flush()
-        os.fsync(draft.fileno())
+    with draft_beside(path) as draft:
+        draft.write_text(content, encoding="utf-8")
+        _seal(draft)
         with suppress(FileExistsError):
-            os.link(draft.name, path)
+            # FAT and exFAT have no links. On Windows, renaming also leaves an existing file alone.
+            (os.rename if sys.platform == "win32" else os.link)(draft, path)
     sync_folder(path.parent)
+
+
+@contextmanager
+def draft_beside(target: Path) -> Iterator[Path]:
+    # On the target's disk, because a full data disk is a good reason to take a backup.
+    with tempfile.TemporaryDirectory(prefix=".buygate-", dir=target.parent) as scratch:
+        yield Path(scratch, "draft")
 
 
 @contextmanager
 def whole_or_absent(target: Path) -> Iterator[Path]:
     """A path to write, alone in a private folder. Once written it takes the target's place."""
-    # Beside the target, because a full data disk is a good reason to take a backup.
-    with tempfile.TemporaryDirectory(prefix=".buygate-", dir=target.parent) as scratch:
-        yield (draft := Path(scratch, "draft"))
+    with draft_beside(target) as draft:
+        yield draft
         move(draft, target)
 
 
 def move(source: Path, target: Path) -> None:
     """Afterwards the target is the old file or the new one, whole, whatever happens."""
-    source.chmod(0o600)
-    with source.open("rb+") as file:
-        os.fsync(file.fileno())
+    _seal(source)
     source.replace(target)
     sync_folder(target.parent)
+
+
+def keep_copy(source: Path, target: Path) -> None:
+    """For a file that is about to be replaced. It takes no room on a disk that has hard links."""
+    try:
+        target.hardlink_to(source)
+    except FileNotFoundError:
+        raise
+    except OSError:
+        shutil.copyfile(source, target)
+        _seal(target)
 
 
 def sync_folder(folder: Path) -> None:
     if os.name == "posix":  # Windows cannot open a folder.
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            _flush(descriptor)
         finally:
             os.close(descriptor)
 
@@ -61,3 +78,18 @@ def lock(path: Path, *, shared: bool = False, wait_seconds: float = 0) -> Iterat
                 raise
             raise TimeoutError(path) from None
         yield
+
+
+def _seal(path: Path) -> None:
+    path.chmod(0o600)
+    with path.open("rb+") as file:
+        _flush(file.fileno())
+
+
+def _flush(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # There, fsync leaves the data in the drive's cache.
+        import fcntl
+
+        with suppress(OSError):  # Network shares and some drives have no such command.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)

@@ -5,7 +5,7 @@ import secrets
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from peewee import BigIntegerField, IntegerField, TextField
@@ -23,7 +23,8 @@ KEY_FILE = "secret_key"
 DATABASE_FILE = "buygate.sqlite3"
 LOCK_FILE = "in-use.lock"
 RESTORING_FILE = "restore-unfinished"
-BESIDE_THE_DATABASE = (SETTINGS_FILE, KEY_FILE)  # In a backup.
+BESIDE_THE_DATABASE = (SETTINGS_FILE, KEY_FILE)
+IN_A_BACKUP = (DATABASE_FILE, *BESIDE_THE_DATABASE)
 
 
 class InstallationRow(Table):
@@ -44,6 +45,7 @@ class Installation:
     folder: Path
     settings: Settings
     secret_key: bytes = field(repr=False)
+    overridden: Mapping[str, str] = field(repr=False)  # Settings that the environment gives.
 
     def sign(self, purpose: str, message: str = "") -> str:
         """A keyed hash. Naming its purpose keeps one use from standing in for another."""
@@ -63,8 +65,15 @@ def current() -> Installation:
     return _current
 
 
+def use(changed: Settings) -> None:
+    """Put settings into force in this process. Only those that are read at each use may differ."""
+    global _current
+    _current = replace(_current, settings=changed)
+
+
 def read_folder(folder: Path, environment: Mapping[str, str]) -> Installation:
     """The folder's settings and key, which are made on first use. No database is opened."""
+    overridden = settings.overrides(environment)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not any(folder.iterdir()):
@@ -72,12 +81,12 @@ def read_folder(folder: Path, environment: Mapping[str, str]) -> Installation:
         files.create_once(folder / SETTINGS_FILE, settings.first_file())
         files.create_once(folder / KEY_FILE, secrets.token_hex(32) + "\n")
         secret_key = (folder / KEY_FILE).read_bytes().strip()
-        chosen = settings.load(folder / SETTINGS_FILE, environment)
+        chosen = settings.load(folder / SETTINGS_FILE, overridden)
     except OSError as error:
         raise CannotStart("folder_unusable", folder=folder, reason=error.strerror) from None
     if len(secret_key) < 32:
         raise CannotStart("secret_key_short", file=folder / KEY_FILE)
-    return Installation(folder.resolve(), chosen, secret_key)
+    return Installation(folder.resolve(), chosen, secret_key, overridden)
 
 
 def open_folder(folder: Path, environment: Mapping[str, str]) -> Installation:

@@ -104,7 +104,7 @@ def test_the_printed_link_creates_one_owner_and_then_dies(shop):
     with serving(shop.environment) as server, requests.Session() as visitor:
         link = server.wait_for(r"http\S+/setup\S+")[0]
         page = html(visitor.get(link))
-        assert all(part in words(page) for part in ("8 hours", "¥5,000.00", "buygate.toml"))
+        assert all(part in words(page) for part in ("8 hours", "¥5,000.00", "Settings"))
         form = {"csrf_token": page.select_one("[name=csrf_token]")["value"], "password": PASSWORD}
         with shop.unchanged():
             for useless in (link[:-1], link.partition("?")[0]):

@@ -44,6 +44,8 @@ def csrf_token() -> ResponseReturnValue:
 @bp.get("/setup")
 @public
 def setup_form() -> ResponseReturnValue:
+    if "or_home" in request.args and users.setup_secret() is None:  # The link of `serve --open`.
+        return redirect(url_for("pages.home"))
     users.require_setup_secret(request.values.get("secret", ""))
     return render_template("access/setup.html")
 

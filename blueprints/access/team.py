@@ -9,7 +9,7 @@ from blueprints.access.sessions import new_password
 from blueprints.web import forms
 from blueprints.web.gate import allow
 from blueprints.web.rendering import else_show
-from models.access import credentials, users
+from models.access import credentials, phones, users
 from models.access.actors import Role
 from models.errors import Invalid, Problem
 
@@ -23,6 +23,7 @@ def index(secret: str = "") -> ResponseReturnValue:
         "access/team.html",
         members=users.members(g.actor.project_id),
         devices=credentials.devices(g.actor),
+        phones=phones.of_project(g.actor.project_id),
         roles=Role,
         secret=secret,
     )
@@ -51,11 +52,12 @@ def person(name: str) -> ResponseReturnValue:
 def set_role(name: str) -> ResponseReturnValue:
     role = None if "disable" in request.form else _role()
     users.set_role(g.actor, name, role, forms.number("version"))
-    if name == g.actor.name and role is not Role.OWNER:
-        return redirect(url_for("pages.home"))
     if role is None:
         return _done(_("%(name)s is disabled.", name=name))
-    return _done(_("%(name)s has the role %(role)s.", name=name, role=wording.label(role, _)))
+    flash(_("%(name)s has the role %(role)s.", name=name, role=wording.label(role, _)))
+    if name == g.actor.name and role is not Role.OWNER:
+        return redirect(url_for("overview.index" if role.includes(Role.VIEWER) else "buy.index"))
+    return redirect(url_for(".index"))
 
 
 @bp.post("/people/<name>/password")
@@ -84,7 +86,8 @@ def replace_device_token() -> ResponseReturnValue:
 @allow(Role.OWNER)
 def revoke_device() -> ResponseReturnValue:
     credentials.revoke_device(g.actor, forms.number("credential"))
-    return _done(_("The device was revoked."))
+    flash(_("The device was revoked."))
+    return redirect(url_for(".index", show="devices"))
 
 
 def _role() -> Role:

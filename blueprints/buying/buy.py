@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
 from blueprints import wording
-from blueprints.web import fields, forms
+from blueprints.web import forms
 from blueprints.web.gate import allow
 from blueprints.web.rendering import else_show
 from models.access.actors import Role
@@ -33,7 +33,6 @@ def index() -> ResponseReturnValue:
         waiting=tasks.status_counts(g.actor.project_id)[PENDING],
         recent=recent,
         tasks=tasks.keyed([attempt.task_row for attempt in recent]),
-        minutes_to_pay=time_to_pay.minutes(g.actor.project_id),
     )
 
 
@@ -44,18 +43,6 @@ def claim() -> ResponseReturnValue:
     if claimed := attempts.claim(g.actor, forms.key()):
         return _to_attempt(claimed.attempt.attempt_id)
     flash(_("Nothing is waiting to be bought."))
-    return redirect(url_for(".index"))
-
-
-@bp.post("/time-to-pay")
-@allow(Role.ADMIN)
-@else_show(index)
-def set_time_to_pay() -> ResponseReturnValue:
-    if not fields.changed("minutes_to_pay"):
-        flash(_("You did not change the time to pay, so it stays as it is."))
-        return redirect(url_for(".index"))
-    time_to_pay.set_minutes(g.actor, forms.key(), request.form["minutes_to_pay"])
-    flash(_("The time to pay was saved. Orders that are recorded already keep their deadlines."))
     return redirect(url_for(".index"))
 
 

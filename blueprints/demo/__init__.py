@@ -5,13 +5,14 @@ import secrets
 import sys
 import tempfile
 from collections.abc import Callable, Mapping
+from contextlib import closing
 from pathlib import Path
 
 from flask import Flask
 
 from blueprints import serving
 from blueprints.demo.trade import Trade, key
-from models import clock
+from models import clock, installation
 from models.access import signing_in, users
 from models.access.actors import Actor, Role, command_line
 from models.console import definitions, saving
@@ -23,7 +24,10 @@ DAYS = 14
 def serve(create_app: Callable[[Path, Mapping[str, str]], Flask], port: int) -> None:
     # The real installation's settings, its database above all, must not reach the demo.
     environment = {"BUYGATE_PROFILE": "standalone-application-api"} if os.name == "posix" else {}
-    with tempfile.TemporaryDirectory(prefix="buygate-demo-", ignore_cleanup_errors=True) as folder:
+    with (
+        tempfile.TemporaryDirectory(prefix="buygate-demo-", ignore_cleanup_errors=True) as folder,
+        closing(installation),  # Windows deletes no file that is open.
+    ):
         app = create_app(Path(folder), environment)
         password = secrets.token_urlsafe(9)
         fill(password)

@@ -1,4 +1,4 @@
-"""Today: what needs someone and what was earned, with the pause and the budget."""
+"""Today: what needs someone and what was earned, with the pause."""
 
 from typing import Any
 
@@ -17,17 +17,16 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
 from blueprints.reports import chart
-from blueprints.web import fields, forms
+from blueprints.web import forms
 from blueprints.web.gate import allow
 from blueprints.web.rendering import else_show, with_status
-from models import clock, money
+from models import clock
 from models.access import credentials
 from models.access.actors import Role
 from models.access.tables import Project
 from models.buying import budget, pause
 from models.errors import Malformed
 from models.reports import margin, waiting
-from models.rules import parse_fields
 
 bp = Blueprint("overview", __name__)
 
@@ -71,19 +70,6 @@ def pause_buying() -> ResponseReturnValue:
 def resume() -> ResponseReturnValue:
     pause.set_paused(g.actor, forms.key(), False)
     flash(_("Buying has resumed."))
-    return redirect(url_for(".index"))
-
-
-@bp.post("/budget")
-@allow(Role.OWNER)
-@else_show(index)
-def set_budget() -> ResponseReturnValue:
-    amount = parse_fields({"daily_budget": money.parse}, request.form)["daily_budget"]
-    if fields.changed("daily_budget"):
-        budget.set_budget(g.actor, forms.key(), amount)
-        flash(_("The budget was saved."))
-    else:
-        flash(_("You did not change the budget, so it stays as it is."))
     return redirect(url_for(".index"))
 
 

@@ -11,7 +11,10 @@ from typing import Any
 import click
 from flask import Flask
 
+from blueprints.serving import windows
 from blueprints.serving.loop import Loop
+from blueprints.serving.opening import Opening
+from blueprints.serving.phones import Phones
 from blueprints.web import own_process
 from blueprints.web.one_at_a_time import OneAtATime
 from models import installation
@@ -25,11 +28,14 @@ LARGEST_BODY = 64 * 2**20
 _M_ARENA_MAX = -8
 
 
-def serve(app: Flask, host: str, port: int, greeting: str = "") -> None:
+def serve(
+    app: Flask, host: str, port: int, greeting: str = "", opening: Opening | None = None
+) -> None:
     settings = installation.current().settings
     _require_safe(host, settings)
     app.config[own_process.SETTING] = True
     _share_one_heap()
+    windows.ignore_clicks_in_console()
     # PostgreSQL is waited for over the network, which threads do better side by side.
     served = app if settings.database_url else OneAtATime(app)
     try:
@@ -52,7 +58,9 @@ def serve(app: Flask, host: str, port: int, greeting: str = "") -> None:
         )
     if greeting:
         click.echo(greeting)
-    loop.run()
+    if opening:
+        opening.listening(f"http://{name}:{loop.port}" if _is_loopback(host) else address, secret)
+    loop.run(Phones(loop, app, served).follow)
 
 
 def _share_one_heap() -> None:
@@ -67,6 +75,8 @@ def _options(settings: Settings) -> dict[str, Any]:
         "ident": "buygate",
         "threads": EDGE_THREADS if settings.edge else THREADS,
         "max_request_body_size": LARGEST_BODY,
+        # Nothing believes them, but they show that a request from loopback came through a proxy.
+        "clear_untrusted_proxy_headers": False,
     }
     if settings.trusted_proxy:
         options["trusted_proxy"] = settings.trusted_proxy

@@ -1,14 +1,16 @@
-"""waitress's loop, with three things added: room for newcomers, chores, and a stop that waits."""
+"""waitress's loop, with room for newcomers, chores, a second address, and a stop that waits."""
 
 import signal
+import socket
 import sys
 import time
+from collections.abc import Callable
 from typing import Any
 from wsgiref.types import WSGIApplication
 
 from waitress import wasyncore
 from waitress.channel import HTTPChannel
-from waitress.server import create_server
+from waitress.server import TcpWSGIServer, create_server
 
 from blueprints.serving.chores import Chores
 from models import threads
@@ -20,6 +22,8 @@ QUIET_SECONDS = 120
 STOP_SECONDS = 20
 # Beside any busy thread, a page waits this long for Python's lock after each row that it reads.
 _SWITCH_SECONDS = 0.0002
+
+Listener = Any  # One of waitress's servers, whose stubs leave out most of it.
 
 
 class _Connection(HTTPChannel):
@@ -35,12 +39,13 @@ class _Connection(HTTPChannel):
 
 
 class Loop:
-    def __init__(self, app: WSGIApplication, **options: Any) -> None:
+    def __init__(self, app: WSGIApplication, host: str, port: int, **options: Any) -> None:
         self._sockets: dict[int, Any] = {}
         self._most = _allow_connections()
         self._server: Any = create_server(
             app,
             self._sockets,
+            sockets=_bind(host, port),
             connection_limit=self._most + 10,  # Its own sockets count too.
             # Beyond this much unsent, a thread would wait for its reader.
             outbuf_high_watermark=sys.maxsize,
@@ -52,7 +57,9 @@ class Loop:
             inbuf_overflow=2**17,
             **options,
         )
-        self._listeners: list[Any] = [each for each in self._sockets.values() if each.accepting]
+        self._listeners: list[Listener] = [
+            each for each in self._sockets.values() if each.accepting
+        ]
         for listener in self._listeners:
             listener.channel_class = _Connection
         self._chores = Chores()
@@ -62,13 +69,40 @@ class Loop:
     def port(self) -> str:
         return str(self._listeners[0].effective_port)
 
-    def run(self) -> None:
+    def listen(self, app: WSGIApplication, ip: str) -> Listener:
+        """Also serve on this address, at the same port and with the same threads."""
+        [bound] = _bind(ip, int(self.port))
+        listener: Listener = TcpWSGIServer(
+            app,
+            self._sockets,
+            _sock=bound,
+            dispatcher=self._server.task_dispatcher,
+            adj=self._server.adj,
+            sockinfo=(bound.family, bound.type, bound.proto, bound.getsockname()),
+            bind_socket=False,
+        )
+        listener.channel_class = _Connection
+        # Its requests may finish after it is closed, so they wake the loop by a trigger that stays.
+        listener.trigger.close()
+        listener.trigger = self._listeners[0].trigger
+        self._listeners.append(listener)
+        return listener
+
+    def stop_listening(self, listener: Listener) -> None:
+        self._listeners.remove(listener)
+        wasyncore.dispatcher.close(listener)
+        for each in self._connections():
+            if each.server is listener:
+                each.handle_close()
+
+    def run(self, each_turn: Callable[[], None] = lambda: None) -> None:
         for stop in (signal.SIGTERM, signal.SIGINT):
             signal.signal(stop, self._stop)
         threads.replace_with(self._make_up_for)
         sys.setswitchinterval(_SWITCH_SECONDS)
         tidied = 0.0
         while self._stop_by is None:
+            each_turn()
             self._turn(1)
             if len(self._sockets) > self._most or time.monotonic() > tidied + 1:
                 self._close_quiet_connections()
@@ -118,6 +152,15 @@ class Loop:
             ):
                 arriving -= each.bytes_arriving
                 each.handle_close()
+
+
+def _bind(host: str, port: int) -> list[socket.socket]:
+    """waitress would ask to reuse the address, which on Windows lets two servers share a port."""
+    found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
+    bound: list[socket.socket] = []
+    for family, address in dict.fromkeys((each[0], each[4]) for each in found):
+        bound.append(socket.create_server(address, family=family))
+    return bound
 
 
 def _allow_connections() -> int:

@@ -4,10 +4,11 @@ from flask import Flask, Response, after_this_request, request, session
 from flask_login import LoginManager, UserMixin, current_user, login_user
 from flask_wtf.csrf import generate_csrf
 
-from blueprints.web import forms
-from models.access import signing_in
+from blueprints.web import forms, phone_network
+from models.access import phones, signing_in
 from models.access.actors import Via
 from models.access.authentication import Identity, authenticate
+from models.errors import Forbidden
 
 MARK_COOKIE = "buygate_browser"
 
@@ -30,18 +31,16 @@ def identity() -> Identity | None:
 
 
 def begin(username: str, password: str) -> None:
+    if phone_network.carries_request():
+        raise Forbidden("phones_only_buy")
     secret = signing_in.sign_in(
         username,
         password,
         address=request.remote_addr or "",
         mark=request.cookies.get(MARK_COOKIE, ""),
-        browser="".join(filter(str.isprintable, request.user_agent.string[:500])),
+        browser=_browser(),
     )
-    # Nothing from before the sign-in survives it, the CSRF token least of all.
-    session.clear()
-    if begun := _load(secret):
-        login_user(begun)
-    generate_csrf()
+    _replace_session(secret)
 
     @after_this_request
     def mark(response: Response) -> Response:
@@ -49,6 +48,25 @@ def begin(username: str, password: str) -> None:
         return response
 
 
+def begin_on_phone(code: str) -> None:
+    _replace_session(phones.pair(code, _browser()))
+    session.permanent = True  # The cookie outlasts the browser, for Flask's 31 days.
+
+
+def _browser() -> str:
+    return "".join(filter(str.isprintable, request.user_agent.string[:500]))
+
+
+def _replace_session(secret: str) -> None:
+    # Nothing from before the sign-in survives it, the CSRF token least of all.
+    session.clear()
+    if begun := _load(secret):
+        login_user(begun)
+    generate_csrf()
+
+
 def _load(secret: str) -> _Session | None:
     found = authenticate(Via.SESSION, secret)
-    return _Session(secret, found) if found else None
+    if found and (found.is_phone or not phone_network.carries_request()):
+        return _Session(secret, found)
+    return None

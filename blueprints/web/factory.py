@@ -17,6 +17,7 @@ from blueprints.web import (
     heavy,
     language,
     own_process,
+    phone_network,
     responses,
     second_click,
     templating,
@@ -53,7 +54,7 @@ def flask_app(root: Path, home: Installation, blueprints: Iterable[Blueprint]) -
     app.session_interface = _Cookies()
     # They run in this order.
     hooks = (compression, responses, language, second_click, own_process, gate, errors)
-    for part in (*hooks, assets, templating, fields, fragments, heavy):
+    for part in (*hooks, assets, templating, fields, fragments, heavy, phone_network):
         part.install(app)
     for blueprint in blueprints:
         app.register_blueprint(blueprint)

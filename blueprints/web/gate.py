@@ -11,12 +11,12 @@ from urllib.parse import unquote_to_bytes
 from flask import Flask, current_app, g, request
 from werkzeug.datastructures import MultiDict
 
-from blueprints.web import browser_session, csrf
+from blueprints.web import browser_session, csrf, phone_network
 from models.access.actors import Role, Via
 from models.access.authentication import Identity, authenticate
 from models.access.tables import DEFAULT_PROJECT
 from models.buying import deadlines
-from models.errors import Malformed, NotSignedIn
+from models.errors import Forbidden, Malformed, NotSignedIn
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -24,6 +24,11 @@ SMALL_BODY = 64 * 1024
 FORM = "application/x-www-form-urlencoded"
 SIGN_IN_FIELDS = ("_username", "_password")
 FIELDS_OF_EVERY_FORM = ("csrf_token", "_once", "_page", "_form", "_was", *SIGN_IN_FIELDS)
+# What a phone may use, besides the views that are for buyers.
+_FOR_PHONES = (
+    *("static", "pages.", "help.", "phones.offer", "phones.pair"),
+    *("sessions.form", "sessions.csrf_token", "sessions.end"),
+)
 
 
 @dataclass(frozen=True)
@@ -89,12 +94,17 @@ def _admit() -> None:
     via = credential_for(request.path)
     writing = request.method not in ("GET", "HEAD")
     request.max_content_length = access.max_bytes
+    for_phones = access.role is Role.BUYER or request.endpoint.startswith(_FOR_PHONES)
+    if phone_network.carries_request() and not for_phones:
+        raise Forbidden("phones_only_buy")
     # A form that was given back may come with a sign-in, which replaces the token that it has.
     if signs_in := is_form() and "_username" in read_form():
         _require_own_form()
         browser_session.begin(*(request.form.get(name, "") for name in SIGN_IN_FIELDS))
     if not access.public:
         _identify(via, writing)
+        if g.identity.is_phone and not for_phones:
+            raise Forbidden("phones_only_buy")
         g.actor.require(access.role)
     if writing and via is Via.SESSION and not signs_in:
         _require_own_form()

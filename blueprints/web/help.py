@@ -28,6 +28,8 @@ TOPICS = {
     "shipments": N_("orders.md#shipping"),
     "order": N_("orders.md#refunds"),
     "maintenance": "operations.md#erasing-customers-data",
+    "settings": N_("windows.md#settings"),
+    "team": N_("windows.md#add-a-buyers-phone"),
     "console": "console.md",
 }
 

@@ -37,7 +37,8 @@ _MENU = (
     ("batches.index", ("batches",), N_("Batches")),
     ("console.index", ("console", "console_editor"), N_("Console")),
     ("audit.index", ("audit",), N_("Audit")),
-    ("team.index", ("team",), N_("Team")),
+    ("team.index", ("team", "phones"), N_("Team")),
+    ("settings.index", ("settings",), N_("Settings")),
     ("maintenance.erase_form", ("maintenance",), N_("Erase customers' data")),
     ("help.index", ("help",), N_("Help")),
 )

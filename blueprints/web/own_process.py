@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from flask import Flask, Response, current_app, g, request, session
 
 from blueprints.web import browser_session, gate, heavy
-from models import installation
+from models import installation, processes
 from models.errors import Unavailable
 
 # Below this, starting a process would take longer than the work.
@@ -84,8 +84,8 @@ def _ask() -> Any:
             input=pickle.dumps(question),
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            start_new_session=True,  # Ctrl-C is for the server, which lets requests finish.
             check=True,
+            **processes.DEAF_TO_CTRL_C,
         )
     except OSError:
         raise Unavailable("busy", retry_after=5) from None

@@ -8,7 +8,7 @@ from flask import g, render_template, request, session
 from flask_babel import gettext
 
 from blueprints import wording
-from blueprints.web import fields, gate
+from blueprints.web import fields, gate, phone_network
 from blueprints.web.rendering import wants_fragment
 from models.errors import Refusal
 
@@ -31,7 +31,7 @@ class Field(NamedTuple):
 def is_possible(refusal: Refusal) -> bool:
     """Only for a form of our own pages. One from another site must get no button to send it."""
     ours = request.origin in (None, f"{request.scheme}://{request.host}")
-    readable = refusal.code not in ("too_large", "not_utf8")
+    readable = refusal.code not in ("too_large", "not_utf8", "phones_only_buy")
     return ours and readable and gate.is_form() and not wants_fragment()
 
 
@@ -39,6 +39,7 @@ def page(refusal: Refusal) -> str:
     sent = gate.read_form().items(multi=True)
     signs_in = refusal.status in (401, 429) and "actor" not in g
     signs_in |= refusal.code == "credential_ended"
+    signs_in &= not phone_network.carries_request()
     may_work = refusal.status >= 429 or refusal.code in _ANOTHER_TRY_MAY_WORK
     return render_template(
         "resend.html",

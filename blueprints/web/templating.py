@@ -5,6 +5,7 @@ from functools import cache, partial
 
 from flask import Flask, g
 from jinja2 import pass_context
+from werkzeug.local import LocalProxy
 
 from blueprints import wording
 from blueprints.web import csrf, forms, language, links, navigation
@@ -31,7 +32,7 @@ def install(app: Flask) -> None:
     )
     app.jinja_env.tests["iso_date"] = clock.is_iso_date
     app.jinja_env.globals.update(
-        settings=settings,
+        settings=LocalProxy(lambda: installation.current().settings),  # An owner can change them.
         _=language.in_template,
         csrf_token=csrf.masked_token,
         key_in_link=forms.key_in_link,

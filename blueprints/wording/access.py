@@ -34,6 +34,17 @@ MESSAGES = {
         "If you did not copy it, revoke it and make another."
     ),
     "token_days": N_("A token lasts from 1 to %(limit)s days."),
+    "own_account": N_("You cannot disable yourself. Another owner can do it."),
+    "may_not_buy": N_("%(name)s has no role that may buy. Change the role first."),
+    "code_spent": N_("This code has been used, or has run out. Ask the owner for a new one."),
+    "phones_off": N_("Phones cannot reach this computer. Look at Settings first."),
+    "phones_only_buy": N_("Phones can only buy. Do this at the shop's computer."),
+    "no_shop_network": N_("This computer is on no shop network. Connect its Wi-Fi or cable."),
+    "address_gone": N_("This computer does not have the address %(address)s now. Choose another."),
+    "address_changed": N_(
+        "This computer's address has changed. Add the phones of %(names)s again."
+    ),
+    "phones_cannot_listen": N_("Phones cannot be served at %(address)s: %(reason)s."),
     "task_id_taken": N_("Another task has this id."),
 }
 
@@ -73,6 +84,9 @@ LABELS = {
     "device.added": N_("Device added"),
     "device.token_replaced": N_("Device's token replaced"),
     "device.revoked": N_("Device revoked"),
+    "phone.code_made": N_("Code made for a phone"),
+    "phone.paired": N_("Phone paired"),
+    "phone.removed": N_("Phone removed"),
     "user.added": N_("Person added"),
     "user.disabled": N_("Account disabled"),
     "user.enabled": N_("Account enabled"),

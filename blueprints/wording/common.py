@@ -80,7 +80,15 @@ MESSAGES = {
         "Use a Python that brings its own SQLite, such as uv's or conda's."
     ),
     "postgres_driver_missing": "database_url needs buygate installed with its extra `postgres`.",
-    "cannot_listen": "Cannot listen on %(address)s: %(reason)s.",
+    "cannot_listen": "Cannot listen on %(address)s: %(reason)s. Another --port may be free.",
+    "still_starting": "Another buygate is still starting on %(folder)s. Look at its window.",
+    "phones_or_public_url": N_(
+        "With public_url, phones are paired at that address. Leave phones off."
+    ),
+    "setting_backslash": (
+        "In %(file)s, a backslash between double quotes is an escape. "
+        "Use single quotes: backup_folder = '%(value)s'"
+    ),
     "public_url_needed": (
         "%(host)s is open to other machines. Set public_url to the address that they will use, "
         "and trusted_proxy to the proxy that gives it HTTPS."

@@ -19,9 +19,28 @@ MESSAGES = {
     "database_damaged": N_("The database is damaged, so it was not copied: %(reason)s."),
     "backup_folder_unusable": N_("The folder for backups cannot be written: %(reason)s."),
     "no_room_for_backup": N_("Its disk is too full. A backup needs %(megabytes)s MB to be free."),
+    "last_backup_failed": N_("The last backup failed."),
+    "last_backup_damaged": N_("The newest backup is damaged."),
+    "last_backup_old": N_("The last backup is more than a day old."),
+    "backups_gone": N_("The backups are no longer in their folder."),
+    "backup_under_way": N_("A backup is being made just now. Look again in a minute."),
     "use_pg_dump": (
         "This installation is on PostgreSQL. Back it up with pg_dump. To restore, stop every "
         "server, run pg_restore, and then run `buygate restore --in-place`."
+    ),
+    # The Settings page
+    "not_every_project": N_("Only someone who owns every shop on this server can do this."),
+    "not_at_the_machine": N_("These can be changed only at the computer that runs buygate."),
+    "not_within": N_("Enter a whole number from %(least)s to %(most)s."),
+    "not_a_full_path": N_("Give the folder's full path, beginning with its drive or with /."),
+    "not_for_backups": N_("Choose a folder outside the one that buygate itself is in."),
+    "setting_overridden": N_("Set where the server is started, as %(variable)s."),
+    "settings_not_saved": N_(
+        "The settings file cannot be written: %(reason)s. Nothing was changed."
+    ),
+    "settings_file_faulty": N_(
+        "Someone has edited buygate.toml, and the server would not start with it. "
+        "Nothing was changed; have them mend it first."
     ),
     # Erasing
     "one_scope": N_("Give one of these: a customer, a reference or a day."),
@@ -86,5 +105,20 @@ LABELS = {
     "customers.erased": N_("Customers' data erased"),
     "before": N_("Created before"),
     "finished_tasks": N_("Finished tasks"),
+    "backup.made": N_("Backup made"),
+    "setting.changed": N_("Setting changed"),
+    "setting": N_("Setting"),
+    "was": N_("Was"),
+    "now": N_("Now"),
+    "phones": N_("Phones on the shop's Wi-Fi"),
+    "phones.off": N_("Off"),
+    "phones.auto": N_("On, at the address that buygate finds"),
+    "backup_folder": N_("Folder for backups"),
+    "backup_keep": N_("Days of backups to keep"),
+    "max_task_quantity": N_("Largest quantity of one task"),
+    "max_task_total": N_("Largest cap of one task"),
+    "max_batch_total": N_("Largest total of one batch"),
+    "authorization_ttl_seconds": N_("An authorization lasts"),
+    "erase_after_days": N_("Days until a finished task is erased"),
     "faults": N_("Faults"),
 }

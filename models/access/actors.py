@@ -17,6 +17,9 @@ class Role(StrEnum):
     ADMIN = "admin"
     OWNER = "owner"
 
+    def includes(self, other: "Role") -> bool:
+        return other in _INCLUDES[self]
+
 
 _INCLUDES: dict[Role | None, set[Role]] = {
     None: set(),

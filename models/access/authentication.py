@@ -33,6 +33,7 @@ class Identity:
     user_version: int | None
     key_id: str
     memberships: list[Membership]
+    is_phone: bool = False
 
     @property
     def projects(self) -> list[Membership]:
@@ -78,10 +79,11 @@ def authenticate(via: Via, secret: str) -> Identity | None:
     now = clock.now()
     rows = database.rows(
         """SELECT c.last_used_at, coalesce(u.name, c.name), c.id, c.version, u.id, u.version,
-                  p.id, p.slug, p.version, p.paused, b.role, b.version
+                  c.phone_project_id, p.id, p.slug, p.version, p.paused, b.role, b.version
            FROM credential c
            LEFT JOIN account u ON u.id = c.user_id
            LEFT JOIN role_binding b ON b.user_id = c.user_id
+                AND b.project_id = coalesce(c.phone_project_id, b.project_id)
            JOIN project p ON p.id = coalesce(b.project_id, c.project_id)
            WHERE c.secret_hash = ? AND c.revoked_at IS NULL AND u.disabled IS NOT TRUE
              AND (c.expires_at IS NULL OR c.expires_at > ?)
@@ -91,15 +93,22 @@ def authenticate(via: Via, secret: str) -> Identity | None:
     )
     if not rows:
         return None
-    last_used_at, name, credential_id, version, user_id, user_version = rows[0][:6]
-    home = installation.current()
-    if via is Via.SESSION and last_used_at <= idle_since(now):
+    last_used_at, name, credential_id, version, user_id, user_version, phone = rows[0][:7]
+    key_id = installation.current().key_id
+    if via is Via.SESSION and not phone and last_used_at <= idle_since(now):
         return None
     if last_used_at is None or abs(now - last_used_at) >= _NOTE_USE_EVERY:
         # Reading never waits for a writer: the next request can note the use as well.
         with suppress(Unavailable), database.locked(wait=False):
             Credential.update(last_used_at=now).where(Credential.id == credential_id).execute()
-    memberships = [Membership._make(row[6:]) for row in rows]
+    memberships = [Membership._make(row[7:]) for row in rows]
+    if phone:
+        memberships = [_only_buying(each) for each in memberships]
     return Identity(
-        via, name, credential_id, version, user_id, user_version, home.key_id, memberships
+        via, name, credential_id, version, user_id, user_version, key_id, memberships, bool(phone)
     )
+
+
+def _only_buying(membership: Membership) -> Membership:
+    may_buy = membership.role and Role(membership.role).includes(Role.BUYER)
+    return membership._replace(role=Role.BUYER if may_buy else None)

@@ -4,6 +4,7 @@ import re
 import secrets
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import NamedTuple
 
 from peewee import Expression
 
@@ -20,6 +21,11 @@ MOST_TOKEN_DAYS = 3650
 
 _PREFIXES = {Via.SESSION: "", Via.TOKEN: "bgt_", Via.DEVICE: "bgd_"}
 _name = required(partial(text.line, limit=64))
+
+
+class Secret(NamedTuple):
+    text: str
+    hash: str
 
 
 def create_token(actor: Actor, key: str, typed: Mapping[str, str]) -> str:
@@ -52,12 +58,12 @@ def replace_device_token(actor: Actor, key: str, credential_id: int) -> str:
         device = next((each for each in devices(actor) if each.id == credential_id), None)
         if device is None:
             raise NotFound("not_found")
-        secret = _new_secret(Via.DEVICE)
-        Credential.update(
-            secret_hash=secret_hash(Via.DEVICE, secret), version=Credential.version + 1
-        ).where(Credential.id == device.id).execute()
+        secret = new_secret(Via.DEVICE)
+        Credential.update(secret_hash=secret.hash, version=Credential.version + 1).where(
+            Credential.id == device.id
+        ).execute()
         tx.audit("device.token_replaced", name=device.name)
-        return secret
+        return secret.text
 
     return _issue_once(actor, Role.OWNER, Replay("device.replace", key, credential_id), change)
 
@@ -99,7 +105,8 @@ def of_user(user_id: int, via: Via) -> list[Credential]:
         Credential.revoked_at.is_null(),
     )
     if via is Via.SESSION:
-        live = live.where(Credential.last_used_at > idle_since(now))
+        is_paired = Credential.phone_project.is_null(False) & Credential.last_used_at.is_null(False)
+        live = live.where(is_paired | (Credential.last_used_at > idle_since(now)))
     return list(live.order_by(Credential.id.desc()))
 
 
@@ -108,10 +115,10 @@ def every_token() -> list[tuple[User, Credential]]:
 
 
 def issue(tx: Write, via: Via, name: str, expires_at: clock.Instant | None) -> str:
-    secret = _new_secret(via)
+    secret = new_secret(via)
     Credential.create(
         kind=via,
-        secret_hash=secret_hash(via, secret),
+        secret_hash=secret.hash,
         name=name,
         user_id=None if via is Via.DEVICE else tx.actor.user_id,
         project_id=tx.project_id if via is Via.DEVICE else None,
@@ -119,7 +126,7 @@ def issue(tx: Write, via: Via, name: str, expires_at: clock.Instant | None) -> s
         expires_at=expires_at,
         last_used_at=tx.now if via is Via.SESSION else None,
     )
-    return secret
+    return secret.text
 
 
 def revoke_where(tx: Write, *conditions: Expression) -> int:
@@ -128,8 +135,9 @@ def revoke_where(tx: Write, *conditions: Expression) -> int:
     return int(revoke.where(Credential.revoked_at.is_null(), *conditions).execute())
 
 
-def _new_secret(via: Via) -> str:
-    return _PREFIXES[via] + secrets.token_urlsafe(32)
+def new_secret(via: Via) -> Secret:
+    secret = _PREFIXES[via] + secrets.token_urlsafe(32)
+    return Secret(secret, secret_hash(via, secret))
 
 
 def _days(typed: str) -> int:

@@ -32,7 +32,7 @@ def sign_in(username: str, password: str, *, address: str, mark: str, browser: s
         raise
 
     user = User.get_or_none(name=name, disabled=False)
-    if user is None:
+    if user is None or user.password_hash == users.NO_PASSWORD:
         generate_password_hash(password)  # As slow as a real check, so time reveals no names.
     if user is None or not check_password_hash(user.password_hash, password):
         _audit_refused("session.failed", name)
@@ -51,8 +51,15 @@ def sign_in(username: str, password: str, *, address: str, mark: str, browser: s
 
 
 def change_password(actor: Actor, current: str, new: str) -> None:
-    """Change one's own password. Guesses at the current one are throttled like any others."""
+    """Change one's own password."""
     password_hash = users.hash_password(new)  # First, so that a refused one is no guess.
+    user = require_password(actor, current)
+    with write(actor, None) as tx:
+        users.replace_password(tx, user, password_hash)
+
+
+def require_password(actor: Actor, current: str) -> User:
+    """Have someone who is signed in prove it again. Guesses are throttled like any others."""
     source = installation.current().sign("sign-in source", f"session {actor.credential_id}")
     _count_try(source, source)
     user = User.get_by_id(actor.user_id)
@@ -60,8 +67,9 @@ def change_password(actor: Actor, current: str, new: str) -> None:
         raise Invalid(
             "invalid_fields", [Problem("current_password_wrong", field="current_password")]
         )
-    with write(actor, None) as tx:
-        users.replace_password(tx, user, password_hash)
+    with database.locked():
+        SignInAttempt.delete().where(SignInAttempt.source == source).execute()
+    return user
 
 
 def browser_mark(username: str) -> str:

@@ -11,11 +11,12 @@ from models.access import credentials
 from models.access.actors import Actor, Role, Via, find_user, system
 from models.access.tables import Credential, RoleBinding, SignInAttempt, User
 from models.access.writing import Replay, Write, write, write_once
-from models.errors import Conflict, Invalid, NotFound
+from models.errors import Conflict, Invalid, NotFound, Problem
 from models.rules import parse_fields
 
 SHORTEST_PASSWORD = 8
 LONGEST_PASSWORD = 1024
+NO_PASSWORD = ""  # In place of the hash, for a buyer who has only paired phones.
 
 
 class Member(NamedTuple):
@@ -23,6 +24,10 @@ class Member(NamedTuple):
     role: str | None
     disabled: bool
     version: int  # Grows with any change to the account or its role.
+
+    @property
+    def may_buy(self) -> bool:
+        return bool(self.role and not self.disabled and Role(self.role).includes(Role.BUYER))
 
 
 def setup_secret() -> str | None:
@@ -57,6 +62,19 @@ def add(actor: Actor, key: str, name: str, password: str, role: Role) -> str:
     return name
 
 
+def find_or_add_buyer(tx: Write, typed: str) -> User:
+    """Someone in the project who may buy, or else a new buyer of this name."""
+    name = parse_fields({"buyer": _username}, {"buyer": typed})["buyer"]
+    user: User | None = User.get_or_none(name=name)
+    if user is None:
+        return _create(tx, name, NO_PASSWORD, Role.BUYER)
+    found = [each for each in members(tx.project_id) if each.name == name]
+    if not (found and found[0].may_buy):
+        code = "may_not_buy" if found else "username_taken"
+        raise Invalid("invalid_fields", [Problem(code, {"name": name}, "buyer")])
+    return user
+
+
 def reset_password(actor: Actor, name: str, password: str, version: int | None = None) -> None:
     password_hash = hash_password(password)
     with write(actor, Role.OWNER) as tx:
@@ -73,12 +91,17 @@ def set_role(actor: Actor, name: str, role: Role | None, version: int | None = N
         user = _find(actor, name, version)
         if role is not Role.OWNER:
             _require_another_owner(user, actor.project_id)
+        if role is None and user.id == actor.user_id:
+            raise Conflict("own_account")
         bindings = _bindings(user)
         new = RoleBinding(user_id=user.id, project_id=actor.project_id)
         binding = bindings.setdefault(actor.project_id, new)
         tx.audit("user.role_changed", name=user.name, old_role=binding.role, role=role)
         binding.role, binding.version = role, binding.version + 1
         binding.save()
+        if not (role and role.includes(Role.BUYER)):
+            theirs = Credential.user == user
+            credentials.revoke_where(tx, theirs, Credential.phone_project == actor.project_id)
         if not any(each.role for each in bindings.values()):
             _change_account(tx, user)  # Or their sessions would wake up with a later role.
 

@@ -15,7 +15,6 @@ from models.installation import DATABASE_FILE, RESTORING_FILE, SETTINGS_FILE, In
 from models.maintenance import recovery
 from models.maintenance.recovery import Recovered
 
-_BACKED_UP = (DATABASE_FILE, *installation.BESIDE_THE_DATABASE)
 _JOURNALS = tuple(f"{DATABASE_FILE}-{suffix}" for suffix in ("wal", "shm", "journal"))
 
 
@@ -91,7 +90,7 @@ def _swap(home: Installation, staging: Path, *, keep: bool) -> Path | None:
     replaced = _keep(home) if keep else None
     for name in _JOURNALS:
         (home.folder / name).unlink(missing_ok=True)
-    for name in _BACKED_UP:
+    for name in installation.IN_A_BACKUP:
         files.move(staging / name, home.folder / name)
     (home.folder / RESTORING_FILE).unlink()
     files.sync_folder(home.folder)
@@ -101,9 +100,9 @@ def _swap(home: Installation, staging: Path, *, keep: bool) -> Path | None:
 def _keep(home: Installation) -> Path:
     prefix = f"replaced-{datetime.now(home.settings.timezone):%Y%m%d-%H%M}-"
     kept = Path(tempfile.mkdtemp(prefix=prefix, dir=home.folder))
-    for name in (*_BACKED_UP, *_JOURNALS):
+    for name in (*installation.IN_A_BACKUP, *_JOURNALS):
         with suppress(FileNotFoundError):
-            (kept / name).hardlink_to(home.folder / name)
+            files.keep_copy(home.folder / name, kept / name)
     files.sync_folder(kept)
     files.sync_folder(home.folder)
     return kept

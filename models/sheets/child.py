@@ -12,6 +12,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Literal
 
+from models import processes
 from models.errors import Refusal, TooLarge, Unavailable, Unsupported
 from models.sheets import limits
 from models.sheets.sheet import Sheet, from_json, to_json
@@ -32,6 +33,7 @@ def read(parser: Literal["xlsx", "xls", "web_page"], content: bytes) -> list[She
             capture_output=True,
             env=environment,
             timeout=limits.READING_SECONDS,
+            **processes.DEAF_TO_CTRL_C,
         )
     except subprocess.TimeoutExpired:
         raise TooLarge("too_much_content") from None

@@ -14,11 +14,11 @@ from tests.maintenance import writes
 from tests.support.crawling import crawl, links
 from tests.support.shop import COMPLETE, html, key, listed
 
-PUBLIC = {"/login", "/setup", "/language", "/healthz", "/static/x"}
+PUBLIC = {"/login", "/setup", "/pair", "/language", "/healthz", "/static/x"}
 
 # The least role for each route, by method and the start of its path. The first match counts.
 LEAST_ROLE = (
-    (r"\w+ /(team|erase)|POST /budget", "owner"),
+    (r"\w+ /(team|erase)|POST /(budget|settings)", "owner"),
     (r"\w+ /console/(new|tickets|tasks$)", "owner"),
     (r"PUT /api/", "clerk"),
     (r"POST /api/|GET /api/.*/log", "admin"),
@@ -27,7 +27,7 @@ LEAST_ROLE = (
     (r"\w+ /orders/(shipments|no-parcel|x/parcels)", "clerk"),
     (r"\w+ /(console|audit|selection|pause|resume|orders/)", "admin"),
     (r"\w+ .*/(start-purchases|review|lift-hold)|POST /batches", "admin"),
-    (r"POST /buy/time-to-pay", "admin"),
+    (r"GET /settings|POST /buy/time-to-pay", "admin"),
     (r"POST /(held|tasks/x/wanted)", "admin"),
     (r"POST /products", "clerk"),
     (r"\w+ /buy", "buyer"),
@@ -120,6 +120,8 @@ def test_each_route_takes_its_own_credential_role_and_project(shop, role):
             else:
                 least = next(r for start, r in LEAST_ROLE if re.match(start, f"{method} {path}"))
                 expected = None if role in HOLDERS[least].split() else "role_too_low"
+                if method == "POST" and path.startswith("/settings"):
+                    expected = expected or "not_every_project"
             assert refusal(browser, method, path, token) == expected, (held, method, path)
 
 

@@ -147,3 +147,20 @@ def test_projects_are_added_once(shop):
     statuses = [shop.command("project", "add", name).exit_code for name in ("east", "east", "a b")]
     assert statuses == [0, 1, 1]
     assert shop.command("project", "list").stdout == "default\neast\n"
+
+
+def test_an_owner_cannot_disable_themselves_and_is_told_of_stepping_down(shop, owner):
+    shop.person("owner", "partner")
+    assert not html(owner.get("/team/people/owner")).select("[name=disable]")
+    with shop.unchanged():
+        assert "cannot disable yourself" in change(owner, "owner", "role", disable="").text
+    stepped_down = change(owner, "owner", "role", role="clerk")
+    assert "owner has the role Clerk" in owner.get(stepped_down.location).text
+
+
+def test_devices_and_tokens_are_shown_only_to_those_who_ask(owner, device):
+    for page, action in (("/team", "/team/devices"), ("/account", "/account/tokens")):
+        assert html(owner.get(page)).select(f"details:not([open]) [action='{action}']")
+        for name in ("", "script"):
+            answer = html(owner.post(action, {"name": name}))
+            assert answer.select(f"details[open] [action='{action}']")

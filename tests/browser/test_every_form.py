@@ -27,6 +27,10 @@ IN_PLACE = ("start.start_purchases", "table.summary")
 # No link leads to these, so tests of their own send them.
 OUT_OF_REACH = {
     "sessions.set_up": "is there only before anyone has an account",
+    "phones.add": "is there only while phones can reach the server",
+    "phones.pair": "is on the page that a scanned code opens",
+    "settings.change": "is only for the owner of every project",
+    "settings.back_up": "is only for the owner of every project",
     "drafts.restore": "is the Undo button of a confirmation",
     "drafts.remember": "is offered by the confirmation of a save",
     "drafts.lift_hold": "is on no page",

@@ -67,7 +67,9 @@ def test_every_page_of_a_full_shop(shop, open_page, look):
     urls, reached = states(owner, previews)
     rules = shop.app.url_map.iter_rules()
     pages = {r.endpoint for r in rules if "GET" in r.methods and not r.rule.startswith("/api/")}
-    assert pages - NOT_PAGES - reached == {"sessions.setup_form"}, "give the full shop one"
+    assert pages - NOT_PAGES - reached == {"sessions.setup_form", "phones.offer"}, (
+        "give the full shop one"
+    )
 
     page = open_page(owner, "/healthz", **look)
     examine(page, [*urls, "/tasks?keyword=none", "/tasks?created_from=x", "/nowhere"])

@@ -1,5 +1,6 @@
 """A server on SQLite backs itself up, and tells the owner how that stands."""
 
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -23,7 +24,11 @@ def kept(shop, folder=None):
 
 
 def told(shop):
-    return words(html(shop.person("owner").get("/overview")).select_one("#backups"))
+    return words(html(shop.person("owner").get("/settings")).select_one("#backups"))
+
+
+def on_today(shop):
+    return "".join(map(words, html(shop.person("owner").get("/overview")).select("#backups")))
 
 
 def days_pass(time_machine, days):
@@ -63,12 +68,16 @@ class TestOnSqlite:
         time_machine.advance(DAY)
         make_if_due()
         assert len(kept(shop)) == 1
-        assert "Last backup: 2026-08-04 09:30" in told(shop)
+        assert "2026-08-04 09:30 daily-2026-08-04T013000Z" in told(shop)
+        assert on_today(shop) == ""
         time_machine.advance(3600)
         assert "more than a day old" in told(shop)
+        assert "more than a day old" in on_today(shop)
         make_if_due()
         assert len(kept(shop)) == 2
-        assert "Last backup: 2026-08-05 10:30" in told(shop)
+        assert "2026-08-05 10:30" in told(shop)
+        assert str(shop.folder / "backups") in told(shop)
+        assert on_today(shop) == ""
         assert "same disk" in told(shop)
 
     @pytest.mark.parametrize(("settings", "count"), [({}, 7), ({"backup_keep": 2}, 2)])
@@ -78,8 +87,66 @@ class TestOnSqlite:
         days_pass(time_machine, 9)
         assert [path.name[14:16] for path in kept(shop)] == [str(d) for d in range(20 - count, 20)]
 
-    def test_only_owners_are_told(self, admin):
+    def test_only_owners_are_told(self, shop, admin, monkeypatch):
+        leave_free(monkeypatch, 0)
+        make_if_due()
+        assert "failed" in on_today(shop)
         assert not html(admin.get("/overview")).select("#backups")
+        assert not html(admin.get("/settings")).select("#backups")
+
+    @pytest.mark.parametrize("left", [0, 0.5], ids=["emptied", "cut short"])
+    def test_a_spoiled_one_is_not_called_verified_and_is_made_anew(self, shop, time_machine, left):
+        make_if_due()
+        [backup] = kept(shop)
+        os.truncate(backup, int(backup.stat().st_size * left))
+        assert "Verified" not in told(shop)
+        assert "Damaged" in told(shop)
+        assert "damaged" in on_today(shop)
+        time_machine.advance(60)
+        make_if_due()
+        assert told(shop).count("Verified") == 1
+        assert on_today(shop) == ""
+
+    def test_damage_in_the_middle_is_found_and_displaces_no_good_one(self, new_shop, time_machine):
+        shop = new_shop(backup_keep=2)
+        days_pass(time_machine, 2)
+        good, spoiled = kept(shop)
+        with spoiled.open("rb+") as file:
+            file.seek(2000)
+            file.write(b"decay")
+        os.utime(spoiled, (1, 1))
+        days_pass(time_machine, 1)
+        assert kept(shop)[:2] == [good, spoiled]
+        assert f"{spoiled.name} Damaged" in told(shop)
+        days_pass(time_machine, 1)
+        assert told(shop).count("Verified") == len(kept(shop)) == 2
+
+    def test_deleted_ones_are_missed(self, shop):
+        make_if_due()
+        shutil.rmtree(shop.folder / "backups")
+        assert "Verified" not in told(shop)
+        assert "no longer in their folder" in on_today(shop)
+        make_if_due()
+        assert on_today(shop) == ""
+
+    def test_those_made_on_request_push_out_no_earlier_day(self, new_shop, time_machine):
+        shop = new_shop(backup_keep=2)
+        time_machine.set("2026-08-04T09:00:00+08:00")
+        days_pass(time_machine, 2)
+        earlier, owner = kept(shop), shop.person("owner")
+        for sent in ("a", "b", "c", "c"):
+            time_machine.advance(1)
+            assert owner.post("/settings/back-up", {"key": sent}).status_code == 302
+        assert kept(shop)[:2] == earlier
+        assert len(kept(shop)) == 5
+        assert shop.audit().count(("backup.made", "owner", "session")) == 3
+
+    def test_one_that_was_asked_for_and_failed_says_why(self, shop, owner, monkeypatch):
+        leave_free(monkeypatch, 0)
+        with shop.unchanged():
+            refused = owner.post("/settings/back-up")
+        assert refused.status_code == 503
+        assert "too full" in words(html(refused).select_one("#refusal"))
 
     def test_a_clock_that_ran_ahead_does_not_stop_them(self, new_shop, time_machine):
         shop = new_shop(backup_keep=1)
@@ -102,14 +169,14 @@ class TestOnSqlite:
         with tempfile.TemporaryDirectory(dir="/dev/shm") as other_disk:
             shop = new_shop(backup_folder=other_disk)
             make_if_due()
-            assert "Last backup" in told(shop)
+            assert "Verified" in told(shop)
             assert "same disk" not in told(shop)
 
     def test_an_unplugged_drive_is_reported_and_tried_again(self, new_shop, time_machine, tmp_path):
         shop = new_shop(backup_folder=tmp_path / "drive/backups")
         make_if_due()
         assert "cannot be written: No such file" in told(shop)
-        assert str(tmp_path) not in told(shop)
+        assert str(tmp_path) not in on_today(shop)
         (tmp_path / "drive").mkdir()
         make_if_due()
         assert "failed" in told(shop)

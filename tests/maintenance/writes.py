@@ -6,9 +6,12 @@ Tests send them where they must fail, so none takes effect and all meet the same
 import io
 from functools import partial
 
+from blueprints.web import phone_network
 from models import database
-from models.access import users
+from models.access import phones, users
+from models.access.actors import Role, command_line
 from models.access.tables import Credential
+from models.maintenance import configuring
 from models.orders import groups
 from models.orders.tables import Order, Parcel, UnknownOrder
 from tests.imports.samples import Preview
@@ -25,7 +28,15 @@ from tests.support.forms import filled
 from tests.support.shop import COMPLETE, PASSWORD, Device, key, tick
 
 # These write nothing, or need an empty shop, or use up a proof of presence with each try.
-LEFT_OUT = ("table.summary", "orders.summary", "sessions.set_up", "api.", "console")
+# A backup is made before it is audited, and is kept if that fails.
+LEFT_OUT = (
+    "table.summary",
+    "orders.summary",
+    "sessions.set_up",
+    "api.",
+    "console",
+    "settings.back_up",
+)
 
 
 def every(shop):
@@ -41,7 +52,7 @@ def forms(shop):
 
 
 def _requests(owner):
-    for subject in (_access, _drafts, _imports, _products, _orders, _buying):
+    for subject in (_access, _phones, _settings, _drafts, _imports, _products, _orders, _buying):
         yield from subject(owner)
 
 
@@ -61,6 +72,21 @@ def _access(owner):
     yield "/team/devices/replace-token", device
     yield "/team/devices/revoke", device
     yield "/erase", {"reference": "SO-PAID"}
+
+
+def _phones(owner):
+    phone_network.listening(owner.shop.app).url = "http://localhost"
+    [phone], buyer = phones.of_project(1), owner.shop.visitor()
+    yield "/team/phones", {"buyer": "newcomer"}
+    yield "/team/phones/remove", {"phone": phone.id}
+    yield partial(buyer.post, "/pair", filled(buyer.get(phone.link), "/pair"))
+
+
+def _settings(owner):
+    keeper = owner.shop.person("owner", "keeper")
+    users.set_role(command_line("other"), "keeper", Role.OWNER)
+    form = {"version": configuring.version(), "current_password": PASSWORD, "backup_keep": "3"}
+    yield partial(keeper.post, "/settings", form)
 
 
 def _drafts(owner):

@@ -130,3 +130,10 @@ def test_cells_are_read_as_a_spreadsheet_would_open_them():
     content = text([["'00123", '="00123"', "'90s", "'=1", "#N/A", "#1001", link]])
     assert rows_of(content) == [["00123", "00123", "'90s", "=1", "error_cell", "#1001", "打开"]]
     assert sheet_of(content).links == {(1, 6): "https://a.example/1"}
+
+
+def test_the_euro_sign_of_chinese_windows_is_read():
+    content = text(ROWS, "gbk").replace(b"2", b"\x802", 1)
+    assert rows_of(content)[1] == ["夏季連衣裙", "黑色,M", "€2", "急; 今天發"]
+    western = [["name", "price"], ["Crème brûlée für Café", "€2"], ["Größe", "3 €"]]
+    assert rows_of(text(western, "cp1252")) == western

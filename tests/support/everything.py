@@ -4,7 +4,7 @@ import io
 from unittest.mock import patch
 
 from models import database
-from models.access import users
+from models.access import phones, users
 from models.access.actors import command_line
 from models.tasks import tasks
 from tests.console import scripts
@@ -265,4 +265,5 @@ class Filler:
             self.authorized(reference)
         self.device.fenced()
         self.device.claim()
+        phones.add(self.owner.actor(), key(), "clerk", "http://localhost")
         self.shop.visitor().sign_in("demo", f"not {PASSWORD}")

@@ -116,7 +116,7 @@ def test_mending_a_typo_does_not_make_a_paid_order_unpaid(shop, admin, device):
 
 @pytest.mark.parametrize(
     ("page", "action", "field"),
-    [("/overview", "/budget", "daily_budget"), ("/buy", "/buy/time-to-pay", "minutes_to_pay")],
+    [("/settings", "/budget", "daily_budget"), ("/settings", "/buy/time-to-pay", "minutes_to_pay")],
 )
 def test_saving_an_outdated_setting_unchanged_undoes_nothing(shop, owner, page, action, field):
     outdated = filled(owner.get(page), action)
