@@ -85,4 +85,4 @@ def _folder() -> Path:
 
 def _read(path: Path) -> tuple[str, str]:
     title, _, body = path.read_text(encoding="utf-8").partition("\n")
-    return title.lstrip("# "), body
+    return title.lstrip("# ").replace("`", ""), body

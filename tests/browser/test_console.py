@@ -145,3 +145,14 @@ def test_a_running_log_holds_still_for_its_reader_and_shows_no_colour_codes(shop
     ]
     lines = log.text_content().splitlines()[:-1]
     assert lines == [f"line {n}" for n in range(len(lines))]
+
+
+def test_the_history_keeps_no_arguments(owner, open_page):
+    page = open_page(owner, "/console")
+    save_a_task(page)
+    expect(page.locator("#ticket")).to_be_visible()
+    states = page.evaluate("() => JSON.stringify(history.state)")
+    page.go_back()
+    expect(page.get_by_label("Task ID")).to_have_value("export")
+    expect(page.get_by_label("Arguments")).to_have_value("")
+    assert "sleep" not in states + page.evaluate("() => JSON.stringify(history.state)")
