@@ -20,7 +20,7 @@ from tests.support.forms import press
 from tests.support.pages import click_twice
 from tests.support.shop import PASSWORD
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
 # With JavaScript these load no page. test_hasty_hands.py tries them that way.
 IN_PLACE = ("start.start_purchases", "table.summary")
