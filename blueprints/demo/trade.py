@@ -19,9 +19,9 @@ from models.imports.choices import Choices
 from models.orders import orders, payments, refunds, results, shipments, shipping, tracking, waiting
 from models.orders.details import OrderDetails
 from models.orders.tables import Order, OrderStatus
-from models.products import listing, sources
 from models.products.terms import Terms
 from models.sheets import files, output
+from models.sources import listing, sources
 from models.tasks import drafts, goods, tasks
 from models.tasks.tables import TaskRow
 from models.tasks.tasks import Task
@@ -97,7 +97,7 @@ class Trade:
                 v.id: source._replace(color=v.color, size=v.size) for v in entry.variants
             }
         with write(self.owner, Role.CLERK) as tx:
-            sources.teach(tx, "source.saved", taught, update_drafts=False)
+            sources.teach(tx, "source.saved", taught)
         imported = tasks.where(self.owner.project_id, TaskRow.import_id == import_id)
         return tasks.read(imported.order_by(TaskRow.id))
 

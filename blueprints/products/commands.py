@@ -7,7 +7,7 @@ import click
 
 from blueprints import cli
 from blueprints.imports.commands import importing
-from models.products import export
+from models.sources import export
 
 
 @click.group()

@@ -9,8 +9,8 @@ from blueprints.web.gate import allow
 from blueprints.web.rendering import attachment, else_show
 from models import paging, text
 from models.access.actors import Role
-from models.products import export, filling, listing, sources, typed
-from models.products.sources import Saved
+from models.sources import export, listing, sources, typed
+from models.sources.sources import Saved
 from models.tasks import goods, troubles
 
 bp = Blueprint("products", __name__)
@@ -77,8 +77,6 @@ def show(product_id: int) -> ResponseReturnValue:
     return render_template(
         "products/product.html",
         entry=entry,
-        drafts=filling.count_drafts(entry),
-        outdated=filling.outdated(entry),
         troubles=troubles.of(g.actor.project_id, {each[:2] for each in entry.terms.values()}),
         typed=typed,
         product_page=goods.product_page,
@@ -90,12 +88,8 @@ def show(product_id: int) -> ResponseReturnValue:
 @allow(Role.CLERK, max_bytes=_A_PAGE_OF_SOURCES)
 @else_show(lambda product_id, spare: show(product_id))
 def save(product_id: int, spare: bool) -> ResponseReturnValue:
-    versions, follow = {product_id: forms.number("version")}, "update_drafts" in request.form
-    _confirm(
-        sources.save(
-            g.actor, forms.key(), versions, request.form, spare=spare, update_drafts=follow
-        )
-    )
+    versions = {product_id: forms.number("version")}
+    _confirm(sources.save(g.actor, forms.key(), versions, request.form, spare=spare))
     return redirect(url_for(".show", product_id=product_id))
 
 
@@ -103,18 +97,8 @@ def save(product_id: int, spare: bool) -> ResponseReturnValue:
 @allow(Role.CLERK)
 @else_show(show)
 def switch(product_id: int) -> ResponseReturnValue:
-    follow = "update_drafts" in request.form
-    saved = sources.switch(g.actor, forms.key(), product_id, forms.number("version"), follow)
+    saved = sources.switch(g.actor, forms.key(), product_id, forms.number("version"))
     flash(_("The spare is now the source. Drafts updated: %(count)s.", count=saved.drafts))
-    return redirect(url_for(".show", product_id=product_id))
-
-
-@bp.post("/products/<int:product_id>/update-drafts")
-@allow(Role.CLERK)
-@else_show(show)
-def update_drafts(product_id: int) -> ResponseReturnValue:
-    saved = sources.update_drafts(g.actor, forms.key(), product_id, forms.number("version"))
-    flash(_("Drafts updated: %(count)s.", count=saved.drafts))
     return redirect(url_for(".show", product_id=product_id))
 
 

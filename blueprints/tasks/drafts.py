@@ -13,8 +13,8 @@ from blueprints.web.links import url_with
 from blueprints.web.rendering import else_show
 from models.access.actors import Role
 from models.errors import Invalid, Malformed
-from models.products import remembering
 from models.rules import parse_fields
+from models.sources import remembering
 from models.tasks import drafts, grid, listing, selection, tasks
 from models.tasks.tasks import Task
 

@@ -10,7 +10,7 @@ from blueprints.web.rendering import else_show
 from models.access.actors import Role
 from models.buying import attempts, authorizations
 from models.orders import flags, orders
-from models.products import remembering
+from models.sources import remembering
 from models.tasks import drafts, fields, history, tasks
 from models.tasks.tables import Sale
 

@@ -53,6 +53,11 @@ class Entry:
     def terms(self) -> dict[int, Terms]:
         return terms.of(self.source, self.variants)
 
+    def parts(self, variant_id: int) -> dict[str, Terms]:
+        """What must be bought for one sale. The first part's key is "", and a gift has none."""
+        its = self.terms[variant_id]
+        return {"": its} if its.units else {}
+
     def changed(self) -> None:
         self.__dict__.pop("terms", None)
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from models import money
+from models import money, provinces
 from models.access.writing import to_json
 from models.products.tables import Source, Variant
 from models.tasks import fields, goods, wordings
@@ -25,13 +25,14 @@ class Terms(NamedTuple):
     units: int = 1
     unit_price_cap: money.Fen | None = None
     shipping: money.Fen | None = None
+    extra_shipping: tuple[tuple[str, money.Fen], ...] = ()  # By province.
 
     @property
     def is_complete(self) -> bool:
         return all((self.goods_id, self.color, self.size, self.unit_price_cap))
 
     def pays_more_than(self, other: "Terms") -> bool:
-        return (self._cap(self.units) or 0) > (other._cap(other.units) or 0)
+        return (self.cap(self.units, "") or 0) > (other.cap(other.units, "") or 0)
 
     def applied(self, draft: Draft, sold: int | None) -> Draft:
         """The draft with these terms in place of whatever it had."""
@@ -43,7 +44,7 @@ class Terms(NamedTuple):
             color=self.color,
             size=self.size,
             quantity=quantity if 0 < quantity <= fields.MOST_QUANTITY else None,
-            total_price_cap=self._cap(quantity),
+            total_price_cap=self.cap(quantity, draft.ship_to),
         )
 
     def completed(self, draft: Draft, sold: int | None) -> Draft:
@@ -58,12 +59,15 @@ class Terms(NamedTuple):
             color=draft.color or self.color,
             size=draft.size or self.size,
             quantity=quantity,
-            total_price_cap=draft.total_price_cap or self._cap(quantity or 0),
+            total_price_cap=draft.total_price_cap or self.cap(quantity or 0, draft.ship_to),
         )
 
-    def _cap(self, quantity: int) -> money.Fen | None:
+    def cap(self, quantity: int, ship_to: str) -> money.Fen | None:
+        """The most that so many units may cost, delivered to that address."""
+        province = provinces.of(ship_to) if self.extra_shipping else ""
+        extra = dict(self.extra_shipping).get(province, 0)
         for_goods = quantity * (self.unit_price_cap or 0)
-        cap = for_goods + (self.shipping or 0)
+        cap = for_goods + (self.shipping or 0) + extra
         return cap if for_goods and cap <= money.MOST else None
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from models import clock
 from models.orders import waiting
-from models.products import listing as products
+from models.sources import listing as products
 from models.tasks import listing, tasks, troubles
 from models.tasks.listing import UNBOUGHT, Filter
 from models.tasks.states import DRAFT, FAILED, PENDING

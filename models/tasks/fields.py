@@ -43,12 +43,13 @@ class Draft(NamedTuple):
     marketplace: str = goods.PINDUODUO
 
     def as_typed(self) -> dict[str, str]:
-        """The text that `parse_draft` turns back into this draft."""
+        """The text that `parse_draft` turns back into this draft.
+
+        An id that is typed over its goods stays on their marketplace. A link says its own.
+        """
         typed = {name: str(getattr(self, name, "") or "") for name in RULES}
         return typed | {
             "goods": goods.as_typed(self.goods_id, self.marketplace) or self.goods_url,
-            # An id that is typed over a short link is of that link's marketplace.
-            "marketplace": self.marketplace if self.goods_url else "",
             "total_price_cap": money.show(self.total_price_cap) if self.total_price_cap else "",
         }
 

@@ -164,7 +164,7 @@ def test_a_draft_takes_the_variant_that_is_wanted_now_and_keeps_it(importer, cle
     importer.accepts(export_of(*changed))
     wanted = [("白色", "L", True), ("", "M", True)]
     assert [(t.color, t.size, bool(t.held)) for t in every()[:2]] == wanted
-    change_source(clerk, {"unit_price_cap@1": "21", "update_drafts": "on"})
+    change_source(clerk, {"unit_price_cap@1": "21"})
     assert (every()[0].color, every()[0].total_price_cap) == ("白色", 2100)
 
 

@@ -132,9 +132,8 @@ def _products(owner):
         "/products",
         {"version": f"2:{hats[0]}", "goods@2": "724851306421", "unit_price_cap@2": "9"},
     )
-    yield "/products/1/source", {"version": version[0], "units@1": "2", "update_drafts": "on"}
-    yield "/products/1/switch", {"version": version[0], "update_drafts": "on"}
-    yield "/products/1/update-drafts", {"version": version[0]}
+    yield "/products/1/source", {"version": version[0], "units@1": "2"}
+    yield "/products/1/switch", {"version": version[0]}
     yield "/products/back", {"goods": "1688:650000000002"}
     owner.post(f"/tasks/{hat.task_id}/edit", COMPLETE | {"version": hat.version})
     yield "/drafts/remember", {"completed": hat.task_id}

@@ -3,7 +3,6 @@
 import pytest
 
 from models.maintenance import checking
-from models.products import filling
 from tests.support.selling import (
     GOODS,
     change_source,
@@ -99,20 +98,16 @@ def test_a_product_left_blank_waits_and_one_half_typed_is_refused_whole(shop, im
     assert list(asked(clerk)) == ["帆布鞋"]
 
 
-def test_a_change_updates_drafts_if_asked_and_never_an_authorization(shop, importer, clerk, admin):
+def test_a_change_updates_drafts_and_never_an_authorization(shop, importer, clerk, admin):
     importer.accepts(export_of(sale(1), sale(2)))
     give_sources(clerk)
     admin.start(every()[:1])
     before = every()
-    change_source(clerk, {"goods@1": OTHER, "update_drafts": None})
-    assert every() == before
-    page = clerk.get("/products/1")
-    assert "Drafts that differ from this source: 1." in words(html(page))
-    clerk.post("/products/1/update-drafts", form_of(page, "/products/1/update-drafts"))
+    change_source(clerk, {"goods@1": OTHER})
     change_source(clerk, {"unit_price_cap@1": "25"})
     assert every()[0] == before[0]
     assert bought(every()[1]) == ("1688", "650000000002", "黑色", "M", 1, 2500)
-    assert "unit_price_cap: 20.00 → 25.00" in words(html(admin.get("/audit")))
+    assert "Cap per unit (¥): 20.00 → 25.00" in words(html(admin.get("/audit")))
 
 
 def test_a_variant_can_override_anything(importer, clerk):
@@ -155,7 +150,7 @@ def test_sold_out_goods_wait_until_the_source_is_switched(importer, clerk, admin
     assert admin.start(every()).status_code == 422
     assert len(listed(clerk.get("/drafts?show=incomplete"))) == 4
     switch = form_of(clerk.get("/products"), "/products/1/switch")
-    clerk.post("/products/1/switch", switch | {"update_drafts": ""})
+    clerk.post("/products/1/switch", switch)
     assert {bought(task) for task in every()} == {("1688", "650000000002", "黑色", "M", 1, 2200)}
     assert admin.start(every()).status_code == 200
 
@@ -179,13 +174,6 @@ def test_a_draft_completed_by_hand_can_be_remembered(importer, clerk):
     typed = {"goods": GOODS, "color": "黑", "size": "M", "quantity": "6", "total_price_cap": "30"}
     clerk.post(url, form_of(clerk.get(url), url) | typed)
     assert bought(every()[1]) == ("pinduoduo", GOODS, "黑", "M", 3, 1500)
-
-
-def test_more_drafts_than_one_write_takes_are_all_completed(importer, clerk, monkeypatch):
-    monkeypatch.setattr(filling, "AT_ONCE", 2)
-    importer.accepts(export_of(*map(sale, range(5))))
-    give_sources(clerk)
-    assert [task.goods_id for task in every()] == [GOODS] * 5
 
 
 def test_products_and_tasks_are_found_by_sku(importer, clerk):

@@ -62,9 +62,7 @@ class Finder:
             at = next(name for name in form if name.startswith("goods@")).removeprefix("goods")
             self.post(f"{page}/{which}", form | {f"goods{at}": goods, f"unit_price_cap{at}": "5"})
         self.look(page)
-        self.post(
-            f"{page}/switch", filled(self.owner.get(page), f"{page}/switch", update_drafts=None)
-        )
+        self.post(f"{page}/switch", filled(self.owner.get(page), f"{page}/switch"))
         self.look(page)
 
     def buying(self):

@@ -112,10 +112,11 @@ def test_a_link_says_its_marketplace(pasted, found):
     assert fields.parse_draft(draft.as_typed()) == draft
 
 
-def test_a_bare_number_means_pinduoduo_unless_it_is_typed_over_anothers_short_link():
+def test_a_bare_number_stays_on_the_marketplace_of_the_goods_that_it_is_typed_over():
     for before, marketplace in (
         ("https://e.tb.cn/h.Ab3", "taobao"),
-        ("1688.com/offer/5.html", "pinduoduo"),
+        ("1688.com/offer/5.html", "1688"),
+        ("712345678901", "pinduoduo"),
     ):
         typed = fields.parse_draft({"goods": before}).as_typed() | {"goods": "650000000003"}
         assert fields.parse_draft(typed).marketplace == marketplace

@@ -9,10 +9,10 @@ from models.access.writing import Write
 from models.errors import Problem
 from models.imports.effects import Decision, Effect, Report
 from models.imports.moment import Moment
-from models.products import sources, typed
 from models.products.catalog import Catalog, Entry, Named
 from models.products.tables import Variant
 from models.products.terms import OPTIONS, Terms
+from models.sources import sources, typed
 from models.tasks import fields
 
 EFFECTS = {
@@ -87,7 +87,7 @@ def decide(actor: Actor, rows: Sequence[tuple[int, Line]]) -> Decision:
     def apply(tx: Write, _import_id: int) -> Report:
         lessons = Lessons(tx.project_id, rows) if as_of.is_outdated() else expected
         lessons.catalog.save()
-        sources.teach(tx, "source.imported", lessons.taught, update_drafts=False)
+        sources.teach(tx, "source.imported", lessons.taught)
         return lessons.report
 
     return Decision(expected.report, apply)

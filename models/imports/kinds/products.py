@@ -8,9 +8,10 @@ from models.imports.effects import Decision
 from models.imports.headings import of
 from models.imports.kind import Kind, Row
 from models.imports.planning import Plan
-from models.products import typed, variants
+from models.products import variants
 from models.products.catalog import Named
 from models.rules import parse_fields
+from models.sources import typed
 from models.tasks import fields, goods, sales
 
 _NAMES = {"title": fields.RULES["title"]} | {

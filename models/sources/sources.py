@@ -1,19 +1,19 @@
-"""Giving products their sources. Each change is audited, and offered to the product's drafts."""
+"""Giving products their sources. Each change is audited, and the product's drafts follow."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from models import database
 from models.access.actors import Actor, Role
-from models.access.writing import Replay, Write, write, write_once
+from models.access.writing import Replay, Write, write_once
 from models.chunks import chunked
 from models.errors import Conflict, Invalid, NotFound, Problem
-from models.products import catalog, filling, terms, typed
+from models.products import catalog, terms
 from models.products.catalog import Entry
 from models.products.tables import Product, Source
 from models.products.terms import Terms
+from models.sources import filling, typed
 from models.tasks import troubles
-from models.tasks.tasks import Task
 
 _STORED = ("marketplace", "goods_id", *terms.SHARED, "options", "overrides")
 
@@ -39,7 +39,6 @@ def save(
     form: Mapping[str, str],
     *,
     spare: bool = False,
-    update_drafts: bool = False,
 ) -> Saved:
     """Save the sources that a form has, all or none. A product left blank is left alone."""
 
@@ -57,13 +56,13 @@ def save(
         _require_as_seen(sources, versions)
         if problems:
             raise Invalid("invalid_fields", problems)
-        return replace(tx, "source.saved", sources, update_drafts)
+        return replace(tx, "source.saved", sources)
 
-    request = (sorted(versions.items()), typed.among(form), spare, update_drafts)
-    return write_and_fill(actor, Replay("source.save", key, request), change, versions)
+    request = (sorted(versions.items()), typed.among(form), spare)
+    return once(actor, Replay("source.save", key, request), change)
 
 
-def switch(actor: Actor, key: str, product_id: int, version: int, update_drafts: bool) -> Saved:
+def switch(actor: Actor, key: str, product_id: int, version: int) -> Saved:
     """The spare becomes the source, and the source the spare."""
 
     def change(tx: Write) -> Saved:
@@ -71,42 +70,28 @@ def switch(actor: Actor, key: str, product_id: int, version: int, update_drafts:
         _require_as_seen([entry], {product_id: version})
         if not entry.spare:
             raise Conflict("no_spare")
-        return replace(tx, "source.switched", {entry: (entry.spare, entry.source)}, update_drafts)
+        return replace(tx, "source.switched", {entry: (entry.spare, entry.source)})
 
-    replay = Replay("source.switch", key, (product_id, version, update_drafts))
-    return write_and_fill(actor, replay, change, [product_id])
-
-
-def update_drafts(actor: Actor, key: str, product_id: int, version: int) -> Saved:
-    """Give all of a product's drafts its source's terms, whatever was typed into them."""
-
-    def change(tx: Write) -> Saved:
-        entry = get(tx.project_id, product_id)
-        _require_as_seen([entry], {product_id: version})
-        return Saved(0, filling.fill(tx, {entry.id: entry}, lambda _task: True))
-
-    return write_and_fill(actor, Replay("source.update", key, (product_id, version)), change, [])
+    replay = Replay("source.switch", key, (product_id, version))
+    return once(actor, replay, change)
 
 
-def teach(
-    tx: Write, action: str, taught: Mapping[Entry, Mapping[int, Terms]], update_drafts: bool
-) -> Saved:
+def teach(tx: Write, action: str, taught: Mapping[Entry, Mapping[int, Terms]]) -> Saved:
     """Give variants, by their ids, these terms. The other variants keep theirs."""
     sources = {}
     for entry, wanted in taught.items():
         if any(entry.terms[id_] != each for id_, each in wanted.items()):
             kept = entry.terms if entry.source else {}
             sources[entry] = (terms.fit(entry.variants, {**kept, **wanted}), entry.spare)
-    return replace(tx, action, sources, update_drafts)
+    return replace(tx, action, sources)
 
 
 def replace(
     tx: Write,
     action: str,
     sources: Mapping[Entry, tuple[Source | None, Source | None]],
-    update_drafts: bool,
 ) -> Saved:
-    """Set each product's source and spare. With `update_drafts`, drafts of the old goods follow."""
+    """Set each product's source and spare."""
     if not sources:
         return Saved(0, 0)
     before = {entry.id: entry.terms for entry in sources}
@@ -115,12 +100,7 @@ def replace(
         entry.source, entry.spare = source, spare
         entry.changed()
     _store(list(sources))
-    goods = {id_: {each[:2] for each in old.values()} for id_, old in before.items()}
-
-    def follows(task: Task) -> bool:
-        return update_drafts and (task.marketplace, task.goods_id) in goods[task.product_id or 0]
-
-    drafts = filling.fill(tx, {entry.id: entry for entry in sources}, follows)
+    drafts = filling.follow(tx, [entry.id for entry in sources])
     raised = {
         new[:2]
         for entry in sources
@@ -132,18 +112,8 @@ def replace(
     return Saved(len(sources), drafts)
 
 
-def write_and_fill(
-    actor: Actor, replay: Replay, change: Callable[[Write], Saved], products: Collection[int]
-) -> Saved:
-    """One write, and then as many more as it takes to complete the products' waiting drafts."""
-    changed, drafts = write_once(actor, Role.CLERK, replay, change).result
-    more = drafts
-    while more == filling.AT_ONCE:
-        database.let_others_write()
-        with write(actor, Role.CLERK) as tx:
-            more = filling.fill(tx, catalog.entries(products))
-        drafts += more
-    return Saved(changed, drafts)
+def once(actor: Actor, replay: Replay, change: Callable[[Write], Saved]) -> Saved:
+    return Saved(*write_once(actor, Role.CLERK, replay, change).result)
 
 
 def _require_as_seen(entries: Collection[Entry], versions: Versions) -> None:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from models.products import listing, typed
 from models.sheets import output
 from models.sheets.output import Cell
+from models.sources import listing, typed
 
 # Each column's name for programs, and its heading in Chinese. An import knows both.
 CHINESE = {

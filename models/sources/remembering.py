@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterator, Sequence
 
 from models.access.actors import Actor
 from models.access.writing import Replay, Write
-from models.products import catalog, filling, sources
+from models.products import catalog
 from models.products.catalog import Entry
-from models.products.sources import Saved
 from models.products.terms import Terms
+from models.sources import filling, sources
+from models.sources.sources import Saved
 from models.tasks import fields, tasks
 from models.tasks.states import DRAFT
 from models.tasks.tasks import Task
@@ -26,11 +27,9 @@ def remember(actor: Actor, key: str, task_ids: Collection[str]) -> Saved:
         taught: dict[Entry, dict[int, Terms]] = defaultdict(dict)
         for _task, entry, variant_id, its in _lessons(tasks.by_ids(tx.project_id, task_ids)):
             taught[entry][variant_id] = its
-        return sources.teach(tx, "source.remembered", taught, update_drafts=False)
+        return sources.teach(tx, "source.remembered", taught)
 
-    return sources.write_and_fill(
-        actor, Replay("source.remember", key, sorted(task_ids)), change, []
-    )
+    return sources.once(actor, Replay("source.remember", key, sorted(task_ids)), change)
 
 
 def _lessons(some: Sequence[Task]) -> Iterator[tuple[Task, Entry, int, Terms]]:

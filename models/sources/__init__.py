@@ -1,0 +1,1 @@
+"""Saying where each product is bought, and what follows from that."""
