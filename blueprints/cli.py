@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from blueprints import wording
-from models import clock, database, files, installation, settings
+from models import clock, database, installation, scratch, settings
 from models.access import actors, audit
 from models.access.actors import Actor
 from models.access.tables import DEFAULT_PROJECT
@@ -111,7 +111,7 @@ def export(
 
 def save(path: Path, pieces: Iterable[bytes]) -> None:
     try:
-        with files.whole_or_absent(path) as draft, draft.open("wb") as opened:
+        with scratch.whole_or_absent(path) as draft, draft.open("wb") as opened:
             opened.writelines(pieces)
     except OSError as error:
         raise click.ClickException(f"{path} cannot be written: {error.strerror}.") from None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from models import files
+from models import scratch
 from models.engines.sqlite import Sqlite
 from models.errors import Invalid, Unavailable
 
@@ -19,7 +19,7 @@ _BACKUP_MARK = int.from_bytes(b"back")
 def write(target: Path, database: Path, beside: Sequence[Path]) -> None:
     """Copy one moment of a database that others may be writing. The file is whole or absent."""
     try:
-        with files.whole_or_absent(target) as draft:
+        with scratch.whole_or_absent(target) as draft:
             copy = draft.with_name(database.name)
             with closing(Sqlite(database)) as live:
                 copy_to(live, copy)

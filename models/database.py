@@ -1,4 +1,4 @@
-"""The open database, with one connection for each thread.
+"""The open database, which lends a connection to each thread that uses it.
 
 Most queries are peewee's. Those that run on every page, or for each task of a batch, are plain
 SQL with `?` for parameters: building a query costs more than the database takes to answer it.
@@ -9,13 +9,12 @@ import math
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence, Sized
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from itertools import chain
 from typing import Any, cast
 
 import peewee
 
-from models import threads
 from models.chunks import chunked
 from models.engines import Engine
 from models.engines.postgres import Postgres
@@ -25,7 +24,6 @@ from models.errors import Unavailable
 log = logging.getLogger("buygate")
 
 _ROWS_TO_A_STATEMENT = 50
-_A_MOMENT = 0.01
 _TRY_WRITING_EVERY = 5
 
 # This process's writers queue here, so that only one of them waits inside the database.
@@ -148,7 +146,7 @@ def can_write() -> bool:
 
 def empty_log() -> bool:
     """Leave no old page in a log or a snapshot. False if a reader or writer was in the way."""
-    with suppress(Unavailable), _turn_to_write(LOCK_WAIT_MS) as left_ms:
+    with suppress(Unavailable, *db.faults), _turn_to_write(LOCK_WAIT_MS) as left_ms:
         return db.empty_log(left_ms)
     return False
 
@@ -165,14 +163,11 @@ def compact() -> bool:
 @contextmanager
 def _turn_to_write(wait_ms: int) -> Iterator[int]:
     """Yields how much of the wait is left."""
-    if not _writing.acquire(timeout=_A_MOMENT):
-        began = time.monotonic()
-        with threads.aside() if wait_ms else nullcontext():
-            if not _writing.acquire(timeout=wait_ms / 1000):
-                raise Unavailable("busy", retry_after=2)
-        wait_ms = max(0, wait_ms - round((time.monotonic() - began) * 1000))
+    began = time.monotonic()
+    if not _writing.acquire(timeout=wait_ms / 1000):
+        raise Unavailable("busy", retry_after=2)
     try:
-        yield wait_ms
+        yield max(0, wait_ms - round((time.monotonic() - began) * 1000))
     finally:
         _writing.release()
 
@@ -183,7 +178,8 @@ def unavailable(error: BaseException) -> Unavailable:
     if db.is_busy(getattr(error, "orig", error)):
         return Unavailable("busy", retry_after=2)
     _wrote_at = -math.inf
-    log.error("The database failed", exc_info=error)
+    # A command's user is told in words. Only a server has a log, with room for the whole story.
+    log.error("The database failed: %s", error, exc_info=error if log.hasHandlers() else None)
     with suppress(*db.faults):
         db.close()  # The connection may be broken; the next query opens a new one.
     return Unavailable("storage_fault", retry_after=10)

@@ -25,17 +25,9 @@ def create_once(path: Path, content: str = "") -> None:
 
 @contextmanager
 def draft_beside(target: Path) -> Iterator[Path]:
-    # On the target's disk, because a full data disk is a good reason to take a backup.
-    with tempfile.TemporaryDirectory(prefix=".buygate-", dir=target.parent) as scratch:
-        yield Path(scratch, "draft")
-
-
-@contextmanager
-def whole_or_absent(target: Path) -> Iterator[Path]:
-    """A path to write, alone in a private folder. Once written it takes the target's place."""
-    with draft_beside(target) as draft:
-        yield draft
-        move(draft, target)
+    """For a small file. One with customers' data needs `scratch`, which clears up after a kill."""
+    with tempfile.TemporaryDirectory(prefix=".draft-", dir=target.parent) as folder:
+        yield Path(folder, "draft")
 
 
 def move(source: Path, target: Path) -> None:

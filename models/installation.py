@@ -2,6 +2,7 @@
 
 import hmac
 import secrets
+import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -10,7 +11,7 @@ from pathlib import Path
 
 from peewee import BigIntegerField, IntegerField, TextField
 
-from models import archive, database, files, migrations, settings
+from models import archive, database, files, migrations, scratch, settings
 from models.database import Table, db
 from models.engines import Engine
 from models.engines.postgres import Postgres
@@ -23,6 +24,7 @@ KEY_FILE = "secret_key"
 DATABASE_FILE = "buygate.sqlite3"
 LOCK_FILE = "in-use.lock"
 RESTORING_FILE = "restore-unfinished"
+STAGING_FOLDER = ".restoring"
 BESIDE_THE_DATABASE = (SETTINGS_FILE, KEY_FILE)
 IN_A_BACKUP = (DATABASE_FILE, *BESIDE_THE_DATABASE)
 
@@ -131,6 +133,8 @@ def open_database(home: Installation, engine: Engine) -> None:
     global _current
     if (home.folder / RESTORING_FILE).exists():
         raise CannotStart("restore_unfinished", folder=home.folder)
+    shutil.rmtree(home.folder / STAGING_FOLDER, ignore_errors=True)  # Of a restore that was killed.
+    _held.enter_context(scratch.noted_in(home.folder))
     _current = home
     database.use(engine)
     _held.callback(engine.close)

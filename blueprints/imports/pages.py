@@ -10,10 +10,10 @@ from flask_babel import gettext as _
 
 from blueprints import wording
 from blueprints.imports import answers
-from blueprints.web import forms, own_process
+from blueprints.web import forms
 from blueprints.web.gate import allow
-from blueprints.web.heavy import heavy_work
 from blueprints.web.rendering import attachment, else_show
+from blueprints.web.turns import heavy_work
 from blueprints.wording.common import LIST_SEPARATOR
 from models import paging
 from models.access.actors import Role
@@ -50,10 +50,8 @@ def template() -> ResponseReturnValue:
 def upload() -> ResponseReturnValue:
     choices = Choices(kind=_kind_asked())
     if file := request.files.get("file"):
-        own_process.if_large(len(content := file.read()))
-        name, book = uploads.file_name(file.filename or ""), files.read(content)
+        name, book = uploads.file_name(file.filename or ""), files.read(file.read())
     elif (pasted := request.form.get("cells", "")).strip():
-        own_process.if_large(len(pasted))
         name, book = "", files.pasted(pasted)
     else:
         raise Invalid("no_file")
@@ -178,7 +176,6 @@ def _kind_asked() -> str:
 
 
 def _plan(upload: uploads.Upload, choices: Choices) -> Plan:
-    own_process.if_large(files.unpacked_size(upload.content))
     book = files.unpack(upload.content, choices.encoding)
     plan = planning.plan(g.actor.project_id, book, choices)
     g.actor.require(plan.kind.role)

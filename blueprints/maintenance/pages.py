@@ -6,8 +6,8 @@ from flask_babel import gettext as _
 
 from blueprints.web import forms
 from blueprints.web.gate import allow
-from blueprints.web.heavy import heavy_work
 from blueprints.web.rendering import else_show
+from blueprints.web.turns import heavy_work
 from models.access.actors import Role
 from models.maintenance import compacting, daily_backups, erasing
 

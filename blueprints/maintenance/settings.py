@@ -10,8 +10,8 @@ from flask_babel import gettext as _
 
 from blueprints.web import fields, forms, phone_network
 from blueprints.web.gate import allow
-from blueprints.web.heavy import heavy_work
 from blueprints.web.rendering import else_show
+from blueprints.web.turns import heavy_work
 from models import installation, money, network
 from models.access.actors import Role
 from models.access.tables import Project

@@ -7,8 +7,8 @@ from flask_babel import gettext as _
 from blueprints.orders import pages
 from blueprints.web import forms
 from blueprints.web.gate import allow
-from blueprints.web.heavy import heavy_work
 from blueprints.web.rendering import attachment, else_show
+from blueprints.web.turns import heavy_work
 from models import clock, installation, paging
 from models.access.actors import Role
 from models.errors import Invalid, Malformed, Problem, TooLarge, Unsupported

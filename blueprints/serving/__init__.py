@@ -1,12 +1,13 @@
 """Running the app on waitress."""
 
-import ctypes
-import gc
 import logging
+import signal
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from ipaddress import ip_address
 from typing import Any
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import click
 from flask import Flask
@@ -15,17 +16,17 @@ from blueprints.serving import windows
 from blueprints.serving.loop import Loop
 from blueprints.serving.opening import Opening
 from blueprints.serving.phones import Phones
-from blueprints.web import own_process
-from blueprints.web.one_at_a_time import OneAtATime
+from blueprints.web import memory, turns
 from models import installation
 from models.access import users
+from models.database import db
 from models.errors import CannotStart
 from models.settings import Settings
 
-THREADS, EDGE_THREADS = 4, 3
 # Above the largest upload, so that Flask gives the refusal in words.
 LARGEST_BODY = 64 * 2**20
-_M_ARENA_MAX = -8
+# Beside any busy thread, a page waits this long for Python's lock after each row that it reads.
+_SWITCH_SECONDS = 0.0002
 
 
 def serve(
@@ -33,19 +34,19 @@ def serve(
 ) -> None:
     settings = installation.current().settings
     _require_safe(host, settings)
-    app.config[own_process.SETTING] = True
-    _share_one_heap()
     windows.ignore_clicks_in_console()
-    # PostgreSQL is waited for over the network, which threads do better side by side.
-    served = app if settings.database_url else OneAtATime(app)
+    memory.share_one_heap()
+    served = as_served(app, settings)
     try:
-        loop = Loop(served, host=host, port=port, **_options(settings))
+        loop = Loop(served, host=host, port=port, **options_for(settings))
     except (OSError, ValueError) as error:
         raise CannotStart("cannot_listen", address=f"{host}:{port}", reason=error) from None
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    gc.freeze()  # A collection stops every thread, so it should not walk the program itself.
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    for stop in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(stop, loop.stop)
 
     name = "localhost" if ":" in host else host  # The host check cannot match an IPv6 address.
     if _is_loopback(host):
@@ -63,17 +64,21 @@ def serve(
     loop.run(Phones(loop, app, served).follow)
 
 
-def _share_one_heap() -> None:
-    """glibc would give each thread its own, at 5 MiB in all, though they seldom run at once."""
-    if sys.platform == "linux":
-        with suppress(AttributeError):
-            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+def as_served(app: WSGIApplication, settings: Settings) -> WSGIApplication:
+    def answer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        try:
+            return app(environ, start_response)
+        finally:
+            db.release()
+
+    # PostgreSQL is waited for over the network, which threads do better side by side.
+    return answer if settings.database_url else turns.OneAtATime(answer)
 
 
-def _options(settings: Settings) -> dict[str, Any]:
+def options_for(settings: Settings) -> dict[str, Any]:
     options: dict[str, Any] = {
         "ident": "buygate",
-        "threads": EDGE_THREADS if settings.edge else THREADS,
+        "threads": turns.THREADS,
         "max_request_body_size": LARGEST_BODY,
         # Nothing believes them, but they show that a request from loopback came through a proxy.
         "clear_untrusted_proxy_headers": False,

@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 
-from models import threads
+from models import scratch
+from models.access import writing
 from models.database import db
 from models.maintenance import compacting, daily_backups, erasing
 from models.tasks import indexing
@@ -14,6 +15,8 @@ from models.tasks import indexing
 # Each is called about once a minute, and decides for itself whether it is due.
 CHORES: tuple[Callable[[], object], ...] = (
     indexing.catch_up,
+    scratch.sweep,
+    writing.forget_old_keys,
     erasing.remove_expired_uploads,
     erasing.erase_if_due,
     compacting.compact_if_due,
@@ -37,7 +40,7 @@ class Chores:
     def _do_all(self) -> None:
         for chore in CHORES:
             try:
-                with threads.aside(), closing(db):
+                with closing(db):
                     chore()
             except Exception:
                 log.exception("A chore failed, and will be tried again")

@@ -1,8 +1,9 @@
 """waitress's loop, with room for newcomers, chores, a second address, and a stop that waits."""
 
-import signal
+import shutil
 import socket
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from typing import Any
@@ -13,15 +14,14 @@ from waitress.channel import HTTPChannel
 from waitress.server import TcpWSGIServer, create_server
 
 from blueprints.serving.chores import Chores
-from models import threads
 
 MOST_CONNECTIONS = 1200
 MOST_PIPELINED = 4
 MOST_BYTES_ARRIVING = 256 * 2**20
 QUIET_SECONDS = 120
 STOP_SECONDS = 20
-# Beside any busy thread, a page waits this long for Python's lock after each row that it reads.
-_SWITCH_SECONDS = 0.0002
+# What each connection can have in memory, each way. More goes to a temporary file, if it fits.
+_IN_MEMORY, _OUT_MEMORY = 2**17, 2**20
 
 Listener = Any  # One of waitress's servers, whose stubs leave out most of it.
 
@@ -52,9 +52,7 @@ class Loop:
             # Keeps reading during a request, which is how a client is seen to leave.
             channel_request_lookahead=1,
             recv_bytes=2**16,
-            # What each connection can have in memory. A larger body goes to a temporary file.
             max_request_header_size=2**16,
-            inbuf_overflow=2**17,
             **options,
         )
         self._listeners: list[Listener] = [
@@ -62,6 +60,7 @@ class Loop:
         ]
         for listener in self._listeners:
             listener.channel_class = _Connection
+        self._choose_buffers()
         self._chores = Chores()
         self._stop_by: float | None = None
 
@@ -96,27 +95,21 @@ class Loop:
                 each.handle_close()
 
     def run(self, each_turn: Callable[[], None] = lambda: None) -> None:
-        for stop in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(stop, self._stop)
-        threads.replace_with(self._make_up_for)
-        sys.setswitchinterval(_SWITCH_SECONDS)
         tidied = 0.0
         while self._stop_by is None:
             each_turn()
             self._turn(1)
             if len(self._sockets) > self._most or time.monotonic() > tidied + 1:
                 self._close_quiet_connections()
+                self._choose_buffers()
                 self._chores.start_if_due()
                 tidied = time.monotonic()
         self._finish()
-        threads.replace_with(None)
         self._server.task_dispatcher.shutdown(timeout=1)
+        wasyncore.close_all(self._sockets)
 
-    def _make_up_for(self, aside: int) -> None:
-        self._server.task_dispatcher.set_thread_count(self._server.adj.threads + aside)
-
-    def _stop(self, *_: object) -> None:
-        """A second signal stops at once."""
+    def stop(self, *_: object) -> None:
+        """From any thread, or on a signal. The second time, it stops at once."""
         self._stop_by = time.monotonic() + (STOP_SECONDS if self._stop_by is None else 0)
         self._listeners[0].pull_trigger()
 
@@ -139,6 +132,15 @@ class Loop:
 
     def _connections(self) -> list[_Connection]:
         return [each for each in list(self._sockets.values()) if isinstance(each, _Connection)]
+
+    def _choose_buffers(self) -> None:
+        """waitress resets a connection whose temporary file cannot be written."""
+        try:
+            has_room = shutil.disk_usage(tempfile.gettempdir()).free > MOST_BYTES_ARRIVING
+        except OSError:
+            has_room = False
+        self._server.adj.inbuf_overflow = _IN_MEMORY if has_room else sys.maxsize
+        self._server.adj.outbuf_overflow = _OUT_MEMORY if has_room else sys.maxsize
 
     def _close_quiet_connections(self) -> None:
         """waitress would turn newcomers away instead, and keep a paused download for good."""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from models import files
+from models import files, scratch
 from models.errors import CannotStart
 
 LOCK_FILE, ADDRESS_FILE = "serving.lock", "serving.url"
@@ -42,7 +42,7 @@ class Opening:
         url += f"/setup?secret={setup_secret}&or_home=1" if setup_secret else "/"
         if self._is_first:
             # A full disk must not keep the server from starting.
-            with suppress(OSError), files.whole_or_absent(self._address) as draft:
+            with suppress(OSError), scratch.whole_or_absent(self._address) as draft:
                 draft.write_text(url, encoding="utf-8")
         if self._wanted:
             click.echo("Keep this window open while you work. 使用期间请不要关闭此窗口。")

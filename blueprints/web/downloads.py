@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from flask import Response, request
 from werkzeug.wsgi import wrap_file
 
-from blueprints.web import heavy
+from blueprints.web import turns
 from models.errors import Unavailable
 
 IN_MEMORY = 2**20
@@ -30,7 +30,7 @@ class Download(Response):
     def __init__(self, pieces: Iterable[bytes], mimetype: str) -> None:
         self._file = _File(IN_MEMORY)
         try:
-            with heavy.heavy_work(heavy.DOWNLOADS):
+            with turns.heavy_work(turns.DOWNLOADS):
                 self._fill(pieces)
         except BaseException:
             self._file.close()
@@ -46,10 +46,10 @@ class Download(Response):
         self._file.when_closed = lambda sent: tell(sent == due)
 
     def _fill(self, pieces: Iterable[bytes]) -> None:
-        heavy.require_client()
+        _require_client()
         try:
             for piece in pieces:
-                heavy.require_client()
+                _require_client()
                 # An empty piece comes from a maker that is filling a temporary file of its own.
                 on_disk = not piece or self._file.tell() + len(piece) > IN_MEMORY
                 if on_disk and _room() < len(piece):
@@ -58,6 +58,12 @@ class Download(Response):
             self._file.flush()
         except OSError as error:
             raise Unavailable("no_room_for_download", retry_after=60) from error
+
+
+def _require_client() -> None:
+    """Stop making what nobody is waiting for any more."""
+    if request.environ.get("waitress.client_disconnected", bool)():
+        raise Unavailable("client_left")
 
 
 def _room() -> int:

@@ -1,7 +1,9 @@
 """The Flask app, before any blueprint is added."""
 
+import io
 from collections.abc import Iterable
 from pathlib import Path
+from typing import IO, Any
 from urllib.parse import urlsplit
 
 from flask import Blueprint, Flask, Request, request
@@ -14,9 +16,7 @@ from blueprints.web import (
     fields,
     fragments,
     gate,
-    heavy,
     language,
-    own_process,
     phone_network,
     responses,
     second_click,
@@ -24,6 +24,12 @@ from blueprints.web import (
 )
 from models.access.actors import Via
 from models.installation import Installation
+
+
+class _Request(Request):
+    def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
+        """An upload is read whole anyway, so it need not wait in a temporary folder."""
+        return io.BytesIO()
 
 
 class _Cookies(SecureCookieSessionInterface):
@@ -51,10 +57,11 @@ def flask_app(root: Path, home: Installation, blueprints: Iterable[Blueprint]) -
         PROVIDE_AUTOMATIC_OPTIONS=False,
         MAX_FORM_MEMORY_SIZE=None,  # Each view has one limit, for a body of any kind.
     )
+    app.request_class = _Request
     app.session_interface = _Cookies()
     # They run in this order.
-    hooks = (compression, responses, language, second_click, own_process, gate, errors)
-    for part in (*hooks, assets, templating, fields, fragments, heavy, phone_network):
+    hooks = (compression, responses, language, second_click, gate, errors)
+    for part in (*hooks, assets, templating, fields, fragments, phone_network):
         part.install(app)
     for blueprint in blueprints:
         app.register_blueprint(blueprint)

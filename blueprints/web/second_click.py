@@ -16,7 +16,6 @@ from flask import Flask, Response, after_this_request, g, request, session
 
 from blueprints.web import gate
 from blueprints.web.rendering import replay_header, wants_fragment
-from models import threads
 from models.access.writing import digest
 
 KEPT_SECONDS = 5
@@ -68,8 +67,7 @@ def _answer_again(clicks: _Clicks) -> Response | None:
         g.click = click
         after_this_request(partial(_keep, click))
         return None
-    with threads.aside():
-        first.answered.wait(LONGEST_WAIT_SECONDS)
+    first.answered.wait(LONGEST_WAIT_SECONDS)
     # Or another site could have a visitor's browser collect the session of its own sign-in.
     if first.response is None or browser not in first.browsers:
         return None

@@ -95,6 +95,7 @@ class StoredReplay(Table):
     key = TextField()
     digest = TextField()
     result = TextField()
+    expires_at = BigIntegerField(null=True)
 
     class Meta:
         table_name = "replay"

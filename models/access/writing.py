@@ -13,10 +13,16 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from models import clock, database
+from models.access import actors
 from models.access.actors import Actor, Role
 from models.errors import Conflict, Malformed, Problem
 
 _KEY = re.compile(r"[A-Za-z0-9._:-]{1,200}")
+# The manual tells programs that these can be sent again at any time. Each made a task, a batch, an
+# attempt or a run, so they grow no faster than those do. Other keys are those of a page's forms.
+_KEPT_FOR_GOOD = {"start", "task.create", "claim", "result", "task.put", "run.start"}
+KEYS_KEPT_FOR = 90 * clock.DAY
+_FORGOTTEN_AT_ONCE = 2000
 
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -49,6 +55,23 @@ def write(actor: Actor, role: Role | None) -> Iterator[Write]:
         yield Write(actor, clock.now())
 
 
+def write_in_chunks(
+    actor: Actor, role: Role | None, most: int, change: Callable[[Write], int]
+) -> int:
+    """A long job as short writes, so that buyers can write between them.
+
+    `change` deals with up to `most` things and says how many. It runs until that is fewer, and
+    the sum is returned.
+    """
+    total, done = 0, most
+    while done >= most:
+        database.let_others_write()
+        with write(actor, role) as tx:
+            done = change(tx)
+        total += done
+    return total
+
+
 def digest(request: Any) -> str:
     """SHA-256 of JSON-like data, in which the order of keys makes no difference."""
     canonical = json.dumps(request, sort_keys=True, separators=(",", ":"))
@@ -78,10 +101,11 @@ class Replay:
         return None
 
     def keep(self, tx: Write, result: str) -> None:
+        expires_at = None if self.operation in _KEPT_FOR_GOOD else tx.now + KEYS_KEPT_FOR
         database.execute(
-            """INSERT INTO replay (project_id, operation, key, digest, result)
-               VALUES (?, ?, ?, ?, ?)""",
-            *(tx.project_id, self.operation, self.key, self.digest, result),
+            """INSERT INTO replay (project_id, operation, key, digest, result, expires_at)
+               VALUES (?, ?, ?, ?, ?, ?)""",
+            *(tx.project_id, self.operation, self.key, self.digest, result, expires_at),
         )
 
 
@@ -96,3 +120,15 @@ def write_once(
         result = to_json(change(tx))
         replay.keep(tx, result)
     return Done(json.loads(result), replayed=False)
+
+
+def forget_old_keys() -> None:
+    """A chore."""
+    old = "SELECT project_id, operation, key FROM replay WHERE expires_at < ? LIMIT ?"
+
+    def forget(tx: Write) -> int:
+        sql = f"DELETE FROM replay WHERE (project_id, operation, key) IN ({old})"
+        return database.execute(sql, tx.now, _FORGOTTEN_AT_ONCE)
+
+    if database.rows(old, clock.now(), 1):
+        write_in_chunks(actors.system(), None, _FORGOTTEN_AT_ONCE, forget)

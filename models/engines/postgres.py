@@ -6,8 +6,10 @@ from contextlib import contextmanager
 from typing import Any, ClassVar
 
 import peewee
+from playhouse.pool import PooledPostgresqlDatabase
 
 from models.engines.grams import GinIndex
+from models.engines.pooling import Pooling
 from models.errors import CannotStart
 
 _WITH_CUSTOMERS = ("task", "task_change", "task_contact", "task_remark", "import_upload")
@@ -19,7 +21,7 @@ _READERS = """SELECT backend_xid FROM pg_stat_activity
     UNION ALL SELECT xmin FROM pg_replication_slots"""
 
 
-class Postgres(peewee.PostgresqlDatabase):
+class Postgres(Pooling, PooledPostgresqlDatabase):
     shared = True
     faults: tuple[type[Exception], ...]
     schema_words: ClassVar = {
@@ -58,7 +60,9 @@ class Postgres(peewee.PostgresqlDatabase):
         url = "postgresql://" + url.partition("://")[2]
         options = {name: value for name, value in self._OPTIONS.items() if name not in given}
         # A prepared statement gets one plan for all values, but rare and common words need two.
-        super().__init__(url, prefer_psycopg3=True, prepare_threshold=None, **options)
+        super().__init__(
+            url, prefer_psycopg3=True, prepare_threshold=None, max_connections=None, **options
+        )
 
     def native(self, sql: str) -> str:
         return sql.replace("?", "%s")

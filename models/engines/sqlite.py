@@ -8,19 +8,19 @@ from pathlib import Path
 from typing import ClassVar
 
 import peewee
+from playhouse.pool import PooledSqliteDatabase
 
 from models import files
 from models.engines.grams import Fts5Index
+from models.engines.pooling import Pooling
 from models.errors import CannotStart, Unavailable
 
 LOCK_WAIT_MS = 5000
 LEAST_ROOM = 2**20
 OLDEST = (3, 35)  # The first with RETURNING.
-# Each thread has a cache, and the system's stands behind them all.
-_CACHE_KIB, _CACHE_KIB_FOR_WRITING = 256, 32 * 1024
 
 
-class Sqlite(peewee.SqliteDatabase):
+class Sqlite(Pooling, PooledSqliteDatabase):
     shared = False
     faults: tuple[type[Exception], ...] = (peewee.DatabaseError, sqlite3.DatabaseError)
     schema_words: ClassVar = {
@@ -43,11 +43,15 @@ class Sqlite(peewee.SqliteDatabase):
             "synchronous": "full",
             "fullfsync": "on",  # On macOS a plain sync leaves the data in the drive's cache.
             "secure_delete": "on",  # What is deleted may be an address or an uploaded file.
-            "cache_size": -_CACHE_KIB,
+            "busy_timeout": LOCK_WAIT_MS,
             "journal_size_limit": 2**26,
         }
         super().__init__(
-            str(path), pragmas=pragmas, timeout=LOCK_WAIT_MS / 1000, lock_type="IMMEDIATE"
+            str(path),
+            pragmas=pragmas,
+            lock_type="IMMEDIATE",
+            max_connections=None,
+            check_same_thread=False,
         )
 
     def native(self, sql: str) -> str:
@@ -55,7 +59,7 @@ class Sqlite(peewee.SqliteDatabase):
 
     @contextmanager
     def write_lock(self, wait_ms: int) -> Iterator[None]:
-        with self._only_writer(wait_ms), self._waiting(wait_ms), self._large_cache(), self.atomic():
+        with self._only_writer(wait_ms), self._waiting(wait_ms), self.atomic():
             yield
 
     def has_room(self) -> bool:
@@ -108,15 +112,6 @@ class Sqlite(peewee.SqliteDatabase):
             yield
         finally:
             self.connection().execute(f"PRAGMA busy_timeout = {LOCK_WAIT_MS}")
-
-    @contextmanager
-    def _large_cache(self) -> Iterator[None]:
-        """Or a large write would send the same pages of an index to the log again and again."""
-        self.connection().execute(f"PRAGMA cache_size = -{_CACHE_KIB_FOR_WRITING}")
-        try:
-            yield
-        finally:
-            self.connection().execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:

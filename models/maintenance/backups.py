@@ -39,7 +39,7 @@ def restore(folder: Path, environment: Mapping[str, str], source: Path) -> Resto
     was_in_use = (folder / SETTINGS_FILE).exists() or (folder / DATABASE_FILE).exists()
     home = installation.read_folder(folder, environment)
     _require_sqlite(home)
-    staging = home.folder / ".restoring"
+    staging = home.folder / installation.STAGING_FOLDER
     with installation.alone(home):
         try:
             shutil.rmtree(staging, ignore_errors=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
+from itertools import islice
 from typing import NamedTuple
 
 from peewee import Expression, ValueLiterals, fn
@@ -9,8 +10,7 @@ from peewee import Expression, ValueLiterals, fn
 from models import addresses, clock, database, installation, text
 from models.access import actors, projects
 from models.access.actors import Actor, Role
-from models.access.writing import Replay, Write, write, write_once
-from models.chunks import chunked
+from models.access.writing import Replay, Write, write_in_chunks, write_once
 from models.errors import Invalid, Problem
 from models.imports import uploads
 from models.maintenance import compacting
@@ -125,11 +125,15 @@ def _erase_all(actor: Actor, scope: Scope) -> None:
         rows = sorted(_with_data(_is_older(actor.project_id, scope.before), _IS_FINISHED))
     else:
         rows = [task.id for task in named_by(actor.project_id, scope) if task.status in FINISHED]
-    for some in chunked(rows, _AT_ONCE):
-        with write(actor, Role.OWNER) as tx:
-            _erase_tasks(tx, _having_data([t for t in tasks.by_rows(some) if t.status in FINISHED]))
-        if len(some) == _AT_ONCE:
-            database.let_others_write()
+    left = iter(rows)
+
+    def erase_some(tx: Write) -> int:
+        some = list(islice(left, _AT_ONCE))
+        _erase_tasks(tx, _having_data([t for t in tasks.by_rows(some) if t.status in FINISHED]))
+        return len(some)
+
+    if rows:
+        write_in_chunks(actor, Role.OWNER, _AT_ONCE, erase_some)
 
 
 def _parse_customer(typed: str) -> str:

@@ -53,10 +53,6 @@ def unpack(packed: bytes, encoding: str = "") -> Book:
     return Book(from_json(sheets), name, guessed and not encoding, source)
 
 
-def unpacked_size(packed: bytes) -> int:
-    return len(zlib.decompress(packed))
-
-
 def _require_small(content: bytes) -> None:
     if len(content) > limits.FILE_BYTES:
         raise TooLarge("file_too_large", limit=limits.FILE_BYTES // 2**20)

@@ -9,7 +9,9 @@ from decimal import Decimal
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from tempfile import gettempdir
 
+from models import scratch
 from models.chunks import chunked
 from models.sheets.cells import guard
 
@@ -35,12 +37,15 @@ def as_csv(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[
 def as_xlsx(
     headings: Sequence[str], rows: Iterable[Sequence[Cell]], title: str = "buygate"
 ) -> Iterator[bytes]:
-    from tempfile import TemporaryDirectory
+    from xlsxwriter.exceptions import FileCreateError
 
     # The rows are spooled to disk, in a folder that only we can read and that never stays.
-    with TemporaryDirectory(prefix="buygate-") as folder:
-        path = Path(folder, "rows.xlsx")
-        yield from _write_workbook(path, title, headings, rows)
+    with scratch.folder(Path(gettempdir())) as folder:
+        path = folder / "rows.xlsx"
+        try:
+            yield from _write_workbook(path, title, headings, rows)
+        except FileCreateError as wrapped:
+            raise wrapped.args[0] from None  # The OSError, as for any other file.
         with path.open("rb") as file:
             yield from iter(partial(file.read, _BYTES_AT_ONCE), b"")
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from peewee import Function
 
-from models import database, paging
+from models import paging
 from models.access.actors import Actor, Role
-from models.access.writing import Replay, Write, write, write_once
+from models.access.writing import Replay, Write, write_in_chunks, write_once
 from models.database import db
 from models.errors import Conflict, Invalid, Problem
 from models.paging import Page
@@ -101,8 +101,9 @@ def cancel_import(actor: Actor, key: str, import_id: int) -> tuple[int, int]:
 
     def cancel_some(tx: Write) -> int:
         # Held ones first: only an admin may cancel those, and a refusal must change nothing.
-        held = tasks.read(its_drafts.where(TaskRow.held).limit(100))
-        return len(drafts.cancel_all(tx, held or tasks.read(its_drafts.limit(CANCELED_AT_ONCE))))
+        held = tasks.read(its_drafts.where(TaskRow.held).limit(CANCELED_AT_ONCE))
+        others = tasks.read(its_drafts.where(~TaskRow.held).limit(CANCELED_AT_ONCE - len(held)))
+        return len(drafts.cancel_all(tx, held + others))
 
     def finish(tx: Write) -> tuple[int, int]:
         rest = drafts.cancel_all(tx, tasks.read(its_drafts))
@@ -110,10 +111,8 @@ def cancel_import(actor: Actor, key: str, import_id: int) -> tuple[int, int]:
 
     # The last write takes the key, so that sending again finishes what was interrupted.
     replay, canceled = Replay("import.cancel", key, import_id), 0
-    while not replay.earlier(actor) and its_drafts.count() > CANCELED_AT_ONCE:
-        with write(actor, Role.CLERK) as tx:
-            canceled += cancel_some(tx)
-        database.let_others_write()
+    if not replay.earlier(actor) and its_drafts.count() > CANCELED_AT_ONCE:
+        canceled = write_in_chunks(actor, Role.CLERK, CANCELED_AT_ONCE, cancel_some)
     canceled, others = write_once(actor, Role.CLERK, replay, finish).result
     return canceled, others
 

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from models import database, paging
+from models.access import actors
+from models.access.writing import Write, write_in_chunks
 from models.database import db
 from models.errors import Unavailable
 from models.installation import InstallationRow
@@ -48,10 +50,8 @@ def replace(olds: Sequence[Task], news: Sequence[Task]) -> None:
 def catch_up() -> None:
     """Outside any write. What cannot be done now is left for the next call."""
     with suppress(Unavailable):
-        while first_unindexed() != NONE:
-            database.let_others_write()
-            with database.locked():
-                _index_next()
+        if first_unindexed() != NONE:
+            write_in_chunks(actors.system(), None, AT_ONCE, _index_next)
 
 
 def clear() -> None:
@@ -60,11 +60,12 @@ def clear() -> None:
     InstallationRow.update(first_unindexed=None).execute()
 
 
-def _index_next() -> None:
+def _index_next(_tx: Write) -> int:
     waiting = TaskRow.select(TaskRow.id, TaskRow.search_text).where(TaskRow.id >= first_unindexed())
     texts = database.tuples(waiting.order_by(TaskRow.id).limit(AT_ONCE + 1))
     db.grams.add(entries(texts[:AT_ONCE]))
     InstallationRow.update(first_unindexed=texts[-1][0] if texts[AT_ONCE:] else None).execute()
+    return len(texts[:AT_ONCE])
 
 
 def entries(texts: Iterable[tuple[int, str]]) -> list[tuple[int, str]]:

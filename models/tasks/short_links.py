@@ -1,14 +1,15 @@
 """A goods ID that is typed over a short link goes to every draft that has the link."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from peewee import SQL, ModelSelect, fn
 
-from models import database, threads
 from models.access.actors import Actor, Role
-from models.access.writing import write
+from models.access.writing import Write, write_in_chunks
+from models.database import db
 from models.errors import Conflict, Problem, Unavailable
 from models.tasks import drafts, tasks
 from models.tasks.fields import Draft
@@ -56,10 +57,7 @@ def finish(actor: Actor, links: Iterable[Resolved]) -> tuple[int, int]:
         rows = list(waiting.select(TaskRow.id).scalars())
         if not rows:
             continue
-        with suppress(Unavailable), threads.aside():
-            for start in range(0, len(rows), AT_ONCE):
-                database.let_others_write()
-                changed += _give(actor, each, rows[start : start + AT_ONCE])
+        changed += _give_to_all(actor, each, iter(rows))
         left += waiting.count()
     return changed, left
 
@@ -69,12 +67,25 @@ def _drafts_with(project_id: int, link: str) -> "ModelSelect[TaskRow]":
     return tasks.where(project_id, has_link, TaskRow.goods_url == link, TaskRow.status == DRAFT)
 
 
-def _give(actor: Actor, resolved: Resolved, rows: list[int]) -> int:
+def _give_to_all(actor: Actor, resolved: Resolved, rows: Iterator[int]) -> int:
+    """Or to as many as a busy database allows."""
+    given = []
+
+    def give_some(tx: Write) -> int:
+        given.append(_give(tx, resolved, some := list(islice(rows, AT_ONCE))))
+        return len(some)
+
+    with suppress(Unavailable):
+        write_in_chunks(actor, Role.CLERK, AT_ONCE, give_some)
+    return sum(given)
+
+
+def _give(tx: Write, resolved: Resolved, rows: list[int]) -> int:
     """To those of the drafts that still have the link, and would not become twins."""
     twins: set[str | None] = set()
     while True:
         try:
-            with write(actor, Role.CLERK) as tx:
+            with db.atomic():
                 revised = {
                     task: resolved.given_to(task.draft)
                     for task in tasks.by_rows(rows)

@@ -124,5 +124,7 @@ class SideBySide(Buygate):
     """The same server without `OneAtATime`, to show whether that still earns its place."""
 
     def serve(self):
-        without = "import app, blueprints.serving as s; s.OneAtATime = lambda app: app; app.main()"
+        without = (
+            "import app, blueprints.serving as s; s.turns.OneAtATime = lambda app: app; app.main()"
+        )
         return [sys.executable, "-c", without, *super().serve()[2:]]

@@ -6,7 +6,10 @@ import threading
 
 import pytest
 from playwright.sync_api import sync_playwright
-from waitress.server import create_server
+
+from blueprints import serving
+from blueprints.serving.loop import Loop
+from models import installation
 
 FLAGS = [
     "--disable-background-networking",
@@ -43,14 +46,14 @@ def chromium():
 @pytest.fixture
 def site(shop):
     """The shop's address. It is served from this process, so the test can move its clock."""
-    server = create_server(lambda *call: shop.app(*call), host="127.0.0.1", port=0)
-    thread = threading.Thread(target=server.run, daemon=True)
+    settings = installation.current().settings
+    served = serving.as_served(lambda *call: shop.app(*call), settings)
+    loop = Loop(served, host="127.0.0.1", port=0, **serving.options_for(settings))
+    thread = threading.Thread(target=loop.run, daemon=True)
     thread.start()
-    yield f"http://127.0.0.1:{server.effective_port}"
-    server.task_dispatcher.shutdown()
-    # Sockets may only be closed by the thread that polls them.
-    server.trigger.pull_trigger(lambda: server.asyncore.close_all(server._map))
-    thread.join(10)
+    yield f"http://127.0.0.1:{loop.port}"
+    loop.stop()
+    thread.join(30)
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """A real server on a disk that is really full, and behind a lock that is really held."""
 
 import errno
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -183,3 +184,37 @@ def test_a_restore_that_does_not_fit_changes_nothing(shop, small_disk, tmp_path)
     filler.unlink()
     shop.restart()
     assert shop.contents() == before
+
+
+def test_with_the_temporary_folder_full_an_upload_works_and_a_workbook_is_refused_in_words(
+    shop, admin, small_disk
+):
+    shop.draft()
+    rows = "".join(f"SO-{n},裙,{'x' * 900}\n" for n in range(1000))
+    with serving(shop.environment | {"TMPDIR": str(small_disk)}) as server:
+        session = server.sign_in("admin")
+        assert session.get(f"{server.url}/exports?format=xlsx").ok
+        filler = fill(small_disk)
+        file = {"file": ("list.csv", f"reference,title,note\n{rows}")}
+        assert "SO-1" in session.post(f"{server.url}/imports", {"key": key()}, files=file).text
+        refused = session.get(f"{server.url}/exports?format=xlsx")
+        assert (refused.status_code, "no room" in refused.text) == (503, True)
+        assert session.get(f"{server.url}/exports?format=csv").ok
+        assert "Traceback" not in server.output()
+    assert list(small_disk.iterdir()) == [filler]
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("room", [0, 40_000, 120_000, 400_000])
+def test_erasing_on_a_full_disk_says_so_in_words_or_finishes(shop, small_disk, room):
+    shop.folder = small_disk / "data"
+    shop.restart()
+    task = shop.draft(reference="SO-1", ship_to="王小明 13800138000 杭州")
+    shop.person("admin").post(f"/tasks/{task.task_id}/cancel", {"version": 1})
+    assert database.empty_log()
+    filler = fill(small_disk)
+    os.truncate(filler, filler.stat().st_size - room)
+    done = shop.run("erase", "--reference", "SO-1")
+    assert "Traceback" not in done.stderr
+    assert ("Traces may remain" in done.stdout) if done.returncode == 0 else ("full" in done.stderr)
+    assert (shop.reread(task).ship_to == "") == (done.returncode == 0)

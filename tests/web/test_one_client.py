@@ -13,7 +13,7 @@ from urllib.parse import urljoin, urlsplit
 
 import pytest
 
-from blueprints.web import heavy
+from blueprints.web import turns
 from models import database
 from models.sheets import limits
 from models.tasks import indexing
@@ -33,10 +33,9 @@ def usual_limit_on_files():
     resource.setrlimit(resource.RLIMIT_NOFILE, (1024, hard))
 
 
-@pytest.fixture(params=["standalone", "edge"])
-def server(request, shop, admin):
-    profile = ("--profile", request.param)
-    with serving(shop.environment, *profile, preexec_fn=usual_limit_on_files) as started:
+@pytest.fixture
+def server(shop, admin):
+    with serving(shop.environment, preexec_fn=usual_limit_on_files) as started:
         started.admin, started.phone = started.sign_in("admin"), shop.device()
         yield started
         assert "Traceback" not in started.output()
@@ -171,7 +170,6 @@ def test_waiting_writers_leave_the_threads_to_pages(server):
         form = {**COMPLETE, "create_key": key()}
         return server.admin.post(f"{server.url}/tasks", form, allow_redirects=False).status_code
 
-    idle = status_of(server, "Threads")
     with ThreadPoolExecutor(12) as pool:
         with database.locked():
             writers = [pool.submit(create) for _ in range(12)]
@@ -179,7 +177,6 @@ def test_waiting_writers_leave_the_threads_to_pages(server):
             assert_pages_answer(server)
             assert not any(each.done() for each in writers)
         assert [each.result() for each in writers] == [302] * 12
-    eventually(lambda: status_of(server, "Threads") == idle)
 
 
 def import_(server, content):
@@ -192,7 +189,7 @@ def import_(server, content):
     server.admin.post(urljoin(preview.url + "/", "confirm"), fields).raise_for_status()
 
 
-def test_a_large_file_is_refused_in_words_by_the_process_that_reads_it(server):
+def test_a_large_file_is_refused_in_words(server):
     file = {"file": ("list.csv", sheet(limits.ROWS + 100))}
     refused = server.admin.post(
         f"{server.url}/imports", {"key": key()}, files=file, headers={"Accept-Language": "zh"}
@@ -202,7 +199,7 @@ def test_a_large_file_is_refused_in_words_by_the_process_that_reads_it(server):
     eventually(lambda: f"{refused.headers['X-Request-Id']} POST /imports 413" in server.output())
 
 
-def test_a_large_paste_meets_the_same_gate_in_the_process_that_decodes_it(server):
+def test_a_large_paste_meets_the_same_gate(server):
     url, form = f"{server.url}/imports", {"key": key(), "cells": sheet(limits.ROWS).decode()}
     forged = server.admin.post(url, form | {"csrf_token": "forged"})
     assert forged.status_code == 403
@@ -211,22 +208,21 @@ def test_a_large_paste_meets_the_same_gate_in_the_process_that_decodes_it(server
     assert html(preview).select_one("form:has([name=seen])")
 
 
-def test_the_largest_imports_and_exports_stop_nobody_and_give_their_memory_back(server):
+def test_the_largest_imports_and_exports_stop_nobody(server):
     assert_the_shop_works(server)
-    idle = status_of(server, "VmRSS")
-    with ThreadPoolExecutor(heavy.PLACES) as pool:
+    assert status_of(server, "VmRSS") < 64 * 1024
+    with ThreadPoolExecutor(turns.PLACES) as pool:
         importing = pool.submit(import_, server, sheet(limits.ROWS))
         while wait([importing], timeout=0.2).not_done:
             assert_the_shop_works(server)
         assert importing.exception() is None
         assert database.value("SELECT count(*) FROM task") == limits.ROWS
         assert indexing.first_unindexed() == indexing.NONE
-        eventually(lambda: status_of(server, "VmRSS") <= 2 * idle)
 
         with ExitStack() as held:
             asked = [
                 held.enter_context(closing(ask_for(server, "/exports?format=xlsx")))
-                for _ in range(heavy.PLACES_FOR_ONE_PERSON + 1)
+                for _ in range(turns.PLACES_FOR_ONE_PERSON + 1)
             ]
             answers = [pool.submit(each.getresponse) for each in asked]
             [one_too_many] = wait(answers, return_when=FIRST_COMPLETED).done

@@ -6,13 +6,13 @@ from werkzeug.test import Client
 from werkzeug.wrappers import Request, Response
 
 from blueprints.serving import chores
-from blueprints.web import one_at_a_time
+from blueprints.web import turns
 from tests.console.scripts import eventually
 
 
 def together(view, *waits):
     """Send one request after each wait, from threads that start together."""
-    served = one_at_a_time.OneAtATime(Request.application(view))
+    served = turns.OneAtATime(Request.application(view))
     with ThreadPoolExecutor(len(waits)) as pool:
         return list(pool.map(lambda wait: wait() and Client(served).get("/").text, waits))
 
@@ -24,7 +24,7 @@ def test_a_slow_request_holds_nobody_up():
 
 
 def test_quick_requests_run_one_at_a_time(monkeypatch):
-    monkeypatch.setattr(one_at_a_time, "TURN_SECONDS", 60)
+    monkeypatch.setattr(turns, "TURN_SECONDS", 60)
     began, steps = threading.Event(), []
 
     def view(_):

@@ -1,0 +1,18 @@
+"""Two requests to glibc, without which the server would grow with each large import."""
+
+import ctypes
+import sys
+from contextlib import suppress
+
+_M_ARENA_MAX = -8
+
+
+def share_one_heap() -> None:
+    """Or each thread would keep a heap as large as its largest piece of work."""
+    _ask("mallopt", _M_ARENA_MAX, 1)
+
+
+def _ask(function: str, *arguments: int) -> None:
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # Another C library.
+            getattr(ctypes.CDLL(None), function)(*arguments)
