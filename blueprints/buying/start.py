@@ -4,7 +4,7 @@ from flask import Blueprint, Response, g, jsonify, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from blueprints.tasks import table
-from blueprints.web import forms, gate
+from blueprints.web import bodies, forms, gate
 from blueprints.web.rendering import MENDABLE, replay_header, wants_fragment
 from models.access.actors import Role
 from models.buying import authorizations, authorizing, batches
@@ -19,7 +19,7 @@ _FORM_FIELDS = (*gate.FIELDS_OF_EVERY_FORM, "start_key", "view", "totalled", "ta
 @bp.post("/tasks/start-purchases")
 @gate.allow(Role.ADMIN)
 def start_purchases() -> ResponseReturnValue:
-    if request.mimetype == gate.FORM:
+    if request.mimetype == bodies.FORM:
         return _from_page()
     if request.mimetype == "application/json":
         return _from_script()

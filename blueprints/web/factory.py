@@ -1,9 +1,7 @@
 """The Flask app, before any blueprint is added."""
 
-import io
 from collections.abc import Iterable
 from pathlib import Path
-from typing import IO, Any
 from urllib.parse import urlsplit
 
 from flask import Blueprint, Flask, Request, request
@@ -11,6 +9,7 @@ from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 
 from blueprints.web import (
     assets,
+    bodies,
     compression,
     errors,
     fields,
@@ -24,12 +23,6 @@ from blueprints.web import (
 )
 from models.access.actors import Via
 from models.installation import Installation
-
-
-class _Request(Request):
-    def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
-        """An upload is read whole anyway, so it need not wait in a temporary folder."""
-        return io.BytesIO()
 
 
 class _Cookies(SecureCookieSessionInterface):
@@ -57,7 +50,7 @@ def flask_app(root: Path, home: Installation, blueprints: Iterable[Blueprint]) -
         PROVIDE_AUTOMATIC_OPTIONS=False,
         MAX_FORM_MEMORY_SIZE=None,  # Each view has one limit, for a body of any kind.
     )
-    app.request_class = _Request
+    app.request_class = bodies.FrugalRequest
     app.session_interface = _Cookies()
     # They run in this order.
     hooks = (compression, responses, language, second_click, gate, errors)

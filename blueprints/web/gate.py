@@ -6,12 +6,11 @@ A view says who may use it with `@allow` or `@public`. One that says nothing is 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
-from urllib.parse import unquote_to_bytes
 
 from flask import Flask, current_app, g, request
 from werkzeug.datastructures import MultiDict
 
-from blueprints.web import browser_session, csrf, phone_network
+from blueprints.web import bodies, browser_session, csrf, phone_network
 from models.access.actors import Role, Via
 from models.access.authentication import Identity, authenticate
 from models.access.tables import DEFAULT_PROJECT
@@ -21,7 +20,6 @@ from models.errors import Forbidden, Malformed, NotSignedIn
 View = TypeVar("View", bound=Callable[..., Any])
 
 SMALL_BODY = 64 * 1024
-FORM = "application/x-www-form-urlencoded"
 SIGN_IN_FIELDS = ("_username", "_password")
 FIELDS_OF_EVERY_FORM = ("csrf_token", "_once", "_page", "_form", "_was", *SIGN_IN_FIELDS)
 # What a phone may use, besides the views that are for buyers.
@@ -60,7 +58,7 @@ def credential_for(path: str) -> Via:
 
 def is_form() -> bool:
     """Whether a browser is posting fields, and no more of them than the view takes."""
-    if request.endpoint is None or request.method != "POST" or request.mimetype != FORM:
+    if request.endpoint is None or request.method != "POST" or request.mimetype != bodies.FORM:
         return False
     limit = access_to(current_app.view_functions[request.endpoint]).max_bytes
     return credential_for(request.path) is Via.SESSION and (request.content_length or 0) <= limit
@@ -135,12 +133,12 @@ def _require_own_form() -> None:
 
 def _require_utf8_form() -> None:
     """Werkzeug would keep a bad byte as literal text, or drop the whole form."""
-    if request.mimetype != FORM:
+    if request.mimetype != bodies.FORM:
         return
     texts = [text for pair in read_form().items(multi=True) for text in pair]
     if not texts or any("%" in text for text in texts):  # Decoding a large paste takes a second.
         try:
-            unquote_to_bytes(request.get_data()).decode()
+            bodies.unquoted(request.get_data()).decode()
         except UnicodeDecodeError:
             raise Malformed("not_utf8") from None
 

@@ -12,6 +12,11 @@ def share_one_heap() -> None:
     _ask("mallopt", _M_ARENA_MAX, 1)
 
 
+def give_back() -> None:
+    """glibc keeps what was freed until it is asked for it."""
+    _ask("malloc_trim", 0)
+
+
 def _ask(function: str, *arguments: int) -> None:
     if sys.platform == "linux":
         with suppress(AttributeError):  # Another C library.

@@ -8,6 +8,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import g
 
+from blueprints.web import memory
 from models.errors import Unavailable
 
 THREADS = 24
@@ -64,3 +65,4 @@ def heavy_work(kind: threading.Lock = CHANGES) -> Iterator[None]:
         g.in_line = False
         with _joining:
             _in_line.remove(person)
+        memory.give_back()
