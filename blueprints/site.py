@@ -2,7 +2,7 @@
 
 from blueprints.access import account, audit, phones, sessions, team
 from blueprints.buying import batches, buy, device, start
-from blueprints.imports import held
+from blueprints.imports import held, several
 from blueprints.imports import pages as import_pages
 from blueprints.maintenance import pages as maintenance_pages
 from blueprints.maintenance import settings
@@ -29,6 +29,7 @@ BLUEPRINTS = (
     drafts.bp,
     stopping.bp,
     import_pages.bp,
+    several.bp,
     held.bp,
     product_pages.bp,
     export.bp,

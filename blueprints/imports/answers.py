@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from flask import request
 
+from models.imports import kinds
 from models.imports.choices import BLANK_REFERENCES, HIDDEN_ROWS, Choices
 
-_STATUS, _FOR_ALL = "status:", ("color", "size", "quantity", "total_price_cap", "ship_to", "note")
+_FOR_ALL = ("color", "size", "quantity", "total_price_cap", "ship_to", "note")
 
 
 def of_form(before: Choices) -> Choices:
@@ -15,8 +16,13 @@ def of_form(before: Choices) -> Choices:
     form = request.form
     if "sheet_shown" not in form:
         return before
-    choices = Choices(kind=before.kind, encoding=_changed("encoding") or before.encoding)
-    choices = replace(choices, kind=_changed("kind") or before.kind, sheet=form.get("sheet", ""))
+    # The answers about a list of orders or of products would mean nothing for another kind.
+    shown_kind = "" if form.get("kind_shown") in kinds.TO_BUY else form.get("kind_shown", "")
+    choices = Choices(
+        kind=_changed("kind") or before.kind or shown_kind,
+        encoding=_changed("encoding") or before.encoding,
+        sheet=form.get("sheet", ""),
+    )
     if _changed("sheet"):
         return choices
     header_row = _changed("header_row").strip()
@@ -38,15 +44,13 @@ def of_form(before: Choices) -> Choices:
             for name, meaning in form.items()
             if name[:1] == "@" and meaning and f"{name}={meaning}" not in guessed
         },
-        statuses={
-            name.removeprefix(_STATUS): action
-            for name, action in form.items()
-            if name.startswith(_STATUS) and action
-        },
+        statuses=_prefixed("status:"),
+        splits=_prefixed("split:"),
         values={name: form[name] for name in _FOR_ALL if form.get(name, "").strip()},
         blank_references=_one_of("blank_references", BLANK_REFERENCES),
         hidden_rows=_one_of("hidden_rows", HIDDEN_ROWS),
         left_out=sorted({*before.left_out} - shown | {*_rows("leave_out")}),
+        brought_back=sorted({*before.brought_back} - shown | {*_rows("bring_back")}),
         again_rows=sorted({*before.again_rows} - shown | {*_rows("again_row")}),
         again="again" in form,
     )
@@ -55,6 +59,11 @@ def of_form(before: Choices) -> Choices:
 def _changed(name: str) -> str:
     value = request.form.get(name, "")
     return "" if value == request.form.get(f"{name}_shown") else value
+
+
+def _prefixed(prefix: str) -> dict[str, str]:
+    given = (each for each in request.form.items() if each[0].startswith(prefix) and each[1])
+    return {name.removeprefix(prefix): value for name, value in given}
 
 
 def _rows(name: str) -> list[int]:

@@ -9,20 +9,21 @@ import click
 
 from blueprints import cli
 from blueprints.imports import printing
-from models.access.actors import Actor
+from models.access.actors import Actor, Role
+from models.errors import Invalid
 from models.imports import downloads, imports, kinds, planning, preview, uploads
 from models.imports.choices import BLANK_REFERENCES, HIDDEN_ROWS, Choices
-from models.imports.kind import Kind
+from models.imports.kinds import Kind
 from models.sheets import decoding, files, limits
 
 
 def importing(name: str, help_: str) -> click.Command:
     """The command for one kind of file. With no name, it is for sales and purchase lists."""
-    possible = [kinds.get(each) for each in kinds.possible(name)]
+    possible = [kinds.get(each) for each in ([name] if name else kinds.TO_BUY)]
 
     def run(username: str, project: str, **options: Any) -> None:
         actor = cli.deployer(project, username)
-        actor.require(possible[0].role)
+        actor.require(Role.CLERK)
         given = {option: value for option, value in options.items() if value is not None}
         given.setdefault("kind", name)
         _import(actor, **given)
@@ -49,8 +50,9 @@ def _options(possible: list[Kind]) -> Iterator[click.Parameter]:
         yield one_of("--kind", (each.name for each in possible), "What it is, if not as guessed.")
     meanings = f"What a column means: {', '.join(kind.meanings)}. @B names column B."
     yield pairs(["--map", "columns"], "HEADING=FIELD", meanings)
+    yield flag("--accept", "Take what is proposed for the columns that are asked about.")
     if kind.statuses:
-        actions = f"What a status asks for: {', '.join(kind.statuses.actions)}."
+        actions = f"What a status asks for: {', '.join(kind.actions)}."
         yield pairs(["--status", "statuses"], "VALUE=ACTION", actions)
     if kind.given:
         given = f"One value for a column that the file lacks: {', '.join(kind.given)}."
@@ -67,10 +69,17 @@ def _options(possible: list[Kind]) -> Iterator[click.Parameter]:
     yield click.Option(
         ["--leave-out", "left_out"], type=int, multiple=True, metavar="ROW", help="Leave a row out."
     )
+    back = "Read a row that would be passed over."
+    yield click.Option(
+        ["--bring-back", "brought_back"], type=int, multiple=True, metavar="ROW", help=back
+    )
     yield flag("--skip-invalid", "Leave out rows with errors; import the rest.")
     save = "Save the rows with errors."
     yield click.Option(["--save-invalid"], type=cli.output_file, metavar="FILE.xlsx", help=save)
-    if kind.name in kinds.TO_BUY:
+    if kind.makes_drafts:
+        store = "The store of every row. It is added if it is new."
+        yield click.Option(["--store"], metavar="NAME", help=store)
+        yield pairs(["--split", "splits"], "VARIANT=COLOUR|SIZE", "How a variant is cut in two.")
         yield flag(
             "--again",
             "Buy again the rows whose task was canceled or failed, and those with no reference "
@@ -101,11 +110,13 @@ def _import(
     choices = Choices(**chosen)
     book = files.read(file.read(limits.FILE_BYTES + 1), choices.encoding)
     plan = planning.plan(actor.project_id, book, choices, printing.progress)
+    if not (choices.kind or plan.kind.makes_drafts):
+        raise Invalid(f"is_of_{plan.kind.name}")
 
     printing.describe(plan)
     if save_invalid and plan.invalid:
         cli.save(save_invalid, [downloads.invalid_rows(plan, ("row", "problem"), printing.explain)])
-    if plan.invalid and not (plan.questions or skip_invalid):
+    if plan.invalid and not (plan.questions or plan.proposals or skip_invalid):
         printing.say("Mend these rows, or leave them out with --skip-invalid.", err=True)
     imports.require_ready(plan, skip_invalid)
     if dry_run:

@@ -1,32 +1,35 @@
 """Importing a spreadsheet of any kind: upload, preview, confirm, result."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 
 from flask import Blueprint, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import get_locale
 from flask_babel import gettext as _
+from werkzeug.datastructures import FileStorage
 
 from blueprints import wording
-from blueprints.imports import answers
+from blueprints.imports import answers, several, telling
 from blueprints.web import forms
 from blueprints.web.gate import allow
 from blueprints.web.rendering import attachment, else_show
 from blueprints.web.turns import heavy_work
-from blueprints.wording.common import LIST_SEPARATOR
 from models import paging
 from models.access.actors import Role
 from models.errors import Invalid, NotFound, TooLarge, Unsupported
-from models.imports import downloads, imports, kinds, planning, preview, row_statuses, uploads
+from models.imports import downloads, imports, kinds, planning, preview, statuses, uploads
 from models.imports.choices import Choices
-from models.imports.planning import Plan
+from models.imports.plan import Plan
 from models.imports.tables import Import
-from models.sheets import decoding, files, limits
+from models.sheets import decoding, delimited, files, limits
+from models.sheets.sheet import Book
 
 bp = Blueprint("imports", __name__)
 
 _ROOM_FOR_THE_FORM = 2**20
+_MOST_ROWS_TO_EDIT = 1000
 
 
 @bp.get("/imports")
@@ -34,7 +37,13 @@ _ROOM_FOR_THE_FORM = 2**20
 def index() -> ResponseReturnValue:
     uploads.remove_stale(g.actor)
     recent = imports.recent(g.actor.project_id)
-    return render_template("imports/index.html", recent=recent, limits=limits, kind=_kind_asked())
+    return render_template(
+        "imports/index.html",
+        recent=recent,
+        limits=limits,
+        kind=_kind_asked(),
+        waiting=several.waiting(),
+    )
 
 
 @bp.get("/imports/template")
@@ -49,15 +58,18 @@ def template() -> ResponseReturnValue:
 @heavy_work()
 def upload() -> ResponseReturnValue:
     choices = Choices(kind=_kind_asked())
-    if file := request.files.get("file"):
-        name, book = uploads.file_name(file.filename or ""), files.read(file.read())
-    elif (pasted := request.form.get("cells", "")).strip():
-        name, book = "", files.pasted(pasted)
-    else:
+    sent = [file for file in request.files.getlist("file") if file]
+    if len(sent) > 1:
+        return _upload_several(sent, choices)
+    if sent:
+        name = uploads.file_name(sent[0].filename or "")
+        return _to_preview(_keep(name, files.read(sent[0].read()), choices))
+    if not (pasted := request.form.get("cells", "")).strip():
         raise Invalid("no_file")
-    packed = files.pack(book)
-    planning.require_table(g.actor.project_id, book, choices)
-    return _to_preview(uploads.add(g.actor, forms.key(), name, packed, choices))
+    token = _keep("", files.pasted(pasted), choices)
+    if (earlier := request.form.get("replaces", token)) != token:
+        uploads.discard(g.actor, earlier)
+    return _to_preview(token)
 
 
 @bp.get("/imports/uploads/<token>")
@@ -77,11 +89,12 @@ def show_preview(token: str) -> ResponseReturnValue:
         counts=Counter(effect.name for effect in effects),
         tones=preview.tones(plan.kind),
         page=preview.page(plan, effects, forms.cursor("from") or 0),
-        kinds=[name for name in kinds.NAMES if g.actor.may(kinds.get(name).role)],
-        makes_drafts=plan.kind.name in kinds.TO_BUY,
+        source=telling.source_of(plan),
+        cells=_as_pasted(upload, plan),
+        kinds=kinds.NAMES,
         meanings=[(name, _meaning(name)) for name in plan.kind.meanings],
         encodings=decoding.ENCODINGS,
-        most_statuses=row_statuses.MOST_SHOWN,
+        most_statuses=statuses.MOST_SHOWN,
     )
 
 
@@ -126,6 +139,9 @@ def confirm(token: str) -> ResponseReturnValue:
         upload=token,
         to_mend=_invalid_rows(plan) if skip_invalid and plan.invalid else b"",
     )
+    if several.waiting() and token in several.tokens():
+        telling.flash_imported(record)
+        return redirect(url_for("several.index"))
     return _to_products(record) if report.unknown_products else _to_result(record.id)
 
 
@@ -136,7 +152,7 @@ def discard(token: str) -> ResponseReturnValue:
         flash(_("The file was discarded."))
     else:
         flash(_("Nothing was discarded: the file was already imported, or gone."), "warning")
-    return redirect(url_for(".index"))
+    return redirect(url_for("several.index" if several.waiting() else ".index"))
 
 
 @bp.get("/imports/uploads/<token>/errors")
@@ -169,17 +185,39 @@ def left_out(import_id: str) -> ResponseReturnValue:
 
 def _kind_asked() -> str:
     name = request.args.get("kind", "")
-    if name not in kinds.NAMES:
+    return name if name in kinds.NAMES else ""
+
+
+def _upload_several(sent: Sequence[FileStorage], choices: Choices) -> ResponseReturnValue:
+    """A file that cannot be read does not hold up the others."""
+    if len(sent) > uploads.MOST_AT_ONCE:
+        raise Invalid("too_many_files", limit=uploads.MOST_AT_ONCE)
+    tokens = []
+    for file in sent:
+        name = uploads.file_name(file.filename or "")
+        try:
+            tokens.append(_keep(name, files.read(file.read()), choices))
+        except (Invalid, TooLarge, Unsupported) as refusal:
+            telling.flash_refusal(name, refusal)
+    several.keep(tokens)
+    return redirect(url_for("several.index"))
+
+
+def _keep(name: str, book: Book, choices: Choices) -> str:
+    planning.require_table(g.actor.project_id, book, choices)
+    return uploads.add(g.actor, forms.key(), name, files.pack(book), choices)
+
+
+def _as_pasted(upload: uploads.Upload, plan: Plan) -> str:
+    """Unpacked anew, since a plan fills in the blanks of its cells."""
+    if upload.name or max(plan.sheet.rows, default=0) > _MOST_ROWS_TO_EDIT:
         return ""
-    g.actor.require(kinds.get(name).role)
-    return name
+    return delimited.as_pasted(files.unpack(upload.content).sheets[0])
 
 
 def _plan(upload: uploads.Upload, choices: Choices) -> Plan:
     book = files.unpack(upload.content, choices.encoding)
-    plan = planning.plan(g.actor.project_id, book, choices)
-    g.actor.require(plan.kind.role)
-    return plan
+    return planning.plan(g.actor.project_id, book, choices)
 
 
 def _to_preview(token: str) -> ResponseReturnValue:
@@ -192,15 +230,8 @@ def _to_result(import_id: int) -> ResponseReturnValue:
 
 def _to_products(record: Import) -> ResponseReturnValue:
     """Giving the unknown products their sources is the next thing to do."""
-    counts = _(LIST_SEPARATOR).join(
-        f"{wording.label(f'effect.{name}', _)} {count}" for name, count in record.by_effect.items()
-    )
-    words = _(
-        "The file was imported (%(counts)s). Its rows are listed under Import. "
-        "Now give the products below their sources.",
-        counts=counts,
-    )
-    flash(words)
+    telling.flash_imported(record)
+    flash(_("Now give the products below their sources."))
     return redirect(url_for("products.index"))
 
 

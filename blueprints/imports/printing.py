@@ -9,31 +9,23 @@ import click
 from blueprints import wording
 from models import money
 from models.errors import Problem
-from models.imports import kinds, planning, preview, row_statuses
+from models.imports import planning, preview, reading, statuses
 from models.imports.effects import Report
-from models.imports.kind import Row
-from models.imports.planning import Plan
+from models.imports.plan import Plan
+from models.imports.rows import Row
 from models.sheets import decoding
 
-_PRICE = "--map HEADING=unit_price_cap, =total_price_cap or =ignore"
 _KEEP_ONE = "--map HEADING=ignore, or by letter, --map @B=ignore"
-_ADDRESS = "--map HEADING=ship_to or =ignore"
-_VARIANT = "--map HEADING=color_size, =size_color, =color, =size, =sold_variant or =ignore"
 _HOW_TO_ANSWER = {
     "which_sheet": "--sheet NAME",
     "which_encoding": f"--encoding with one of {', '.join(decoding.ENCODINGS)}",
     "no_rows": "--sheet NAME or --header-row N",
     "rows_above_header": "--header-row N, or 0 if there are no headings",
     "no_needed_column": "--map HEADING=FIELD, or by letter, --map @B=FIELD",
-    **dict.fromkeys(("which_price", "whose_total"), _PRICE),
-    **dict.fromkeys(("which_variant", "looks_like_variant"), _VARIANT),
-    **dict.fromkeys(("whose_link", "looks_like_goods"), "--map HEADING=goods or =ignore"),
-    **dict.fromkeys(("looks_like_name", "looks_like_phone", "looks_like_address"), _ADDRESS),
     **dict.fromkeys(("two_columns", "goods_disagree"), _KEEP_ONE),
-    "looks_like_quantity": "--map HEADING=quantity or =ignore",
-    "looks_like_reference": "--map HEADING=reference or =ignore",
-    "looks_like_status": "--map HEADING=sale_status, =after_sales_status or =ignore",
-    "hidden_column": "--map HEADING=FIELD or =ignore",
+    "which_price": "--map HEADING=unit_price_cap, =total_price_cap or =ignore",
+    "whose_amount": "--map HEADING=line_amount or =order_amount",
+    "which_split": "--split 'VARIANT=COLOUR|SIZE'",
     "which_status": "--status VALUE=%s",
     "blank_status": "--status =%s",
     "hidden_rows": "--hidden-rows include, or skip",
@@ -57,19 +49,31 @@ def describe(plan: Plan) -> None:
     layout = plan.layout
     source = f"Text in {plan.book.encoding}" if plan.book.encoding else f"Sheet {plan.sheet.name}"
     header = f"headings in row {layout.header}" if layout.header else "no headings"
+    known = f" from {layout.profile.name}" if layout.profile.name else ""
     as_before = ", columns as last time" * layout.remembered
-    say(f"{source}, read as {plan.kind.name}, {header}{as_before}:", err=True)
+    say(f"{source}, read as {plan.kind.name}{known}, {header}{as_before}:", err=True)
     for column in layout.columns:
-        say(f"  {column.name} → {'?' if column.is_open else column.meaning}", err=True)
-    for status in plan.statuses[: row_statuses.MOST_SHOWN]:
+        meaning = column.meaning * (not column.is_open) + "?" * bool(column.question)
+        say(
+            f"  {column.name} → {meaning}",
+            err=True,
+        )
+    for status in plan.statuses[: statuses.MOST_SHOWN]:
         say(f"  Status “{status.value}” → {status.action or '?'}", err=True)
-    if plan.passed_over and not plan.questions:
-        say(f"Totals or notes, passed over: rows {planning.listed(plan.passed_over)}", err=True)
-    actions = "|".join(plan.kind.statuses.actions if plan.kind.statuses else ())
+    passed = sorted([*plan.passed_over, *(row.number for row in plan.rows if row.skipped)])
+    if passed and not plan.questions:
+        say(f"Totals or notes, passed over: rows {planning.listed(passed)}", err=True)
+    for notice in plan.notices:
+        say(explain(notice), err=True)
     for question in plan.questions:
-        how = _HOW_TO_ANSWER.get(question.code, "").replace("%s", actions)
+        usual = "--map HEADING=FIELD or =ignore" * ("column" in question.facts)
+        how = _HOW_TO_ANSWER.get(question.code, usual).replace("%s", "|".join(plan.kind.actions))
         say(explain(question) + f" Use {how}." * bool(how), err=True)
-    for row in plan.invalid if not plan.questions else ():
+    for proposal in plan.proposals:
+        say(f"{explain(proposal)} Proposed: {proposal.facts['meaning']}.", err=True)
+    if plan.proposals:
+        say("Use --accept to take what is proposed, or --map HEADING=FIELD or =ignore.", err=True)
+    for row in plan.invalid if not (plan.questions or plan.proposals) else ():
         for problem in row.problems:
             value = problem.facts.get("value", "")
             found = f" Found: {value}" if value and value not in explain(problem) else ""
@@ -85,12 +89,12 @@ def summarize(plan: Plan, report: Report, dry_run: bool) -> None:
             what = "skipped" if effect.name in _SKIPPED else _named(effect.name)
             say(f"Row {effect.row} {what}{': ' * bool(reasons)}{reasons}")
         elif dry_run and effect.row in values:
-            shown = kind.show(effect.value or values[effect.row])
+            shown = reading.of(kind).show(effect.value or values[effect.row])
             say(f"Row {effect.row}: {' | '.join(filter(None, map(shown.get, kind.shown)))}")
     counts = Counter(effect.name for effect in effects)
     verb = "Would import" if dry_run else "Imported"
     parts = []
-    if kind.name in kinds.TO_BUY:
+    if kind.makes_drafts:
         if any(effect.may_repeat for effect in effects if effect.task_id):
             say("--again buys again rows whose task was canceled or failed, or with no reference.")
         if report.unknown_products:

@@ -33,9 +33,9 @@ order.add_command(
 @cli.as_option
 @cli.project_option
 def shipments_(file: Path, again: int | None, username: str, project: str) -> None:
-    """Write the parcels that no earlier file had to FILE (.xlsx or .csv)."""
+    """Write the parcels that no earlier file had to FILE (.xlsx, .csv or .txt)."""
     if (format_ := file.suffix.lower().lstrip(".")) not in template.FORMATS:
-        raise click.BadParameter("it must end in .xlsx or .csv", param_hint="FILE")
+        raise click.BadParameter("it must end in .xlsx, .csv or .txt", param_hint="FILE")
     actor = cli.deployer(project, username)
     actor.require(Role.CLERK)
     (layout := template.of(actor.project_id)).require_usable()

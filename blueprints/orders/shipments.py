@@ -2,6 +2,7 @@
 
 from flask import Blueprint, flash, g, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
+from flask_babel import get_locale
 from flask_babel import gettext as _
 
 from blueprints.orders import pages
@@ -12,8 +13,8 @@ from blueprints.web.turns import heavy_work
 from models import clock, installation, paging
 from models.access.actors import Role
 from models.errors import Invalid, Malformed, Problem, TooLarge, Unsupported
-from models.imports import uploads
-from models.orders import carriers, shipments, template, template_file
+from models.imports import template_file, uploads
+from models.orders import carriers, shipments, template
 
 bp = Blueprint("shipments", __name__, url_prefix="/orders/shipments")
 
@@ -28,7 +29,7 @@ def index() -> ResponseReturnValue:
         "orders/shipments.html",
         page=shipments.page(project_id, forms.cursor("before")),
         template=template.of(project_id),
-        meanings=template.Shipment._fields,
+        meanings=template.MEANINGS,
         carriers=carriers.recent(project_id),
     )
 
@@ -55,6 +56,7 @@ def download(file_id: str) -> ResponseReturnValue:
     if (format_ := request.args.get("format", layout.format)) not in template.FORMATS:
         raise Malformed("bad_link")
     day = clock.day_of(file.created_at, installation.current().settings.timezone)
+    layout = layout.in_chinese() if get_locale().language == "zh" else layout
     content = layout.fill(shipments.rows(file), format_)
     return attachment(content, f"shipments-{day}-{file.id}", format_)
 

@@ -16,6 +16,7 @@ View = Callable[..., ResponseReturnValue]
 MENDABLE = (Malformed, Conflict, Invalid)
 _FILE_TYPES = {
     "csv": "text/csv",
+    "txt": "text/plain",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 

@@ -6,6 +6,7 @@ MESSAGES = {
     # Files
     "no_file": N_("Choose a file, or paste some cells."),
     "no_rows": N_("There is no row to import. Put one item on each row, under the headings."),
+    "too_many_files": N_("Choose at most %(limit)s files at once."),
     "too_much_to_index": N_(
         "The titles, goods IDs and references come to %(length)s characters, "
         "and one import takes %(limit)s. Split the file."
@@ -36,6 +37,29 @@ MESSAGES = {
         "Order %(number)s is one that you bought, so this looks like the marketplace's list of "
         "your orders. It belongs on Orders, under “Import the marketplace's list”."
     ),
+    "is_of_orders": N_(
+        "This looks like the marketplace's list of your orders. It belongs on Orders, or in "
+        "“buygate order import”. If it is something else, say so with --kind."
+    ),
+    "is_of_products": N_(
+        "This looks like a list of products. "
+        "Import it with “buygate product import”, or say with --kind what else it is."
+    ),
+    "whose_amount": N_(
+        "Column %(column)s has the same amount on each line of an order. "
+        "Is that each line's amount, or the whole order's?"
+    ),
+    "whose_price": N_(
+        "Column %(column)s is often what your customer paid. Is it the most to pay for one unit?"
+    ),
+    "which_split": N_("Which part of “%(value)s” is the colour, and which the size?"),
+    "looks_like_refund": N_("Column %(column)s speaks of canceling or refunds. Should it be read?"),
+    "looks_like_shipping": N_("Column %(column)s speaks of shipping. Should it be read?"),
+    "looks_like_tracking": N_("Column %(column)s looks like tracking numbers. Should it be read?"),
+    "looks_like_carrier": N_("Column %(column)s looks like a carrier. Should it be read?"),
+    "looks_like_paid": N_("Column %(column)s looks like an amount paid. Should it be read?"),
+    "looks_like_marketplace": N_("Column %(column)s names a platform. Is that where to buy?"),
+    "looks_like_title": N_("Column %(column)s looks like a title. Should it be read?"),
     "which_price": N_("Is column %(column)s the cap for one unit, or for the whole row?"),
     "whose_total": N_(
         "Column %(column)s is often what your customer paid. Is it the most that you will pay?"
@@ -68,7 +92,18 @@ MESSAGES = {
         "Does such a row belong to the order above it?"
     ),
     "has_a_column": N_("A column already gives this. Ignore the column, or drop the value."),
+    # What the user is told
+    "list_without_status": N_("This list has no statuses, so it marks no order as paid or lapsed."),
+    "list_without_tracking": N_(
+        "This list has shipped orders and no column of tracking numbers, so it brings no parcel."
+    ),
+    "time_not_read": N_(
+        "In column %(column)s, “%(value)s” is not read as a time. Write it as 2026-08-04 09:30."
+    ),
     # Rows
+    "no_item": N_("It names no item."),
+    "order_skipped": N_("Its status is one to pass over."),
+    "nothing_above": N_("“%(value)s” means the value above, and there is none."),
     "row_hidden": N_("It is hidden or filtered out."),
     "second_header": N_(
         "Row %(row)s starts another table with different columns. Import each table by itself."
@@ -95,6 +130,19 @@ LABELS = {
     "column.size_color": N_("Split: size, then colour"),
     "column.title_variant": N_("Title - variant as sold"),
     "column.canceled_at": N_("Time of cancellation"),
+    "line_amount": N_("Amount of the line"),
+    "order_amount": N_("Amount of the whole order"),
+    "amount_added": N_("Added to the amount"),
+    "amount_deducted": N_("Taken off the amount"),
+    "column.currency": N_("Currency"),
+    "column.store": N_("Store"),
+    "column.fee": N_("Platform's fee"),
+    "customer_refunded": N_("Refunded to the customer"),
+    "column.sold_at": N_("Time of the sale"),
+    "column.paid_at": N_("Time of payment"),
+    "column.shipped_at": N_("Time of shipping"),
+    "column.changed_at": N_("Time of another event"),
+    "column.ship_by": N_("Time to ship by"),
     "listing": N_("Your own listing's ID"),
     "sale_price": N_("Price sold at, per unit"),
     "sale_status": N_("Sale's status"),
@@ -104,7 +152,13 @@ LABELS = {
     "action.buy": N_("Buy it"),
     "action.unpaid": N_("Skip: not paid yet"),
     "action.skip": N_("Skip: shipped, bought"),
-    "action.cancel": N_("Cancel: closed, refund"),
+    "action.exchange": N_("Exchange or reshipment"),
+    "action.refund_asked": N_("Wait: refund asked for"),
+    "action.refund": N_("Refunded, whole or in part"),
+    "action.cancel": N_("Cancel: closed, all refunded"),
+    "progress.refund_closed": N_("Refund closed or refused"),
+    "carrier_or_other": N_("Carrier, or “Other”"),
+    "shipped_on": N_("Day of shipping"),
     # What a row does
     "effect.error": N_("Error"),
     "effect.left_out": N_("Left out"),

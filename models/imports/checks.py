@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from models.errors import Problem
-from models.imports import headings
+from models.imports import columns, headings
 from models.imports.headings import IGNORE
-from models.imports.kind import Row
 from models.imports.layout import NOTHING, Layout
-from models.imports.rows import goods_in
+from models.imports.rows import Row, goods_in
 from models.orders import orders
 from models.sheets.sheet import EXACT_DIGITS, Flawed, cell_at
 from models.tasks import tasks
@@ -20,9 +20,12 @@ _SPLIT_AMOUNT = r"(?m)^[¥￥]?[0-9]{1,3}\n[0-9]{3}(?:\.[0-9]{1,2})?元?$"
 
 def flag_rounded_ids(layout: Layout, rows: Sequence[Row]) -> None:
     """Shown in full, a number that a spreadsheet has rounded has only zeros after 15 digits."""
-    if layout.is_our_export:
-        return
-    for at in (column.index for column in layout.meaning("reference", "line", "order_number")):
+    for column in (
+        () if layout.profile.exact else layout.meaning("reference", "line", "order_number")
+    ):
+        if not any(map(_LONG_NUMBER.fullmatch, column.values)):
+            continue
+        at = column.index
         long = [row.cells for row in rows if _LONG_NUMBER.fullmatch(cell_at(row.cells, at).strip())]
         ends = "".join(cells[at].strip()[EXACT_DIGITS:] for cells in long)
         if len(ends) >= _ZEROS_BEYOND_CHANCE and not ends.strip("0"):
@@ -42,32 +45,37 @@ def goods_that_disagree(layout: Layout, rows: Sequence[Row]) -> Iterator[Problem
             return
 
 
-def own_orders(project_id: int, layout: Layout, rows: Sequence[Row]) -> Iterator[Problem]:
+def own_order(project_id: int, layout: Layout) -> str:
     """The list of what was bought reads just like one of what was sold, but for its numbers."""
-    if not (found := layout.meaning("reference")) or layout.filling("total_price_cap"):
-        return
-    numbers = (cell_at(row.cells, found[0].index).strip() for row in rows)
-    bought = orders.numbered(project_id, set(numbers))
+    if not (found := layout.meaning("reference")):
+        return ""
+    if any(not column.question for column in layout.filling("total_price_cap")):
+        return ""
+    bought = orders.numbered(project_id, set(found[0].values))
     its_tasks = tasks.keyed([same[0].task_row for same in bought.values()])
     for number, (order, *_) in bought.items():
         if its_tasks[order.task_row].reference != number:  # A buyer may paste the wrong one.
-            yield Problem("is_order_list", {"number": number})
-            return
+            return number
+    return ""
 
 
-def later_headers(layout: Layout, header: list[str], rows: Sequence[Row]) -> set[int]:
+def later_headers(layout: Layout, rows: Sequence[Row]) -> set[int]:
     """The rows that repeat the header in other words. From another table's on, all are errors."""
-    known, repeats = layout.kind.by_heading, set()
-    own = [known.get(headings.plain(heading), IGNORE) for heading in header]
+
+    @cache
+    def meaning(cell: str) -> str:
+        entry = columns.usual_entry(layout.kind, [headings.simple(cell)])
+        return entry.meaning if entry else IGNORE
+
+    own, repeats = {(column.index, meaning(column.heading)) for column in layout.columns}, set()
     least = max(2, sum(column.is_read for column in layout.columns) // 2 + 1)
     for place, row in enumerate(rows):
         if not row.problems:
             continue
-        meanings = (known.get(headings.plain(cell), IGNORE) for cell in row.cells)
-        found = {index: meaning for index, meaning in enumerate(meanings) if meaning != IGNORE}
+        found = {each for each in enumerate(map(meaning, row.cells)) if each[1] != IGNORE}
         if len(found) < least:
             continue
-        if not found.items() <= dict(enumerate(own)).items():
+        if not found <= own:
             for later in rows[place:]:
                 later.refuse(Problem("second_header", {"row": row.number}))
             break

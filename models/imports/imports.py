@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from peewee import ModelSelect
 
-from models.access.actors import Actor
+from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, to_json, write_once
 from models.database import db
 from models.errors import Invalid, NotFound, Problem
-from models.imports import columns, preview, statuses, uploads
+from models.imports import memory, preview, uploads
 from models.imports.effects import Effect, Report
-from models.imports.planning import Plan
+from models.imports.plan import Plan
 from models.imports.tables import Import
 from models.paging import Page
 from models.tasks import indexing
@@ -36,7 +36,7 @@ class Kept(NamedTuple):
 
 
 def require_ready(plan: Plan, skip_invalid: bool) -> None:
-    if plan.questions:
+    if plan.questions or plan.proposals:
         raise Invalid("import_unsettled")
     if plan.invalid and not skip_invalid:
         raise Invalid("invalid_rows", count=len(plan.invalid))
@@ -78,15 +78,15 @@ def run(
         if not report.drafts:  # Otherwise each draft's event names the import.
             tx.audit("import.recorded", import_number=record.id)
         _forget_unlisted(tx.project_id)
-        columns.remember(tx, plan.layout)
-        statuses.remember(tx, plan.statuses)
+        memory.remember_layout(tx, plan.layout)
+        memory.remember_answers(tx, plan.answers)
         if upload:
             uploads.remove(tx, upload)
         if to_mend:
             uploads.keep_left_out(tx, record.id, to_mend)
         return record.id
 
-    number = write_once(actor, plan.kind.role, replay, change).result
+    number = write_once(actor, Role.CLERK, replay, change).result
     if report.drafts >= _MANY:
         with suppress(*db.faults):  # The import has succeeded, whatever happens here.
             indexing.catch_up()

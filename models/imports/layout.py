@@ -1,12 +1,14 @@
 """The columns of a table, and what each means."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, zip_longest
 
-from models.imports import headings
-from models.imports.headings import IGNORE, QUESTIONS
-from models.imports.kind import Kind
+from models.imports import headings, profiles
+from models.imports.headings import IGNORE
+from models.imports.kinds import Kind
+from models.imports.profiles import Entry, Profile
 from models.sheets.output import column_letter
 from models.sheets.sheet import Sheet, cell_at
 
@@ -14,18 +16,42 @@ NOTHING = frozenset(("", "null", "NULL", "-", "--", "—"))  # As exports write 
 _SAMPLES = 40
 
 
-@dataclass
+@dataclass(eq=False)
 class Column:
     index: int
     heading: str
-    samples: list[str]  # The first of its different values.
-    link: str  # The first that is under a cell, whose text may only say "open".
-    meaning: str = IGNORE  # While the user has not said, it may be the code of a question.
-    answered: bool = False  # The user has said so, now or before.
+    cells: Sequence[str]
+    link: str = ""  # The first that is under a cell, whose text may only say "open".
+    meaning: str = IGNORE
+    entry: Entry | None = None  # What the profile or the usual words say of its heading.
+    answered: bool = False  # The user has given it its meaning, now or before.
+    proven: bool = False  # Its cells leave no doubt of its meaning, which is then remembered.
+    question: str = ""  # The code of what the user is asked. Its meaning is then a proposal.
+    is_open: bool = False  # Nothing is proposed, since a wrong guess would cost money.
 
     @cached_property
-    def plain(self) -> str:
-        return headings.plain(self.heading)
+    def forms(self) -> list[str]:
+        return headings.forms(self.heading)
+
+    @property
+    def simple(self) -> str:
+        return self.forms[0]
+
+    @cached_property
+    def values(self) -> Collection[str]:
+        """Each of its different values."""
+        found = dict.fromkeys(map(str.strip, self.cells))
+        for blank in NOTHING:
+            found.pop(blank, None)
+        return found.keys()
+
+    @cached_property
+    def samples(self) -> list[str]:
+        return [value[:500] for value in islice(self.values, _SAMPLES)]
+
+    @property
+    def example(self) -> str:
+        return " · ".join(value[:80] for value in self.samples[:3])[:120]
 
     @property
     def letter(self) -> str:
@@ -36,16 +62,11 @@ class Column:
         return f"{self.letter} ({self.heading})" if self.heading else self.letter
 
     @property
-    def example(self) -> str:
-        return self.samples[0][:80] if self.samples else ""
-
-    @property
     def is_read(self) -> bool:
-        return self.meaning not in headings.NOT_MEANINGS
+        return self.meaning != IGNORE
 
-    @property
-    def is_open(self) -> bool:
-        return self.meaning in QUESTIONS
+    def ask(self, question: str, proposed: str | None) -> None:
+        self.question, self.meaning, self.is_open = question, proposed or IGNORE, not proposed
 
 
 @dataclass
@@ -53,7 +74,12 @@ class Layout:
     kind: Kind
     header: int  # The header's row number, or 0 if the sheet has none.
     columns: list[Column]
-    remembered: bool = False
+    profile: Profile = profiles.NONE
+    remembered: bool = False  # A file with these headings has been imported before.
+
+    @property
+    def is_new(self) -> bool:
+        return not (self.profile.name or self.remembered)
 
     @property
     def unanswered(self) -> list[Column]:
@@ -65,31 +91,19 @@ class Layout:
     def filling(self, field: str) -> list[Column]:
         return [column for column in self.columns if field in self.kind.fills(column.meaning)]
 
-    def lacks(self, field: str) -> bool:
-        """No column gives the field, and none that is still being asked about might."""
-        asked = any(field in QUESTIONS.get(column.meaning, ()) for column in self.columns)
-        return not (asked or self.filling(field))
-
-    @cached_property
-    def is_our_export(self) -> bool:
-        return is_our_export(self.columns)
-
-
-def is_our_export(columns: list[Column]) -> bool:
-    return {"task_id", "version", "reference"} <= {column.heading for column in columns}
-
 
 def columns_of(sheet: Sheet, header: int, names: list[str]) -> list[Column]:
     """Those that have a heading or a value."""
     body = (cells for number, cells in sheet.rows.items() if number > header)
     down = list(zip_longest(*body, fillvalue=""))
     links = {at: link for (row, at), link in reversed(sheet.links.items()) if row > header}
-    found = []
-    for index in range(max(len(names), len(down))):
-        heading = " ".join(cell_at(names, index)[:100].split())
-        cells = dict.fromkeys(down[index]) if index < len(down) else {}
-        values = (value[:500] for cell in cells if (value := cell.strip()) not in NOTHING)
-        samples = list(islice(values, _SAMPLES))
-        if heading or samples:
-            found.append(Column(index, heading, samples, links.get(index, "")))
-    return found
+    found = (
+        Column(
+            index,
+            " ".join(cell_at(names, index)[:100].split()),
+            down[index] if index < len(down) else (),
+            links.get(index, ""),
+        )
+        for index in range(max(len(names), len(down)))
+    )
+    return [column for column in found if column.heading or column.values]

@@ -6,25 +6,13 @@ from contextlib import suppress
 from datetime import datetime
 
 from models import clock
-from models.imports.headings import IGNORE
-from models.imports.kind import Row
 from models.imports.layout import Layout
+from models.imports.rows import Row
 from models.sales.rows import Exported
 from models.sheets.sheet import cell_at
 from models.tasks.states import DRAFT
 
-_READ = (
-    *("title", "marketplace", "color", "size", "quantity", "total_price_cap", "reference"),
-    *("ship_to", "note", "line", "sku", "sale_amount"),
-)
 _DRAFT_IN_CHINESE = "草稿"
-
-
-def meaning(heading: str) -> str:
-    """Its other columns say what became of the task, and are no question."""
-    if heading in ("goods_id", "goods_url"):
-        return "goods"
-    return heading if heading in _READ else IGNORE
 
 
 def tasks_of(layout: Layout, rows: Iterable[Row]) -> dict[int, Exported]:
@@ -32,9 +20,9 @@ def tasks_of(layout: Layout, rows: Iterable[Row]) -> dict[int, Exported]:
     places = {column.heading: column.index for column in layout.columns}
     found = {}
     for row in rows:
-        task_id, status, created_at, version = (
+        task_id, status, created_at, version, alerts = (
             cell_at(row.cells, places[name]).strip() if name in places else ""
-            for name in ("task_id", "status", "created_at", "version")
+            for name in ("task_id", "status", "created_at", "version", "alerts")
         )
         if task_id and task_id.isprintable():
             found[row.number] = Exported(
@@ -42,6 +30,7 @@ def tasks_of(layout: Layout, rows: Iterable[Row]) -> dict[int, Exported]:
                 DRAFT if status == _DRAFT_IN_CHINESE else status,
                 _instant(created_at),
                 int(version) if re.fullmatch("[0-9]{1,9}", version) else None,
+                alerts,
             )
     return found
 

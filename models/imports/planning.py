@@ -1,97 +1,41 @@
-"""What a file says: the same for a preview, a dry run and the real thing."""
+"""From a file's cells, and what the user has said of them, to a plan."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 
-from models.access.writing import digest
 from models.errors import Invalid, Problem, TooLarge
-from models.imports import checks, columns, continued, kinds, layout, row_statuses, rows, table
+from models.imports import (
+    checks,
+    columns,
+    continued,
+    footers,
+    kinds,
+    layout,
+    memory,
+    reading,
+    splits,
+    statuses,
+    table,
+)
 from models.imports.choices import Choices
-from models.imports.kind import Kind, Row
-from models.imports.layout import Layout
-from models.imports.statuses import Status
+from models.imports.plan import Plan
+from models.imports.rows import Reader, Row
 from models.reports.headings import as_names
 from models.sheets import limits
-from models.sheets.sheet import Book, Sheet
+from models.sheets.sheet import Book, cell_at
 
 Progress = Callable[[Collection[Row]], Iterable[Row]]
 
 
-@dataclass
-class Plan:
-    book: Book
-    sheet: Sheet
-    layout: Layout
-    choices: Choices
-    rows: list[Row] = field(default_factory=list)
-    left_out: list[Row] = field(default_factory=list)  # By the user.
-    passed_over: list[int] = field(default_factory=list)  # Totals, repeated headers and the like.
-    questions: list[Problem] = field(default_factory=list)  # Each one blocks the import.
-    statuses: list[Status] = field(default_factory=list)
-    hidden: list[int] = field(default_factory=list)
-    blank_references: list[int] = field(default_factory=list)
-
-    @property
-    def kind(self) -> Kind:
-        return self.layout.kind
-
-    @property
-    def valid(self) -> list[Row]:
-        return [row for row in self.rows if row.value is not None]
-
-    @property
-    def invalid(self) -> list[Row]:
-        return [row for row in self.rows if row.problems]
-
-    @property
-    def digest(self) -> str:
-        """Changes if the rows are read in another way. A tick beside a row needs no second look."""
-        choices = self.choices
-        where = [self.book.encoding, self.sheet.name, self.layout.header, choices.hidden_rows]
-        meanings = [self.kind.name, *(column.meaning for column in self.layout.columns)]
-        statuses = {status.key: status.action for status in self.statuses}
-        for_all = [choices.values, choices.blank_references, choices.again]
-        return digest([where, meanings, statuses, for_all])
-
-
 def plan(project_id: int, book: Book, choices: Choices, progress: Progress = iter) -> Plan:
     made = _find_table(project_id, book, choices)
-    made.questions += columns.questions(made.layout)
-    reader = rows.Reader(made.sheet, made.layout)
-    every = _sort_rows(made, reader)
-    _continue_orders(made, every)
-    made.questions += checks.goods_that_disagree(made.layout, made.rows)
-    checks.flag_rounded_ids(made.layout, every)
-    made.statuses = row_statuses.settle(project_id, made.layout, made.rows, choices.statuses)
-    shown = made.statuses[: row_statuses.MOST_SHOWN]
-    made.questions += (row_statuses.question(status) for status in shown if not status.action)
-    given, kind = _values_for_all(made), made.kind
-    for row in progress(every):
-        row.typed.update(given)
-        reader.fill(row)
-        try:
-            value = kind.read(row)
-        except Invalid as refusal:
-            # A cell that could not be read is not blank as well.
-            flawed = {problem.field for problem in row.problems}
-            row.problems += (
-                _with_value(problem, row)
-                for problem in refusal.problems
-                if not (problem.field in flawed or (flawed and problem.code == "nothing_named"))
-            )
-        else:
-            row.value = None if row.problems else value
-    header = made.sheet.rows.get(made.layout.header, [])
-    if repeats := checks.later_headers(made.layout, header, made.rows):
-        made.rows = [row for row in made.rows if row.number not in repeats]
-        made.passed_over = sorted([*made.passed_over, *repeats])
-    if book.encoding and header:
-        checks.refuse_overflowing(header, made.rows)
-    if not (every or made.questions):
-        made.questions.append(Problem("no_rows"))
-    # No other question is worth answering about a file that belongs elsewhere.
-    made.questions = [*checks.own_orders(project_id, made.layout, made.rows)] or made.questions
-    return made
+    if bought := checks.own_order(project_id, made.layout):
+        if not choices.kind:
+            return _read(project_id, _as_orders(project_id, book, choices), progress)
+        # No other question is worth answering about a file that belongs elsewhere.
+        return replace(made, questions=[Problem("is_order_list", {"number": bought})])
+    return _read(project_id, made, progress)
 
 
 def require_table(project_id: int, book: Book, choices: Choices) -> None:
@@ -103,16 +47,25 @@ def listed(numbers: Sequence[object]) -> str:
     return ", ".join(map(str, numbers[:10])) + "…" * (len(numbers) > 10)
 
 
+def _as_orders(project_id: int, book: Book, choices: Choices) -> Plan:
+    meanings = kinds.get("orders").meanings
+    mapped = {name: meaning for name, meaning in choices.columns.items() if meaning in meanings}
+    as_orders = replace(choices, kind="orders", columns=mapped, values={})
+    return _find_table(project_id, book, as_orders)
+
+
 def _find_table(project_id: int, book: Book, choices: Choices) -> Plan:
-    known = table.known_headings(map(kinds.get, kinds.possible(choices.kind)), choices.columns)
-    sheet, *others = table.sheets(book, choices.sheet, known)
+    possible = [choices.kind] if choices.kind else kinds.NAMES
+    own_names = [meaning for name in possible for meaning in kinds.get(name).meanings]
+    words = table.Words(possible, [*own_names, *choices.columns])
+    sheet, *others = table.sheets(book, choices.sheet, words)
     if not others:
         sheet.require_whole()
-    found = table.header(sheet, known)
+    found = table.header(sheet, words)
     if sum(len(each.rows) for each in book.sheets) <= bool(found.known):
         raise Invalid("no_rows")
     header = found.row if choices.header_row is None else choices.header_row
-    names = as_names(table.names(sheet, header, known))
+    names = as_names(table.names(sheet, header, words))
     every = layout.columns_of(sheet, header, names)
     made = Plan(book, sheet, columns.find(project_id, sheet, header, every, choices), choices)
     if others:
@@ -122,39 +75,81 @@ def _find_table(project_id: int, book: Book, choices: Choices) -> Plan:
         cells = (cell for cells in sheet.rows.values() for cell in cells if not cell.isascii())
         facts = {"encoding": book.encoding, "value": next(cells, "")[:40]}
         made.questions.append(Problem("which_encoding", facts))
-    if choices.header_row is None and (above := table.rows_above(sheet, found, known)):
+    if choices.header_row is None and (above := table.rows_above(sheet, found, words)):
         made.questions.append(Problem("rows_above_header", {"rows": listed(above), "row": header}))
     return made
 
 
-def _sort_rows(made: Plan, reader: rows.Reader) -> list[Row]:
+def _read(project_id: int, made: Plan, progress: Progress) -> Plan:
+    every = _sort_rows(made)
+    _continue_orders(made, every)
+    every = [row for row in every if not row.skipped]
+    made.questions += checks.goods_that_disagree(made.layout, made.rows)
+    checks.flag_rounded_ids(made.layout, every)
+    _settle_values(made, memory.answers(project_id))
+    given, reader = _values_for_all(made), Reader(made.sheet, made.layout)
+    for row in progress(every):
+        row.typed.update(given)
+        reader.fill(row)
+    reading.of(made.kind).read(made, every)
+
+    header = made.sheet.rows.get(made.layout.header, [])
+    if repeats := checks.later_headers(made.layout, made.rows) - {*made.choices.brought_back}:
+        made.rows = [row for row in made.rows if row.number not in repeats]
+        made.passed_over = sorted([*made.passed_over, *repeats])
+    if made.book.encoding and header:
+        checks.refuse_overflowing(header, [row for row in made.rows if not row.skipped])
+    made.questions += columns.problems(made.layout)
+    if not (every or made.questions):
+        made.questions.append(Problem("no_rows"))
+    return made
+
+
+def _sort_rows(made: Plan) -> list[Row]:
     """Rows that are left out are returned too, since the others may continue them."""
-    every, unwanted = [], set(made.choices.left_out)
-    below = {n: cells for n, cells in made.sheet.rows.items() if n > made.layout.header}
-    body = {number: cells for number, cells in below.items() if reader.is_row(cells)}
-    if reader.ends_in_sum(list(body.values())):
-        body.popitem()
-    made.passed_over = [number for number in below if number not in body]
-    for number, cells in body.items():
+    choices, sheet, every = made.choices, made.sheet, []
+    unwanted, wanted = set(choices.left_out), set(choices.brought_back)
+    below = {number: cells for number, cells in sheet.rows.items() if number > made.layout.header}
+    passed = footers.find(made.layout, sheet.rows.get(made.layout.header, []), below) - wanted
+    made.passed_over = sorted(passed)
+    rules = made.layout.profile.pass_over
+    no_sale = [(c.index, rules[c.simple]) for c in made.layout.columns if c.simple in rules]
+    for number, cells in below.items():
+        if number in passed:
+            continue
         every.append(row := Row(number, cells))
-        if hidden := number in made.sheet.hidden_rows:
+        for index, form in no_sale:
+            if number not in wanted and re.fullmatch(form, cell_at(cells, index).strip()):
+                row.skipped = Problem("no_item")
+        if hidden := number in sheet.hidden_rows:
             made.hidden.append(number)
-        wanted = number not in unwanted and not (hidden and made.choices.hidden_rows == "skip")
-        (made.rows if wanted else made.left_out).append(row)
+        is_out = number in unwanted or (hidden and choices.hidden_rows == "skip")
+        (made.left_out if is_out else made.rows).append(row)
     if len(made.rows) > limits.ROWS:
         raise TooLarge("too_many_rows", limit=limits.ROWS)
-    if made.hidden and not made.choices.hidden_rows:
+    if made.hidden and not choices.hidden_rows:
         made.questions.append(Problem("hidden_rows", {"rows": listed(made.hidden)}))
     return every
 
 
 def _continue_orders(made: Plan, every: list[Row]) -> None:
-    made.blank_references = blank = continued.without_number(made.layout, every)
-    if blank and not made.choices.blank_references:
+    continued.replace_dittos(made.layout, every)
+    blank = continued.without_number(made.layout, [row for row in every if not row.skipped])
+    answer = made.choices.blank_references or made.layout.profile.blank_references
+    made.blank_references = [] if made.layout.profile.blank_references else blank
+    if blank and not answer:
         made.questions.append(Problem("blank_references", {"rows": listed(blank)}))
-    if blank and made.choices.blank_references == "above":
+    if blank and answer == "above":
         continued.number_as_above(made.layout, every, made.passed_over)
     continued.fill_blanks(made.layout, every)
+
+
+def _settle_values(made: Plan, remembered: Mapping[str, str]) -> None:
+    rows = [row for row in made.rows if not row.skipped]
+    made.statuses = statuses.settle(made.layout, rows, made.choices.statuses, remembered)
+    made.splits = splits.find(made.layout, made.choices.splits, remembered)
+    made.questions += (s.question for s in made.statuses[: statuses.MOST_SHOWN] if not s.action)
+    made.questions += (split.question for split in made.splits if not split.chosen)
 
 
 def _values_for_all(made: Plan) -> dict[str, str]:
@@ -173,8 +168,3 @@ def _values_for_all(made: Plan) -> dict[str, str]:
             values[name] = typed
     made.sheet.spend(0, len(made.rows) * sum(map(len, values.values())))
     return values
-
-
-def _with_value(problem: Problem, row: Row) -> Problem:
-    facts = {"value": row.typed.get(problem.field or "", "")[:60], **problem.facts}
-    return Problem(problem.code, facts, problem.field)

@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from models.access.actors import Actor
+from models.access.actors import Actor, Role
 from models.errors import Problem
+from models.imports import reading
 from models.imports.effects import Decision, Effect, Report
-from models.imports.kind import Kind, Row
-from models.imports.planning import Plan
+from models.imports.kinds import Kind
+from models.imports.plan import Plan
+from models.imports.rows import Row
 from models.paging import Page
 from models.paging import Row as Numbered
 
@@ -25,13 +27,13 @@ class Line(NamedTuple):
 
 
 def decide(actor: Actor, plan: Plan) -> Decision:
-    actor.require(plan.kind.role)
-    return plan.kind.decide(actor, plan)
+    actor.require(Role.CLERK)
+    return reading.of(plan.kind).decide(actor, plan)
 
 
 def tones(kind: Kind) -> dict[str, str]:
     """Every effect that a row can have, with the most pressing first."""
-    return {ERROR: "attention", LEFT_OUT: "warning", **kind.effects, PASSED_OVER: ""}
+    return {ERROR: "attention", LEFT_OUT: "warning", **reading.of(kind).EFFECTS, PASSED_OVER: ""}
 
 
 def effects(plan: Plan, report: Report) -> list[Effect]:
@@ -64,7 +66,9 @@ def page(plan: Plan, every: Sequence[Effect], start: int) -> Page[Line]:
         if not row.typed:
             return Line(effect.row, effect, {}, " ".join(row.cells)[:200])
         value = row.value if effect.value is None else effect.value
-        shown = _as_they_stand(plan.kind, row) if value is None else plan.kind.show(value)
+        shown = (
+            _as_they_stand(plan.kind, row) if value is None else reading.of(plan.kind).show(value)
+        )
         return Line(effect.row, effect, shown)
 
     return page_of(list(map(line, every[start : start + PAGE_SIZE])), start, len(every))

@@ -1,18 +1,16 @@
-"""Whole status values: the usual ones are known, and the others are asked once and remembered."""
+"""What the status columns ask for each row. A value that no profile knows is asked about once."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from models import text
-from models.access.writing import Write
-from models.errors import Invalid
-from models.imports.tables import ImportStatus
+from models.errors import Invalid, Problem
+from models.imports import headings, profiles
+from models.imports.layout import NOTHING, Layout
+from models.imports.rows import Row
+from models.sheets.sheet import cell_at
 
-# Some platforms put a deadline into the status itself.
-_NOISE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[\s,、_\-/.。]")
+MOST_SHOWN = 60  # A column with more different values is hardly one of statuses.
 
 
 class Status(NamedTuple):
@@ -25,59 +23,55 @@ class Status(NamedTuple):
 
     @property
     def key(self) -> str:
-        return f"{self.meaning}:{plain(self.value)}"
-
-
-@dataclass(frozen=True)
-class Statuses:
-    # What a status can ask for. In a row with several, the one that is later here counts.
-    actions: tuple[str, ...]
-    # A column's meaning → an action → the values that ask for it.
-    known: Mapping[str, Mapping[str, Sequence[str]]]
-    labels: str = "action."  # What stands before an action in the name of its label.
+        return f"{self.meaning}:{headings.plain_status(self.value)}"
 
     @property
-    def main(self) -> str:
-        """The meaning in which a blank is a value to ask about, as it says nothing."""
-        return next(iter(self.known))
-
-    @cached_property
-    def usual(self) -> dict[str, str]:
-        return {
-            f"{meaning}:{plain(value)}": action
-            for meaning, values in self.known.items()
-            for action, words in values.items()
-            for value in (action, *words)
-        }
-
-    def settle(
-        self, project_id: int, found: Iterable[tuple[str, str]], chosen: Mapping[str, str]
-    ) -> dict[tuple[str, str], Status]:
-        """For each (meaning, value): the user's word, or else the last one, or else ours."""
-        for action in set(chosen.values()) - {*self.actions}:
-            raise Invalid("no_such_meaning", name=action, meanings=", ".join(self.actions))
-        said = {plain(value): action for value, action in chosen.items()}
-        stored = ImportStatus.select().where(ImportStatus.project == project_id)
-        known = self.usual | {each.status: each.action for each in stored}
-        settled = {}
-        for meaning, value in found:
-            key = f"{meaning}:{plain(value)}"
-            before = known.get(key, "")
-            action = chosen.get(key) or said.get(plain(value), before)
-            settled[meaning, value] = Status(meaning, value[:100], action, action != before)
-        return settled
+    def question(self) -> Problem:
+        return Problem("which_status" if self.value else "blank_status", {"value": self.value})
 
 
-def plain(value: str) -> str:
-    return _NOISE.sub("", text.fold(value[:100]))
+def settle(
+    layout: Layout, rows: Sequence[Row], chosen: Mapping[str, str], remembered: Mapping[str, str]
+) -> list[Status]:
+    """Gives each row its status. Returns the file's values, with the open ones first."""
+    kind = layout.kind
+    if not (columns := [each for each in layout.meaning(*kind.statuses) if each.values]):
+        return []
+    for action in set(chosen.values()) - {*kind.actions}:
+        raise Invalid("no_such_meaning", name=action, meanings=", ".join(kind.actions))
+    said = {headings.plain_status(value): action for value, action in chosen.items()}
+    found: dict[str, Status] = {}
+
+    def settled(meaning: str, value: str) -> Status:
+        key = Status(meaning, value, "", False).key
+        before = remembered.get(key) or _usual(layout, meaning, value)
+        action = chosen.get(key) or said.get(headings.plain_status(value), before)
+        return found.setdefault(key, Status(meaning, value[:100], action, action != before))
+
+    @cache
+    def of_cells(*cells: str) -> tuple[Status | None, frozenset[tuple[str, str]]]:
+        values = [(each.meaning, cell.strip()) for each, cell in zip(columns, cells, strict=True)]
+        own = [settled(meaning, value) for meaning, value in values if value not in NOTHING]
+        if kind.statuses[0] in dict(values).keys() - {each.meaning for each in own}:
+            own.append(settled(kind.statuses[0], ""))
+        decisive = max(own, key=lambda each: (*kind.actions, "").index(each.action), default=None)
+        return decisive, frozenset((each.meaning, each.action) for each in own)
+
+    indexes = [column.index for column in columns]
+    for row in rows:
+        decisive, row.actions = of_cells(*[cell_at(row.cells, index) for index in indexes])
+        if decisive:
+            row.status = decisive.action
+            row.problems += [] if decisive.action else [decisive.question]
+    return sorted(found.values(), key=lambda status: (bool(status.action), not status.answered))
 
 
-def remember(tx: Write, statuses: Iterable[Status]) -> None:
-    for status in statuses:
-        if status.answered:
-            ImportStatus.insert(
-                project=tx.project_id, status=status.key, action=status.action
-            ).on_conflict(
-                conflict_target=[ImportStatus.project, ImportStatus.status],
-                preserve=[ImportStatus.action],
-            ).execute()
+def _usual(layout: Layout, meaning: str, value: str) -> str:
+    own_names = {headings.plain_status(action): action for action in layout.kind.actions}
+    return (
+        layout.profile.action(meaning, value)
+        or profiles.usual(layout.kind.name).action(meaning, value)
+        or own_names.get(headings.plain_status(value), "")
+        # A blank says nothing of an order that we have, but a sale may be anything.
+        or own_names.get("nothing" if not value else "", "")
+    )

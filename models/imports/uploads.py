@@ -20,7 +20,8 @@ from models.imports.choices import Choices
 from models.imports.tables import ImportUpload
 
 LIFETIME = 120 * clock.MINUTE
-MOST_EACH = 3
+MOST_AT_ONCE = 10
+MOST_EACH = MOST_AT_ONCE + 2
 
 
 class Upload(NamedTuple):
@@ -79,7 +80,11 @@ def left_out(actor: Actor, import_id: int) -> bytes:
 
 
 def has_left_out(actor: Actor, import_id: int) -> bool:
-    return ImportUpload.select().where(_own(actor, _token(actor, import_id)), _is_fresh()).exists()
+    return is_kept(actor, _token(actor, import_id))
+
+
+def is_kept(actor: Actor, token: str) -> bool:
+    return ImportUpload.select().where(_own(actor, token), _is_fresh()).exists()
 
 
 def remove_stale(actor: Actor) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from models import paging
+from models import clock, installation, paging
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_once
 from models.chunks import chunked
@@ -12,6 +12,7 @@ from models.orders.tables import Order, Parcel, ShipmentsFile
 from models.orders.template import Shipment
 from models.paging import Page
 from models.tasks import tasks
+from models.tasks.tables import Sale
 
 PAGE_SIZE = 20
 
@@ -55,9 +56,16 @@ def unnamed_carriers(project_id: int, file: ShipmentsFile) -> list[str]:
 
 def rows(file: ShipmentsFile) -> Iterator[Shipment]:
     """A parcel that was taken back since is left out, so that a wrong number is not sent twice."""
+    zone = installation.current().settings.timezone
     parcels = Parcel.select(Parcel, Order).join(Order).where(Parcel.file == file)
     for some in chunked(sorted(parcels, key=Parcel.get_id), 1000):
         its_tasks = tasks.keyed([parcel.order.task_row for parcel in some])
+        its_sales = Sale.id.in_([task.sale_id for task in its_tasks.values()])
+        sold = {
+            sale.id: sale.quantity for sale in Sale.select(Sale.id, Sale.quantity).where(its_sales)
+        }
         for parcel in some:
             task = its_tasks[parcel.order.task_row]
-            yield Shipment(task.reference, task.line, parcel.carrier, parcel.tracking_number)
+            named = (task.reference, task.line, parcel.carrier, parcel.tracking_number)
+            day = clock.day_of(parcel.created_at, zone)
+            yield Shipment(*named, str(sold[task.sale_id] or task.quantity), day.isoformat())

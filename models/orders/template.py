@@ -1,7 +1,6 @@
 """How the sales platform wants its shipments file: its headings, their order, its carrier names."""
 
 import json
-from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from models.orders import carriers
 from models.orders.tables import ShipmentsTemplate
 from models.sheets import output
 
-FORMATS = ("xlsx", "csv")
+FORMATS = ("xlsx", "csv", "txt")
 
 
 class Shipment(NamedTuple):
@@ -22,6 +21,15 @@ class Shipment(NamedTuple):
     line: str
     carrier: str
     tracking_number: str
+    quantity: str = ""  # As sold.
+    shipped_on: str = ""  # The day on which the parcel was recorded.
+
+
+MEANINGS = (*Shipment._fields, "carrier_or_other")
+_PLAIN = Shipment._fields[:4]
+_PLAIN_IN_CHINESE = ("订单号", "子订单号", "快递公司", "快递单号")
+# Amazon has codes for these, and takes any other carrier by its name.
+_CODED_CARRIERS = ("UPS", "USPS", "FedEx", "DHL")
 
 
 @dataclass(frozen=True)
@@ -30,11 +38,13 @@ class Template:
 
     name: str = ""
     version: int = 0
-    top: Sequence[Sequence[str]] = (Shipment._fields,)  # The headings, and any rows above them.
-    meanings: Sequence[str] = Shipment._fields  # Of each column. A blank one stays empty.
+    top: Sequence[Sequence[str]] = (_PLAIN,)  # The headings, and any rows above them.
+    meanings: Sequence[str] = _PLAIN  # Of each column. A blank one stays empty.
     format: str = FORMATS[0]
     sheet: str = "buygate"
+    delimiter: str = ","
     encoding: str = "utf-8"
+    has_mark: bool = True  # In UTF-8, it starts with a byte order mark.
     carriers: Sequence[str] = ()  # The names that the platform's file listed.
     renamed: Mapping[str, str] = field(default_factory=dict)  # The names that a person has given.
 
@@ -55,18 +65,27 @@ class Template:
         known = ours in self.renamed or self.carrier(ours) in self.carriers
         return len(self.carriers) > 1 and not known
 
+    def in_chinese(self) -> "Template":
+        """Only the plain file has headings of our own."""
+        return self if self.name else replace(self, top=(_PLAIN_IN_CHINESE,))
+
     def fill(self, shipments: Iterable[Shipment], format_: str) -> Iterator[bytes]:
         first, *others = self.top
         rows = [*others, *map(self._row, shipments)]
         if format_ == "xlsx":
             yield from output.as_xlsx(first, rows, self.sheet)
-        elif self.encoding == "gb18030":
-            yield b"".join(output.as_csv(first, rows)).decode().encode(self.encoding)
-        else:
-            yield BOM_UTF8 + b"".join(output.as_csv(first, rows))
+            return
+        lines = b"".join(output.as_csv(first, rows, self.delimiter)).decode()
+        is_marked = self.has_mark and self.encoding == "utf-8"
+        try:
+            yield lines.encode("utf-8-sig" if is_marked else self.encoding)
+        except UnicodeEncodeError:  # A carrier's Chinese name, in a template from Western Windows.
+            yield lines.encode("utf-8-sig")
 
     def _row(self, shipment: Shipment) -> list[str]:
         values = shipment._asdict() | {"carrier": self.carrier(shipment.carrier)}
+        code = carriers.usual_name(shipment.carrier)
+        values["carrier_or_other"] = code if code in _CODED_CARRIERS else "Other"
         if "reference" not in self.meanings:  # An order's only line has the order's number.
             values["line"] = shipment.line or shipment.reference
         return [values.get(meaning, "") for meaning in self.meanings]
@@ -100,7 +119,7 @@ def adjust(
         former = of(tx.project_id)
         if (former.version, len(former.meanings)) != (version, len(meanings)):
             raise Conflict("changed_meanwhile")
-        if not set(meanings) <= {"", *Shipment._fields}:
+        if not set(meanings) <= {"", *MEANINGS}:
             raise Invalid("invalid_fields", [Problem("unknown_choice")])
         found = replace(former, meanings=meanings, renamed={})
         found.require_usable()

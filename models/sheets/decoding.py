@@ -26,7 +26,7 @@ def decode(content: bytes, chosen: str = "") -> tuple[str, str, bool]:
     """The text, the name of its encoding, and whether that is a guess."""
     name = name_of(chosen or _detect(content))
     try:
-        text = content.decode(_CODECS[name][0], "cp936-euro")
+        text = content.decode(codec_of(name), "cp936-euro")
     except UnicodeDecodeError:
         if chosen:
             raise Invalid("wrong_encoding", name=name) from None
@@ -40,6 +40,10 @@ def name_of(encoding: str) -> str:
         return _NAMES[codecs.lookup(encoding).name]
     except (LookupError, ValueError):
         raise Invalid("no_such_encoding", name=encoding, names=", ".join(ENCODINGS)) from None
+
+
+def codec_of(name: str) -> str:
+    return _CODECS[name][0]
 
 
 def _read_euro(error: UnicodeError) -> tuple[str, int]:

@@ -20,12 +20,10 @@ _PADDING = re.compile(r'\t"?(?=[,;])|(?<![^,;\n])"?\t')
 
 
 def read(text: str, pasted: bool = False) -> Sheet:
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = _with_newlines(text)
+    delimiter = delimiter_of(text)
     if stated := _SEPARATOR_LINE.match(text):
-        text, delimiter = text[stated.end() :], stated[1]
-    else:
-        top = text[: limits.LINE]
-        delimiter = max(_DELIMITERS, key=lambda each: _fitness(top, each))
+        text = text[stated.end() :]
     lines = text.split("\n", limits.XLSX_ROWS + 1)
     if len(lines) > limits.XLSX_ROWS + 1:
         raise TooLarge("too_many_rows", limit=limits.ROWS)
@@ -39,6 +37,27 @@ def read(text: str, pasted: bool = False) -> Sheet:
         if any(row):
             sheet.add(number, cells.from_text(sheet, number, row))
     return sheet
+
+
+def delimiter_of(text: str) -> str:
+    top = _with_newlines(text[: limits.LINE])
+    if stated := _SEPARATOR_LINE.match(top):
+        return stated[1]
+    return max(_DELIMITERS, key=lambda each: _fitness(top, each))
+
+
+def as_pasted(sheet: Sheet) -> str:
+    """As a spreadsheet would copy it, with each row on the line of its number."""
+
+    def quoted(cell: str) -> str:
+        return '"{}"'.format(cell.replace('"', '""')) if "\t" in cell or "\n" in cell else cell
+
+    rows = (sheet.rows.get(number, ()) for number in range(1, max(sheet.rows, default=0) + 1))
+    return "\n".join("\t".join(map(quoted, row)) for row in rows)
+
+
+def _with_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _fitness(top: str, delimiter: str) -> tuple[int, int, bool, int]:

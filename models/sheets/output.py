@@ -29,9 +29,12 @@ class Unknown:
 Cell = str | int | Decimal | Unknown | None
 
 
-def as_csv(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:
-    yield _csv_lines([headings])
-    yield from map(_csv_lines, chunked(rows, _ROWS_AT_ONCE))
+def as_csv(
+    headings: Sequence[str], rows: Iterable[Sequence[Cell]], delimiter: str = ","
+) -> Iterator[bytes]:
+    yield _csv_lines([headings], delimiter)
+    for some in chunked(rows, _ROWS_AT_ONCE):
+        yield _csv_lines(some, delimiter)
 
 
 def as_xlsx(
@@ -61,9 +64,9 @@ def column_letter(index: int) -> str:
     return (column_letter(before - 1) if before else "") + chr(ord("A") + last)
 
 
-def _csv_lines(rows: Iterable[Sequence[Cell]]) -> bytes:
+def _csv_lines(rows: Iterable[Sequence[Cell]], delimiter: str) -> bytes:
     lines = io.StringIO()
-    csv.writer(lines).writerows(
+    csv.writer(lines, delimiter=delimiter).writerows(
         [guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
     return lines.getvalue().encode()

@@ -26,10 +26,6 @@ class Flawed(str):
         cell.code = code
         return cell
 
-    def suits(self, meaning: str) -> bool:
-        """A date is a fair note. As a size it was once 3-4."""
-        return self.code == "date_cell" and meaning == "note"
-
     def problem(self, field_name: str) -> Problem:
         return Problem(self.code, {"value": self[:60]}, field_name)
 

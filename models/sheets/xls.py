@@ -2,7 +2,8 @@
 
 import io
 from bisect import bisect
-from struct import unpack_from
+from collections.abc import Iterator
+from struct import pack, unpack_from
 
 import xlrd
 from xlrd.biffh import XLRDError
@@ -15,14 +16,19 @@ from models.errors import Unsupported
 from models.sheets import cells, formulas
 from models.sheets.sheet import Flawed, Place, Sheet
 
-_FORMULA_RECORD, _SHEET_RECORD = 0x06, 0x85
+_FORMULA_RECORD, _SHEET_RECORD, _STRINGS_RECORD, _STRING_CELL_RECORD = 0x06, 0x85, 0xFC, 0xFD
 _HYPERLINK = b"\x67\x01"  # The function's number, with which such a formula ends.
 
 
 def read(content: bytes) -> list[Sheet]:
+    document = CompDoc(content, logfile=io.StringIO())
+    stream = document.get_named_stream("Workbook") or document.get_named_stream("Book") or b""
     try:
         book = xlrd.open_workbook(
-            file_contents=content, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
+            file_contents=_with_strings_counted(stream),
+            formatting_info=True,
+            ragged_rows=True,
+            logfile=io.StringIO(),
         )
     except XLRDError as error:
         if "encrypted" in str(error):
@@ -32,25 +38,43 @@ def read(content: bytes) -> list[Sheet]:
     formats = [kinds.get(style.format_key, "") for style in book.xf_list]
     return [
         _sheet(book, source, formats, its_formulas)
-        for source, its_formulas in zip(book.sheets(), _formulas(content), strict=True)
+        for source, its_formulas in zip(book.sheets(), _formulas(stream), strict=True)
         if not source.visibility
     ]
 
 
-def _formulas(content: bytes) -> list[dict[Place, bytes]]:
-    """For each worksheet, since xlrd gives a formula's result as if it had been typed."""
-    document = CompDoc(content, logfile=io.StringIO())
-    stream = document.get_named_stream("Workbook") or document.get_named_stream("Book") or b""
-    starts, found, at = list[int](), list[dict[Place, bytes]](), 0
+def _records(stream: bytes) -> Iterator[tuple[int, int]]:
+    """The kind of each, and where it starts."""
+    at = 0
     while at + 4 <= len(stream):
         kind, length = unpack_from("<HH", stream, at)
+        yield kind, at
+        at += 4 + length
+
+
+def _with_strings_counted(stream: bytes) -> bytes:
+    """Some writers miscount their shared strings. xlrd needs only those that cells refer to."""
+    table, count = 0, 0
+    for kind, at in _records(stream):
+        if kind == _STRINGS_RECORD:
+            table = at
+        elif kind == _STRING_CELL_RECORD:
+            count = max(count, unpack_from("<I", stream, at + 10)[0] + 1)
+    if not table:
+        return stream
+    return stream[: table + 8] + pack("<I", min(count, len(stream))) + stream[table + 12 :]
+
+
+def _formulas(stream: bytes) -> list[dict[Place, bytes]]:
+    """For each worksheet, since xlrd gives a formula's result as if it had been typed."""
+    starts, found = list[int](), list[dict[Place, bytes]]()
+    for kind, at in _records(stream):
         if kind == _SHEET_RECORD and stream[at + 9] == 0:  # Not a chart or a macro.
             starts.append(unpack_from("<I", stream, at + 4)[0])
             found.append({})
         elif kind == _FORMULA_RECORD:
             index, column, size = unpack_from("<HH16xH", stream, at + 4)
             found[bisect(starts, at) - 1][index + 1, column] = stream[at + 26 : at + 26 + size]
-        at += 4 + length
     return found
 
 

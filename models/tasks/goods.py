@@ -36,8 +36,9 @@ MARKETPLACES = {
     "taobao": Marketplace(
         ("淘宝", "淘寶", "天猫", "tmall"),
         r"(?:taobao\.com|tmall\.com|tmall\.hk|tb\.cn)",
-        r"(?:taobao\.com|tmall\.com|tmall\.hk)/[^ ?]{0,100}?(?:item|detail)[^ ?]{0,30}"
-        rf"\?(?:[^ ]{{0,400}}?&)?id={_VALUE}",
+        r"(?:taobao\.com|tmall\.com|tmall\.hk)/(?:(?:i|item/)(?=[0-9]+\.htm)"
+        r"|[^ ?]{0,100}?(?:item|detail)[^ ?]{0,30}\?(?:[^ ]{0,400}?&)?id=)"
+        rf"{_VALUE}",
         "https://item.taobao.com/item.htm?id={}",
     ),
 }

@@ -64,6 +64,8 @@ def test_every_page_of_a_full_shop(shop, open_page, look):
     assert shop.command("import", "-", "--as", "demo", input=SALES).exit_code == 0
     owner.authorized(6)  # More than the audit log names in one line.
     previews = [upload(owner, IMPORTED + LEFT_OUT), upload(owner, SALES.replace("SO-9", "SO-8"))]
+    several = [(io.BytesIO(text.encode()), "今天.csv") for text in (IMPORTED, SALES, LEFT_OUT)]
+    previews.append(owner.post("/imports", {"file": several}).location)
     urls, reached = states(owner, previews)
     rules = shop.app.url_map.iter_rules()
     pages = {r.endpoint for r in rules if "GET" in r.methods and not r.rule.startswith("/api/")}

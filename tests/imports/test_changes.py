@@ -235,9 +235,7 @@ def test_the_marketplaces_list_is_not_taken_for_sales(importer, stages, clerk):
     rows = [["订单号", "订单状态", "商品名称"], ["260804-123456789012345", "待发货", "衬衫"]]
     assert "It belongs on Orders" in importer.refuses(text(rows))
     assert "It belongs on Orders" in importer.refuses(text([row[:2] for row in rows]))
-    page = Preview.of(clerk, text(rows)).page
-    assert not page.select("[formaction$=confirm]")
-    assert clerk.get(page.select_one("#questions a")["href"]).request.args["kind"] == "orders"
+    assert Preview.of(clerk, text(rows)).fields()["kind"] == "orders"
 
 
 def test_an_older_file_does_not_bring_a_sale_that_was_first_seen_canceled(importer):

@@ -20,7 +20,6 @@ LOOKALIKES = [
     ("口味", "原味", "a variant"),
     ("要哪个", "黑色,XL", "a variant"),
     ("处理状态", "搞定", "a status"),
-    ("进度", "已退款", "a status"),
     ("Status", "PAID", "a status"),
     ("下单件数", "2", "a quantity"),
     ("要多少", "2双", "a quantity"),
@@ -44,7 +43,6 @@ def test_other_extra_columns_are_no_question(importer):
             "日期": "2026-08-04",
             "店铺": "示例服饰",
             "利润": 9.5,
-            "快递单号": "SF1234567890",
         },
         **{
             "下单件数": 2,
@@ -63,7 +61,7 @@ def test_an_answer_is_remembered_and_a_guess_is_not(importer):
 
     importer.accepts(file("裙", "13800000000", ""), "--map", "备用号码=ship_to")
     assert importer.accepts(file("鞋", "13800000001", ""))[0].ship_to == "13800000001"
-    assert "C (其他) looks like a status" in importer.refuses(file("帽", "13800000002", "已退款"))
+    assert "C (其他) speaks of canceling" in importer.refuses(file("帽", "13800000002", "已退款"))
 
 
 def test_a_record_that_ignored_every_unknown_column_does_not_silence_them(importer):

@@ -58,17 +58,16 @@ def test_a_double_click_imports_once(clerk):
     assert len(stored()) == 1
 
 
-def test_questions_block_the_import_until_they_are_answered(shop, clerk):
-    preview = Preview.of(clerk, text([["商品", "规格", "单价"], ["裙", "M;黑色", "9.95"]]))
-    assert "C (单价)" in preview.says("#questions")
-    with shop.unchanged():
-        assert preview.confirm().status_code == 422
+def test_questions_block_the_import_until_they_are_answered(clerk):
+    preview = Preview.of(clerk, text([["商品", "规格", "限价"], ["裙", "M;黑色", "9.95"]]))
+    assert "C (限价)" in preview.says("#questions")
+    assert (preview.confirm().status_code, stored()) == (422, [])
     preview.choose({"@B": "size_color", "@C": "unit_price_cap", "quantity": "2"})
     assert "黑色 M 2 19.90" in preview.rows()[2]
     preview.confirm()
     assert stored()[0].total_price_cap == 1990
 
-    again = Preview.of(clerk, text([["商品", "规格", "单价"], ["鞋", "38;白色", "5"]]))
+    again = Preview.of(clerk, text([["商品", "规格", "限价"], ["鞋", "38;白色", "5"]]))
     assert (again.says("#questions"), again.fields()["@C"]) == ("", "unit_price_cap")
 
 
@@ -189,7 +188,7 @@ def test_a_guess_that_the_form_sends_back_is_no_answer(clerk):
         return text([["商品", "其他"], [f"裙{status}", status]])
 
     Preview.of(clerk, file("")).confirm()
-    assert "B (其他) looks like a status" in Preview.of(clerk, file("已退款")).says("#questions")
+    assert "B (其他) speaks of canceling" in Preview.of(clerk, file("已退款")).says("#proposals")
 
 
 def test_skipped_rows_are_reported_and_can_be_asked_for(clerk):

@@ -100,7 +100,7 @@ def test_name_phone_and_address_are_joined_whatever_their_order(shop):
 
 def test_a_row_without_headings_is_never_taken_for_them(shop):
     made = plan(text(ROWS, delimiter="\t"))
-    assert (made.layout.header, made.questions[0].code) == (0, "no_needed_column")
+    assert (made.layout.header, made.proposals[0].code) == (0, "looks_like_goods")
     said = {"@A": "title", "@B": "goods", "@C": "color", "@D": "size", "@G": "reference"}
     assert len(drafts(text(ROWS, delimiter="\t"), columns=said)) == 3
 

@@ -24,10 +24,14 @@ def test_a_platforms_export_is_read_with_no_question(importer, platform):
     result = importer(EXPORTS[platform])
     assert result.exit_code == 0, result.output
     assert "read as sales" in result.stderr
-    assert [(t.title, t.sku, t.quantity, t.sale_amount, t.ship_to) for t in made()] == [
-        ("棉衬衫", "CS-M", 2, 11800, ADDRESS),
-        ("帆布包", "FB", 1, 3000, ADDRESS),
+    assert [(t.title, t.sku, t.quantity, t.ship_to) for t in made()] == [
+        ("棉衬衫", "CS-M", 2, ADDRESS),
+        ("帆布包", "FB", 1, ADDRESS),
     ]
+    # Shopee names no currency, and does not sell in yuan.
+    assert [t.sale_amount for t in made()] == (
+        [None] * 2 if platform == "shopee" else [11800, 3000]
+    )
     assert {(t.goods_id, t.color, t.size, t.total_price_cap, t.note) for t in made()} == {
         ("", "", "", None, "")
     }
@@ -119,7 +123,6 @@ def test_the_address_that_a_customer_changed_to_is_the_one_read(importer):
 @pytest.mark.parametrize(
     ("lines", "amounts"),
     [
-        ([("A", "裙", 1, 100), ("A", "鞋", 1, 100), ("A", "帽", 1, 100)], [3334, 3333, 3333]),
         ([("A", "裙", 3, 100), ("A", "鞋", 1, "")], [7500, 2500]),
         (
             [("A", "裙", 1, 59), ("A", "鞋", 1, 59), ("B", "裙", 1, 59), ("B", "帽", 1, 9)],
@@ -128,7 +131,7 @@ def test_the_address_that_a_customer_changed_to_is_the_one_read(importer):
         ([("A", "裙", 1, 59), ("A", "裙", 1, 59), ("B", "裙", 1, 59)], [5900] * 3),
         ([("A", "裙", 1, 0), ("B", "裙", 1, ""), ("", "裙", 1, "16.666667")], [0, None, 1667]),
     ],
-    ids=["repeated", "said once", "another order's lines differ", "as when sold alone", "odd"],
+    ids=["said once", "another order's lines differ", "as when sold alone", "odd"],
 )
 def test_an_orders_amount_counts_once(importer, lines, amounts):
     rows = [
@@ -140,7 +143,7 @@ def test_an_orders_amount_counts_once(importer, lines, amounts):
 
 def test_a_line_that_is_left_out_keeps_its_share(importer):
     content = text(
-        [[*BASIC, "实付金额"], *(["A", title, "M", 1, "待发货", 100] for title in "裙鞋")]
+        [[*BASIC, "订单金额"], *(["A", title, "M", 1, "待发货", 100] for title in "裙鞋")]
     )
     importer.accepts(content, "--leave-out", "3")
     importer.accepts(content)
