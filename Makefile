@@ -6,7 +6,7 @@ PIP := $(PYTHON) -m pip --python $(BIN)/python install --quiet
 CATALOG := blueprints/translations
 SCREEN_READER := @guidepup/virtual-screen-reader@0.33.0
 
-.PHONY: run demo test test-slow lint soak bench translations openapi lock
+.PHONY: run demo test test-slow lint soak bench translations openapi lock windows test-windows
 
 run: $(VENV)/runtime
 	$(BIN)/buygate serve $(ARGS)
@@ -35,6 +35,12 @@ soak: $(VENV)/dev
 bench:
 	$(MAKE) VENV=.venv-bench .venv-bench/peers
 	.venv-bench/bin/python -m tests.benchmarks $(ARGS)
+
+windows: $(VENV)/dev
+	$(BIN)/python .ci/windows/build.py
+
+test-windows: windows
+	.ci/with-wine $(BIN)/pytest tests/windows/under_wine.py $(ARGS)
 
 translations: $(VENV)/dev
 	$(BIN)/pybabel -q extract --mapping $(CATALOG)/extraction.cfg --no-location --sort-output \
