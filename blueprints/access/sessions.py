@@ -4,7 +4,7 @@ from flask import Blueprint, g, redirect, render_template, request, session, url
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import generate_csrf
 
-from blueprints.web import browser_session, errors, forms, links
+from blueprints.web import browser_session, errors, forms, links, phone_network
 from blueprints.web.gate import allow, public
 from blueprints.web.rendering import else_show
 from models.access import credentials, signing_in, users
@@ -16,6 +16,8 @@ bp = Blueprint("sessions", __name__)
 @bp.get("/login")
 @public
 def form() -> ResponseReturnValue:
+    if phone_network.carries_request() and browser_session.identity():  # Back, after pairing.
+        return redirect(url_for("buy.index"))
     return render_template("access/login.html", needs_setup=users.setup_secret() is not None)
 
 

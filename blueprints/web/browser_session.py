@@ -49,7 +49,8 @@ def begin(username: str, password: str) -> None:
 
 
 def begin_on_phone(code: str) -> None:
-    _replace_session(phones.pair(code, _browser()))
+    earlier = identity()
+    _replace_session(phones.pair(code, _browser(), earlier.credential_id if earlier else None))
     session.permanent = True  # The cookie outlasts the browser, for Flask's 31 days.
 
 

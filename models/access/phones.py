@@ -52,8 +52,8 @@ def buyer_of(code: str) -> str:
     return _buyer(_waiting(code)).name
 
 
-def pair(code: str, browser: str) -> str:
-    """Use up a code, and return the secret of the phone's session."""
+def pair(code: str, browser: str, earlier: int | None) -> str:
+    """Use up a code, and return the secret of a session that replaces the browser's earlier one."""
     waiting = _waiting(code)
     project = Project.get_by_id(waiting.phone_project_id)
     with write(actor_in(project, Via.SESSION, _buyer(waiting)), None) as tx:
@@ -65,6 +65,7 @@ def pair(code: str, browser: str) -> str:
             expires_at=tx.now + DAYS * clock.DAY,
             last_used_at=tx.now,
         ).where(Credential.id == waiting.id).execute()
+        credentials.revoke_where(tx, Credential.id == earlier)
         tx.audit("phone.paired")
     return secret.text
 

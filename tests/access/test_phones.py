@@ -98,9 +98,15 @@ def test_a_phone_stays_signed_in_for_thirty_days_even_unused(time_machine, owner
 
 
 def test_back_to_its_code_leads_a_paired_phone_to_buy(shop, owner):
-    link, phone = new_link(owner), shop.visitor()
+    link, phone = new_link(owner), on_the_network(shop.visitor())
     scan(phone, link)
-    assert phone.get(link).location == "/buy"
+    assert phone.get(link).location == phone.get("/login").location == "/buy"
+
+
+def test_a_phone_that_is_paired_anew_is_listed_once(owner):
+    scan(phone := paired(owner), new_link(owner, "老王"))
+    assert phone.actor().name == "老王"
+    assert len(html(owner.get("/team")).select("[name=phone]")) == 1
 
 
 def test_a_phone_is_listed_on_team_and_removed_there(shop, owner):
