@@ -1,4 +1,4 @@
-"""Two requests to glibc, without which the server would grow with each large import."""
+"""Two requests to glibc, which would otherwise keep the memory of every large import."""
 
 import ctypes
 import sys

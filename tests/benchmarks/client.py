@@ -43,7 +43,7 @@ class Client:
 
     def __init__(self, port, cookies=()):
         self.connection = HTTPConnection("127.0.0.1", port, timeout=120)
-        self.cookies = dict(cookies)
+        self.cookies, self.refusals = dict(cookies), 0
 
     def twin(self):
         return Client(self.connection.port, self.cookies)
@@ -64,6 +64,7 @@ class Client:
             text = answer.read().decode(errors="replace")
             if answer.status != 503:
                 break
+            self.refusals += 1
         if answer.status != expect:
             raise RuntimeError(f"{url}: {answer.status} {text.split('<main')[-1][:1500]}")
         for cookie in answer.headers.get_all("Set-Cookie", []):

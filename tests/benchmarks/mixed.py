@@ -18,7 +18,7 @@ def _import(day, rows):
 
 def worst_waits(day):
     export = f"/exports?format=xlsx&keyword={day.prefix}"  # The last 10,000 imported.
-    rows = day.purchases(20_000)
+    rows, refusals = day.purchases(20_000), []
 
     def until_done(act):
         other = day.twin()
@@ -26,6 +26,7 @@ def worst_waits(day):
             while not importing.done():
                 act(other)
                 time.sleep(PAUSE_SECONDS)
+        refusals.append(other.client.refusals)
         return [wait for waits in other.times.values() for wait in waits]
 
     def read(other):
@@ -46,3 +47,4 @@ def worst_waits(day):
     exports.result()
     day.times["mixed load: worst wait of a page"] = [max(pages)]
     day.times["mixed load: worst wait of a device"] = [max(device.result())]
+    day.times["mixed load: requests refused (a count)"] = [sum(refusals)]

@@ -41,10 +41,10 @@ def server(shop, admin):
         assert "Traceback" not in started.output()
 
 
-def sheet(rows):
+def sheet(rows, first=0):
     lines = (
         f"SO-{n},夏季连衣裙 {n % 97},7248513{n % 500:05},黑色,M,1,19.90,张三 {n} 杭州"
-        for n in range(rows)
+        for n in range(first, first + rows)
     )
     heading = "reference,title,goods,color,size,quantity,total_price_cap,ship_to"
     return "\n".join([heading, *lines]).encode()
@@ -206,6 +206,15 @@ def test_a_large_paste_meets_the_same_gate(server):
     assert database.value("SELECT count(*) FROM import_upload") == 0
     preview = server.admin.post(url, form | {"_once": key()})
     assert html(preview).select_one("form:has([name=seen])")
+
+
+def test_one_large_import_after_another_needs_no_more_memory(server):
+    peaks = []
+    for turn in range(4):
+        import_(server, sheet(10_000, first=turn * 10_000))
+        peaks.append(status_of(server, "VmHWM"))
+    assert database.value("SELECT count(*) FROM task") == 40_000
+    assert peaks[3] < 1.1 * peaks[1]
 
 
 def test_the_largest_imports_and_exports_stop_nobody(server):
