@@ -34,8 +34,9 @@ class OneAtATime:
         self._app, self._turn, self._ends = app, threading.Lock(), 0.0
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if not self._turn.acquire(timeout=max(0, self._ends - time.monotonic())):
-            return self._app(environ, start_response)
+        while not self._turn.acquire(timeout=max(0, self._ends - time.monotonic())):
+            if time.monotonic() >= self._ends:  # Otherwise it is another request's turn by now.
+                return self._app(environ, start_response)
         self._ends = time.monotonic() + TURN_SECONDS
         try:
             return self._app(environ, start_response)

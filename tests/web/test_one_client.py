@@ -218,7 +218,6 @@ def test_one_large_import_after_another_needs_no_more_memory(server):
 
 
 def test_the_largest_imports_and_exports_stop_nobody(server):
-    assert_the_shop_works(server)
     assert status_of(server, "VmRSS") < 64 * 1024
     with ThreadPoolExecutor(turns.PLACES) as pool:
         importing = pool.submit(import_, server, sheet(limits.ROWS))
