@@ -113,7 +113,9 @@ def _sort_rows(made: Plan) -> list[Row]:
     passed = footers.find(made.layout, sheet.rows.get(made.layout.header, []), below) - wanted
     made.passed_over = sorted(passed)
     rules = made.layout.profile.pass_over
-    no_sale = [(c.index, rules[c.simple]) for c in made.layout.columns if c.simple in rules]
+    no_sale = [
+        (c.index, rules[form]) for c in made.layout.columns for form in c.forms if form in rules
+    ]
     for number, cells in below.items():
         if number in passed:
             continue

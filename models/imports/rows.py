@@ -24,6 +24,7 @@ LINK_OF_TITLE = "link_of_title"  # Typed beside the title, for a kind that has a
 
 _IDS = ("goods", "reference", "line", "listing", "order_number", "tracking_number")
 _ID_AS_FLOAT = re.compile(r"^([0-9]{4,15})\.0+$")
+_MARKED_AS_TEXT = re.compile(r"'[0-9][0-9-]*")
 _PROVINCE = re.compile(r"\w{2,7}(?:省|市|自治区)")
 
 
@@ -160,7 +161,7 @@ def _marketplace_of(column: Column) -> str:
 
 def _address(parts: list[str]) -> str:
     """Some exports repeat the region in front of the street."""
-    *before, street = parts
+    *before, street = (part[1:] if _MARKED_AS_TEXT.fullmatch(part) else part for part in parts)
     if any(street.startswith(part) and _PROVINCE.fullmatch(part) for part in before):
         before = [part for at, part in enumerate(before) if not _is_region(before, at, street)]
     return " ".join([*before, street])

@@ -7,6 +7,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl import Workbook
 
+from models.imports import planning
+from models.imports.choices import Choices
+from models.sheets import files
 from models.tasks import tasks
 from models.tasks.fields import Draft
 from tests.support.shop import html, words
@@ -126,3 +129,16 @@ class Preview:
 
     def rows(self):
         return {int(each["data-row"]): words(each) for each in self.page.select("[data-row]")}
+
+
+def plan_of(rows, **choices):
+    """How rows, or a file, are read."""
+    content = rows if isinstance(rows, bytes) else text(rows)
+    return planning.plan(1, files.read(content), Choices(**choices))
+
+
+def read(rows, **choices):
+    """What a file says in each row, if it asks nothing."""
+    plan = plan_of(rows, **choices)
+    assert (plan.questions, plan.proposals, plan.invalid) == ([], [], [])
+    return [each.value for each in plan.valid]

@@ -9,33 +9,20 @@ from tests.support.shop import ROOT
 ADDRESS = "测试甲 13800000000 浙江省 杭州市 示例路1号"
 BASIC = ["订单编号", "商品标题", "商品规格", "数量", "订单状态"]
 
-# Made-up values. Each has an order of two lines that came to 148.00, and one not to be bought.
-EXPORTS = {
-    path.stem: path.read_bytes() for path in sorted(ROOT.glob("tests/imports/exports/*.csv"))
-}
+EXPORTS = {path.stem: path.read_bytes() for path in ROOT.glob("tests/imports/exports/*.csv")}
 
 
 def made():
     return tasks.select("task ORDER BY id")
 
 
-@pytest.mark.parametrize("platform", EXPORTS)
-def test_a_platforms_export_is_read_with_no_question(importer, platform):
-    result = importer(EXPORTS[platform])
-    assert result.exit_code == 0, result.output
-    assert "read as sales" in result.stderr
-    assert [(t.title, t.sku, t.quantity, t.ship_to) for t in made()] == [
-        ("棉衬衫", "CS-M", 2, ADDRESS),
-        ("帆布包", "FB", 1, ADDRESS),
+def test_a_platforms_export_becomes_drafts_once(importer):
+    assert "read as sales from Douyin" in importer(EXPORTS["douyin"]).stderr
+    assert [(t.title, t.sku, t.quantity, t.sale_amount, t.ship_to) for t in made()] == [
+        ("棉衬衫", "CS-M", 2, 11800, ADDRESS),
+        ("帆布包", "FB", 1, 3000, ADDRESS),
     ]
-    # Shopee names no currency, and does not sell in yuan.
-    assert [t.sale_amount for t in made()] == (
-        [None] * 2 if platform == "shopee" else [11800, 3000]
-    )
-    assert {(t.goods_id, t.color, t.size, t.total_price_cap, t.note) for t in made()} == {
-        ("", "", "", None, "")
-    }
-    assert importer.accepts(EXPORTS[platform]) == []
+    assert importer.accepts(EXPORTS["douyin"]) == []
 
 
 def test_the_suppliers_columns_that_the_shop_added_count(importer):

@@ -25,6 +25,7 @@ from tests.support.everything import (
     task_of,
 )
 from tests.support.forms import filled
+from tests.support.selling import form_of
 from tests.support.shop import COMPLETE, PASSWORD, Device, key, tick
 
 # These write nothing, or need an empty shop, or use up a proof of presence with each try.
@@ -123,6 +124,9 @@ def _imports(owner):
         yield f"{preview.url}/confirm", preview.fields()
     yield preview.url, preview.fields()
     yield f"{preview.url}/discard", {}
+    several = [(io.BytesIO(SALES.replace("加急", "待发货").encode()), f"{n}.csv") for n in (1, 2)]
+    listed = form_of(owner.post("/imports", {"file": several}, follow=True), "/imports/uploads")
+    yield "/imports/uploads", listed | {"ready": listed["ready"][0]}
 
 
 def _products(owner):

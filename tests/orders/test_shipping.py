@@ -1,8 +1,11 @@
 import csv
 import io
+from datetime import date
+from zoneinfo import ZoneInfo
 
 import openpyxl
 
+from models import clock
 from tests.orders.desk import press, said
 from tests.support.shop import html, listed
 
@@ -126,3 +129,22 @@ def test_the_command_writes_new_parcels_and_a_wrong_path_uses_none(desk, shop, t
     with shop.unchanged():
         assert (write(tmp_path / "no" / "such.csv"), write(file, who="viewer")) == (1, 1)
     assert [write(file), write(file), write(file, "--again", 1)] == [[row], [], [row]]
+
+
+def test_a_text_template_keeps_its_separator_and_gets_the_day_and_the_quantity(desk, admin):
+    names = "order-id quantity ship-date carrier-code carrier-name tracking-number ship-method"
+    give(admin, "t.txt", "\t".join(names.split()).encode() + b"\r\n")
+    ship(desk, desk.paid(1), "1Z0000000000000001", ""), ship(desk, desk.paid(2), "002")
+    made = make_file(desk)
+    header, first, second = (line.split("\t") for line in made.data.decode().splitlines())
+    assert (header, made.headers["Content-Disposition"][-4:]) == (names.split(), ".txt")
+    assert date.fromisoformat(first.pop(2)) == clock.day_of(clock.now(), ZoneInfo("Asia/Shanghai"))
+    assert first == ["SO-1", "2", "UPS", "UPS", "1Z0000000000000001", ""]
+    assert second[3:5] == ["Other", "中通"]
+
+
+def test_without_a_template_a_chinese_page_gives_chinese_headings(desk, admin):
+    ship(desk, desk.paid(1), "001")
+    make_file(desk)
+    made = admin.get("/orders/shipments/1", headers={"Accept-Language": "zh"})
+    assert cells(made)[0] == ("订单号", "子订单号", "快递公司", "快递单号")

@@ -1,6 +1,7 @@
 """A workbook gives the text that a spreadsheet shows, and marks the cells that may mislead."""
 
 import io
+import struct
 from datetime import date
 from pathlib import Path
 
@@ -208,3 +209,12 @@ def test_a_packed_book_is_the_same_without_being_parsed_again(monkeypatch):
     again = files.unpack(files.pack(book))
     assert again == book
     assert again.sheets[0].rows[2][0].code == "error_cell"
+
+
+@pytest.mark.parametrize("stated", [0, 1, 3, 2000])
+def test_an_xls_that_miscounts_its_shared_strings_is_read(stated):
+    content = xls(Table([["商品", "数量"], ["商品", 2]]))
+    counts = struct.pack("<II", 3, 2)  # Of all its strings, and of the different ones.
+    assert content.count(counts) == 1
+    miscounted = content.replace(counts, struct.pack("<II", 3, stated))
+    assert rows_of(miscounted) == rows_of(content)

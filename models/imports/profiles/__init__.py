@@ -86,7 +86,8 @@ class Profile:
     def entry(self, forms: Sequence[str]) -> Entry | None:
         """For a heading in any of its `headings.forms`."""
         named = (self.entries[form] for form in forms if form in self.entries)
-        return next(named, None) or _by_wildcard(self.entries, forms[0])
+        matching = (_by_wildcard(self.entries, form) for form in forms)
+        return next(named, None) or next(filter(None, matching), None)
 
     def action(self, meaning: str, value: str) -> str:
         key = f"{meaning}:{headings.simple_status(value)}"
