@@ -36,10 +36,10 @@ def create_app(folder: Path | None = None, environment: Mapping[str, str] = os.e
     # Imported here, so that commands which serve no page start without Flask.
     from blueprints import site
     from blueprints.web import factory
-    from models.tasks import store
+    from models.sales import gate
 
     home = installation.open_folder(folder or cli.data_folder(), environment)
-    store.apply_limits()
+    gate.apply_limits()
     app = factory.flask_app(Path(__file__).parent, home, site.BLUEPRINTS)
     if home.settings.console:
         from blueprints import console

@@ -1,16 +1,17 @@
 """Every blueprint that a server always has. The console adds its own."""
 
 from blueprints.access import account, audit, phones, sessions, team
+from blueprints.alerts import pages as alert_pages
 from blueprints.buying import batches, buy, device, start
-from blueprints.imports import held, several
 from blueprints.imports import pages as import_pages
+from blueprints.imports import several
 from blueprints.maintenance import pages as maintenance_pages
 from blueprints.maintenance import settings
 from blueprints.orders import order, review, shipments
 from blueprints.orders import pages as order_pages
 from blueprints.products import pages as product_pages
 from blueprints.reports import export, overview
-from blueprints.tasks import customers, drafts, stopping, table, task
+from blueprints.tasks import after_sales, customers, drafts, stopping, table, task
 from blueprints.web import help as help_pages
 from blueprints.web import pages as web_pages
 
@@ -28,9 +29,10 @@ BLUEPRINTS = (
     task.bp,
     drafts.bp,
     stopping.bp,
+    after_sales.bp,
     import_pages.bp,
     several.bp,
-    held.bp,
+    alert_pages.bp,
     product_pages.bp,
     export.bp,
     batches.bp,

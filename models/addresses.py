@@ -1,4 +1,4 @@
-"""Picking the phone numbers and the recipient out of an address, however it was laid out."""
+"""Addresses, however they were laid out: whom they name, what they hide, and when two agree."""
 
 import re
 
@@ -20,6 +20,18 @@ _LABEL = re.compile(
 # Text up to the next mark or space. A space between two Latin words is inside a name.
 _PART = re.compile(r"(?:[\w·•*]+|(?<=[a-zà-ÿ])[ .'-]+(?=[a-zà-ÿ]))+")
 _PLACE = re.compile(r".*\d.*|.{2,}[省市区县镇乡村道路街楼室栋]|.|[^a-zà-ÿ·•]{9,}")
+_VIRTUAL = re.compile(r"(?<!\d)1\d{10} ?[-转#] ?\d{3,4}(?![\d号室栋])|[\[【(]\d{4}[\]】)]")
+_BETWEEN_DIGITS = re.compile(r"(?<=\d)\s+(?=\d)")  # 1 1102 is not 11 102.
+_CIPHER = re.compile(r"[#$~^][A-Za-z0-9+/=#$~^_*-]{20,}|[A-Za-z0-9+/=]{32,}")
+_HIDING = re.compile(rf"[*＊]{{2}}|[\u4e00-\u9fff][*＊](?![0-9])|{_CIPHER.pattern}")
+_WORD = re.compile(r"[^\W_]+")
+_PIECE = re.compile(r"[0-9a-z]+(?:-[0-9]+)*[^\W\d]?|[^\W_]")  # A number stays with what it counts.
+_HOUSE_NUMBER = re.compile(r"(?<!\d)\d{1,5}(?!\d)")  # Six digits are a postcode.
+_DIVISION = "省|自治[区州县]|市|盟|旗|县|縣|(?<![小社园校厂景])[区區]|镇|乡|街道"
+_DIVISION_WORD = re.compile(_DIVISION)
+_REGION = re.compile(rf"(?:(?:北京|上海|天津|重庆)\W+)?(?:[^\W\d]{{1,7}}?(?:{_DIVISION})\W*)+")
+_ONLY_A_SUFFIX = re.compile("市辖区|其[他它]区|先生|女士|小姐")
+_IS_NO_NAME = re.compile(r"\w{5}|\w[路街巷弄村号楼栋室园苑厦店站校院场厂馆库仓]")
 
 
 def contacts(address: str) -> list[str]:
@@ -31,3 +43,58 @@ def contacts(address: str) -> list[str]:
     phones = [_NOT_A_DIGIT.sub("", phone) for phone in pieces[1::2]]
     parts = _PART.findall(_LABEL.sub(",", ",".join(pieces[::2])))
     return list(dict.fromkeys(phones + [part for part in parts if not _PLACE.fullmatch(part)]))
+
+
+def key(address: str) -> str:
+    """Equal for addresses that differ only in spacing, case, width or a virtual phone number."""
+    tidy = _PHONE.sub(_as_digits, _VIRTUAL.sub(" ", text.fold(address)))
+    return "".join(_BETWEEN_DIGITS.sub("/", tidy).split())
+
+
+def virtual_number(address: str) -> str:
+    """A platform lends one, with an extension, in place of the customer's. It lasts some days."""
+    return "".join(_VIRTUAL.findall(text.fold(address)))
+
+
+def is_hidden(address: str) -> bool:
+    """Behind stars, as in 王** 138****0000, or in cipher."""
+    return bool(_HIDING.search(address))
+
+
+def is_whole(address: str) -> bool:
+    """Whether a parcel could find it: it is not hidden, and goes on beyond its region."""
+    if is_hidden(address):
+        return False
+    rest = _LABEL.sub(" ", _PHONE.sub(" ", _VIRTUAL.sub(" ", text.fold(address))))
+    if _HOUSE_NUMBER.search(rest):
+        return True
+    if not (region := _REGION.search(rest)):
+        return len(words := _WORD.findall(rest)) > 1 or any(map(_IS_NO_NAME.search, words))
+    beyond = "".join(_WORD.findall(rest, region.end()))
+    is_named = bool(_WORD.search(rest, 0, region.start()))
+    return bool(_IS_NO_NAME.search(beyond) or (beyond and is_named))
+
+
+def shown(address: str) -> list[str]:
+    """The pieces of an address that are not hidden."""
+    visible = _VIRTUAL.sub(" ", text.fold(_CIPHER.sub(" ", address)))
+    return _WORD.findall(_LABEL.sub(" ", _ONLY_A_SUFFIX.sub(" ", visible)))
+
+
+def may_be(address: str, partial: str) -> bool:
+    """Whether an address has every piece that a hidden or partial one shows."""
+    whole = "".join(_WORD.findall(text.fold(address)))
+    pieces = shown(partial)
+    if virtual_number(address):  # Its digits have nothing to do with those of the real one.
+        pieces = [piece for piece in pieces if not piece.isdigit()]
+    return all(part in whole for piece in pieces for part in _DIVISION_WORD.split(piece))
+
+
+def are_alike(address: str, other: str) -> bool:
+    """The same place in another layout, as when one was pasted from the platform's page."""
+    one, two = (sorted(_PIECE.findall(_LABEL.sub("", key(each)))) for each in (address, other))
+    return one == two
+
+
+def _as_digits(phone: re.Match[str]) -> str:
+    return f"☎{_NOT_A_DIGIT.sub('', phone[1])}☎"

@@ -1,6 +1,7 @@
 """Money: whole fen inside, a two-decimal string outside, and never a float."""
 
 import re
+from collections.abc import Sequence
 
 from models import text
 from models.errors import Invalid
@@ -44,3 +45,10 @@ def show(fen: Fen) -> str:
 def grouped(fen: Fen) -> str:
     """For people to read: 1,299.50. Programs and files get `show`."""
     return f"{fen // 100:,}.{fen % 100:02}" if fen >= 0 else "-" + grouped(-fen)
+
+
+def share(total: Fen, weights: Sequence[int]) -> list[Fen]:
+    """In proportion, and to the fen."""
+    shares = [max(1, total * weight // sum(weights)) for weight in weights]
+    shares[weights.index(max(weights))] += total - sum(shares)
+    return shares

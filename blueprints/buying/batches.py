@@ -11,8 +11,8 @@ from blueprints.web.gate import allow
 from blueprints.web.rendering import else_show
 from models import paging
 from models.access.actors import Role
-from models.buying import authorizations, batches
-from models.tasks import tasks
+from models.buying import batches
+from models.tasks import authorizations, tasks
 
 bp = Blueprint("batches", __name__)
 

@@ -14,7 +14,7 @@ from models.access.actors import Role
 from models.buying import attempts, checkout, time_to_pay
 from models.errors import Conflict, Unavailable
 from models.orders import orders, querying, results
-from models.tasks import tasks
+from models.tasks import alerts, tasks
 from models.tasks.states import PENDING
 
 bp = Blueprint("buy", __name__, url_prefix="/buy")
@@ -57,6 +57,7 @@ def show(attempt_id: str) -> ResponseReturnValue:
         attempt=claimed.attempt,
         task=claimed.as_authorized,
         orders=orders.of_task(claimed.task.id),
+        has_alert=bool(alerts.stopping([claimed.task])),
         just_permitted=just_permitted,
         usual_deadline=time_to_pay.usual_deadline(claimed.attempt),
     )
@@ -87,7 +88,7 @@ def ordered(attempt_id: str) -> ResponseReturnValue:
     claimed = attempts.find(g.actor, attempt_id)
     stated = querying.parse(claimed, request.form, queried="queried" in request.form)
     answer = results.report(g.actor, attempt_id, stated)
-    if answer["flags"]:
+    if set(answer["flags"]) - {"shared_number"}:
         words = _("%(task)s was recorded, for an admin to look at.", task=answer["task_id"])
         flash(words, "warning")
     else:

@@ -135,6 +135,7 @@ class ResultRequest(RootModel[Annotated[Ordered | NotOrdered, Field(discriminato
     pass
 
 
+_AS_DEVICES_KNOW_THEM = {"late": "unexpected", "shared_number": "repeated_number"}
 Flag = Literal["over_cap", "repeated_number", "unexpected", "another_order"]
 
 
@@ -147,6 +148,6 @@ class ResultAnswer(Strict):
     @field_validator("flags", mode="before")
     @classmethod
     def _known_to_devices(cls, flags: list[str]) -> list[str]:
-        """The other flags are for people. To a device, a late order is an unexpected one."""
-        renamed = ["unexpected" if flag == "late" else flag for flag in flags]
+        """The other flags are for people."""
+        renamed = [_AS_DEVICES_KNOW_THEM.get(flag, flag) for flag in flags]
         return [flag for flag in renamed if flag in get_args(Flag)]

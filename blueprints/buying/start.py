@@ -7,9 +7,9 @@ from blueprints.tasks import table
 from blueprints.web import bodies, forms, gate
 from blueprints.web.rendering import MENDABLE, replay_header, wants_fragment
 from models.access.actors import Role
-from models.buying import authorizations, authorizing, batches
+from models.buying import authorizing, batches
 from models.errors import Conflict, Malformed, Problem, Unsupported
-from models.tasks import selection
+from models.tasks import authorizations, selection
 
 bp = Blueprint("start", __name__)
 

@@ -20,9 +20,10 @@ from models.orders import orders, payments, refunds, results, shipments, shippin
 from models.orders.details import OrderDetails
 from models.orders.tables import Order, OrderStatus
 from models.products.terms import Terms
+from models.sales import drafts
 from models.sheets import files, output
 from models.sources import listing, sources
-from models.tasks import drafts, goods, tasks
+from models.tasks import goods, tasks
 from models.tasks.tables import TaskRow
 from models.tasks.tasks import Task
 
@@ -93,9 +94,8 @@ class Trade:
         for entry in listing.waiting(self.owner.project_id):
             its = _BY_TITLE[entry.product.title]
             source = Terms(its.marketplace, samples.goods_id(its), unit_price_cap=its.costs + 2_00)
-            taught[entry] = {
-                v.id: source._replace(color=v.color, size=v.size) for v in entry.variants
-            }
+            worded = {v.id: source._replace(color=v.color, size=v.size) for v in entry.variants}
+            taught[entry] = {"": worded}
         with write(self.owner, Role.CLERK) as tx:
             sources.teach(tx, "source.saved", taught)
         imported = tasks.where(self.owner.project_id, TaskRow.import_id == import_id)

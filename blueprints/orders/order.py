@@ -11,8 +11,10 @@ from blueprints.web.gate import allow
 from blueprints.web.rendering import else_show
 from models import paging
 from models.access.actors import Role
+from models.answers import questions
 from models.orders import carriers, corrections, details, orders, refunds, shipping, tracking
 from models.orders.tables import OrderStatus
+from models.tasks import tasks
 
 bp = Blueprint("order", __name__, url_prefix="/orders/<order_id>")
 
@@ -24,6 +26,7 @@ def show(order_id: str) -> ResponseReturnValue:
     return render_template(
         "orders/order.html",
         order=order,
+        questions=questions.of_task(tasks.at_row(order.task_row)),
         payments=OrderStatus,
         carriers=carriers.recent(g.actor.project_id),
         **tabs.rows([order]),
@@ -53,10 +56,11 @@ def confirm(order_id: str) -> ResponseReturnValue:
 @allow(Role.ADMIN)
 @else_show(show)
 def refund(order_id: str) -> ResponseReturnValue:
-    # The buttons for the whole amount send it as `whole`, and name the field that it is for.
-    typed = request.form.to_dict() | dict.fromkeys(
-        request.form.getlist("in_whole"), request.form.get("whole", "")
-    )
+    # "All" is the order's total when it is asked for, and what was asked for when it is received.
+    typed, whole = request.form.to_dict(), request.form.get("whole", "")
+    if (name := typed.get("in_whole")) == "refunded":
+        whole = typed.get("refund_asked", "").strip() or whole
+    typed |= {name: whole} if name else {}
     row, version = paging.row_id(order_id), forms.number("version")
     refunds.record(g.actor, forms.key(), row, version, *refunds.parse(typed))
     return _done(order_id, _("The refund was saved."))

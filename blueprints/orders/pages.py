@@ -51,8 +51,11 @@ def mark() -> ResponseReturnValue:
 @else_show(index)
 def mark_group() -> ResponseReturnValue:
     shown = groups.Payable(forms.number("count"), forms.number("total"))
-    buyer = listing.parse_filter({"buyer": request.form.get("buyer", "")}).buyer
-    marked = payments.mark_group(g.actor, forms.key(), buyer, shown, forms.number("newest"))
+    of = listing.parse_filter(
+        {name: request.form.get(name, "") for name in ("buyer", "marketplace")}
+    )
+    newest = forms.number("newest")
+    marked = payments.mark_group(g.actor, forms.key(), of.buyer, of.marketplace, shown, newest)
     _confirm(marked, OrderStatus.PAID)
     return redirect(url_for(".index", tab="pay"))
 
@@ -75,8 +78,12 @@ def no_parcel() -> ResponseReturnValue:
 @allow(Role.ADMIN)
 @else_show(index)
 def receive_refunds() -> ResponseReturnValue:
-    total = refunds.receive(g.actor, forms.key(), _ticked())
-    flash(_("Refunds received: ¥%(total)s.", total=money.show(total)))
+    if "write_off" in request.form:
+        total = refunds.write_off(g.actor, forms.key(), _ticked())
+        flash(_("Written off: ¥%(total)s.", total=money.show(total)))
+    else:
+        total = refunds.receive(g.actor, forms.key(), _ticked())
+        flash(_("Refunds received: ¥%(total)s.", total=money.show(total)))
     return _back()
 
 
@@ -124,7 +131,7 @@ def _confirm(marked: payments.Marked, payment: OrderStatus) -> None:
 
 def _here(endpoint: str) -> str:
     """Without the search: the Undo button is kept in a cookie, which a pasted list would burst."""
-    return url_with(endpoint, ("tab", "only", "buyer"))
+    return url_with(endpoint, ("tab", "only", "buyer", "marketplace"))
 
 
 def _back() -> ResponseReturnValue:

@@ -10,7 +10,9 @@ from blueprints.web.gate import allow
 from blueprints.web.rendering import else_show
 from models import clock, paging
 from models.access.actors import Role
-from models.orders import corrections, details, fitting, orders, review, unknown
+from models.answers import answering
+from models.buying import time_to_pay
+from models.orders import details, fitting, orders, review, unknown
 from models.tasks import listing, tasks
 
 bp = Blueprint("review", __name__)
@@ -27,6 +29,8 @@ def show(task_id: str) -> ResponseReturnValue:
         "orders/review.html",
         task=task,
         attempt=attempt,
+        usual_deadline=attempt and time_to_pay.usual_deadline(attempt),
+        may_have_been_bought=review.may_have_been_bought(task),
         wait_until=review.may_submit_until(attempt, clock.now()),
         order=review.last_reported(its_orders),
         offered=unknown.get(project_id, chosen) if chosen else None,
@@ -40,7 +44,7 @@ def show(task_id: str) -> ResponseReturnValue:
 @else_show(show)
 def settle(task_id: str) -> ResponseReturnValue:
     stated = None if "not_ordered" in request.form else details.parse(request.form)
-    version, another = forms.number("version"), "another" in request.form
+    version, another = forms.number("version"), request.form.get("another", "no") != "no"
     review.settle(g.actor, forms.key(), task_id, version, stated, another)
     flash(_("%(task)s was settled.", task=task_id))
     return redirect(url_for("orders.index"))
@@ -50,7 +54,7 @@ def settle(task_id: str) -> ResponseReturnValue:
 @allow(Role.ADMIN)
 @else_show(pages.index)
 def dealt_with() -> ResponseReturnValue:
-    corrections.clear_warnings(g.actor, forms.key(), selection := forms.ticked())
+    answering.say_dealt_with(g.actor, forms.key(), selection := forms.ticked())
     flash(_("Sales dealt with: %(count)s.", count=len(selection)))
     return redirect(url_for("orders.index"))
 
@@ -65,4 +69,18 @@ def assign(unknown_id: str) -> ResponseReturnValue:
         found = listing.find(project_id, wanted).page.items
     else:
         found = fitting.tasks_for(project_id, [order.total_price])[order.total_price]
-    return render_template("orders/unknown.html", order=order, found=found, keyword=wanted.keyword)
+    return render_template(
+        "orders/unknown.html",
+        order=order,
+        found=found,
+        shipped=review.without_task(project_id, wanted.keyword),
+        keyword=wanted.keyword,
+    )
+
+
+@bp.post("/orders/unknown/<unknown_id>")
+@allow(Role.ADMIN)
+@else_show(assign)
+def assign_to_sale(unknown_id: str) -> ResponseReturnValue:
+    task = review.task_for(g.actor, forms.key(), forms.number("sale"))
+    return redirect(url_for(".show", task_id=task.task_id, unknown=paging.row_id(unknown_id)))

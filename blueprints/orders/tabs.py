@@ -7,13 +7,13 @@ from typing import Any
 from flask import Response, g, make_response, render_template, session, url_for
 
 from models import clock
+from models.answers import questions
 from models.buying import attempts
 from models.orders import (
     fitting,
     flags,
     groups,
     listing,
-    orders,
     shipments,
     shipping,
     unknown,
@@ -25,7 +25,7 @@ from models.tasks import listing as task_listing
 from models.tasks import tasks
 from models.tasks.states import NEEDS_REVIEW
 
-KEPT = ("tab", "only", "buyer", "keyword")
+KEPT = ("tab", "only", "buyer", "marketplace", "keyword")
 
 Context = dict[str, Any]
 
@@ -66,7 +66,6 @@ def _review(project_id: int, wanted: Filter) -> Context:
     wanted = wanted if wanted.only else replace(wanted, after=None)
     shown = [wanted.only] if wanted.only else listing.TABS["review"]
     context: Context = {}
-    flagged: list[Order] = []
     if "tasks" in shown:
         under_review = task_listing.Filter(status=NEEDS_REVIEW, before=wanted.after)
         context["review"] = review = task_listing.find(project_id, under_review).page
@@ -74,24 +73,20 @@ def _review(project_id: int, wanted: Filter) -> Context:
         context["answers"] = fitting.orders_for(project_id, review.items)
     if "unknown" in shown:
         context["unknown"] = page = unknown.page(project_id, wanted.after)
-        context["fits"] = fitting.tasks_for(project_id, [each.total_price for each in page.items])
-    if "doubts" in shown:
-        context["doubts"] = doubts = listing.in_doubt(project_id, wanted)
-        flagged += doubts.items
-    if "warned" in shown:
-        context["warned"] = warned = listing.warned(project_id, wanted)
-        context["orders_of"] = orders.of_tasks([task.id for task in warned.items])
-        context["warnings"] = flags.of_sale
-    return context | rows(flagged)
+        fits = fitting.tasks_for(project_id, [each.total_price for each in page.items])
+        context["fits"] = {
+            o.id: fits[o.total_price] for o in page.items if fitting.can_fit(o.progress)
+        }
+    if "alerts" in shown:
+        context["alerts"] = questions.page(g.actor, wanted.after, "orders")
+    return context
 
 
 def _pay(project_id: int, wanted: Filter) -> Context:
     newest = groups.newest(project_id)  # First, so that no order newer than it can be missed.
     page = listing.to_pay(project_id, wanted)
     every = groups.of(project_id)
-    subtotals = {group.buyer: group.unpaid for group in every}
-    context = {"page": page, "groups": every, "subtotals": subtotals, "newest": newest}
-    return rows(page.items) | context
+    return rows(page.items) | {"page": page, "groups": every, "newest": newest}
 
 
 def _ship(project_id: int, wanted: Filter) -> Context:

@@ -63,8 +63,9 @@ def of(by_day: Mapping[date, Figures]) -> Chart | None:
 
 
 def _series(figures: Figures) -> dict[str, Fen]:
-    spent = figures.paid - figures.refunded
-    return {"sold": figures.amount, "spent": spent, "earned": figures.margin or 0}
+    spent = figures.cost - figures.refunded
+    sold = figures.amount - figures.customer_refunded - figures.fee
+    return {"sold": sold, "spent": spent, "earned": figures.margin or 0}
 
 
 def _round_up(amount: Fen) -> Fen:

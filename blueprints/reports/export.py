@@ -29,7 +29,7 @@ def download() -> Response:
 @bp.get("/exports/margin")
 @allow(Role.VIEWER)
 def download_margin() -> Response:
-    format_, by = _one_of("format", export.FORMATS), _one_of("by", ("day", "product"))
+    format_, by = _one_of("format", export.FORMATS), _one_of("by", ("day", "product", "account"))
     days = margin.parse_days(request.args)
 
     def heading(name: str) -> str:

@@ -24,6 +24,7 @@ from models import clock
 from models.access import credentials
 from models.access.actors import Role
 from models.access.tables import Project
+from models.answers import questions
 from models.buying import budget, pause
 from models.errors import Malformed
 from models.reports import margin, waiting
@@ -45,6 +46,7 @@ def index() -> Response:
     page = render_template(
         "reports/overview.html",
         waiting=waiting.counts(project_id),
+        for_clerks=questions.FOR_CLERKS,
         most_counted=waiting.MOST_COUNTED,
         imports_held=project.imports_held,
         daily_budget=project.daily_budget,
@@ -54,6 +56,14 @@ def index() -> Response:
         **report,
     )
     return with_status(make_response(page))
+
+
+@bp.get("/overview/spend")
+@allow(Role.VIEWER)
+def spend() -> ResponseReturnValue:
+    days = margin.parse_days(request.args)
+    accounts = margin.by_account(g.actor.project_id, days)
+    return render_template("reports/spend.html", days=days, accounts=accounts)
 
 
 @bp.post("/pause")

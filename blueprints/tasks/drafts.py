@@ -14,8 +14,9 @@ from blueprints.web.rendering import else_show
 from models.access.actors import Role
 from models.errors import Invalid, Malformed
 from models.rules import parse_fields
+from models.sales import drafts, gate, grid
 from models.sources import remembering
-from models.tasks import drafts, grid, listing, selection, tasks
+from models.tasks import listing, selection, tasks
 from models.tasks.tasks import Task
 
 bp = Blueprint("drafts", __name__)
@@ -35,10 +36,12 @@ def index() -> ResponseReturnValue:
     wanted = grid.Filter(view, import_id, searched["keyword"], forms.cursor(cursor))
     page = grid.page(g.actor.project_id, wanted)
     completed = request.args.get("completed", "").split(",")[: selection.MOST]
+    rows = _refused_rows() or page.items
     return render_template(
         "tasks/drafts.html",
         page=page,
-        rows=_refused_rows() or page.items,
+        rows=rows,
+        obstacles=gate.of_blocked(rows),
         ticked=_ids("task"),
         lessons=remembering.worth_remembering(tasks.by_ids(g.actor.project_id, completed)),
         wanted=wanted,
@@ -108,15 +111,6 @@ def remember() -> ResponseReturnValue:
         **saved._asdict(),
     )
     return _done(words)
-
-
-@bp.post("/drafts/lift-hold")
-@allow(Role.ADMIN, max_bytes=_WHOLE_PAGE)
-@else_show(index)
-def lift_hold() -> ResponseReturnValue:
-    _require_saved()
-    count = drafts.lift_hold(g.actor, forms.key(), forms.ticked())
-    return _done(_("Drafts confirmed as not bought: %(count)s.", count=count))
 
 
 @bp.post("/drafts/cancel-import")

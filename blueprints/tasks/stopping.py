@@ -9,7 +9,7 @@ from blueprints.web import forms
 from blueprints.web.gate import allow
 from blueprints.web.rendering import else_show
 from models.access.actors import Role
-from models.buying import stopping
+from models.sales import stopping
 from models.tasks.states import ABANDONED, DRAFT
 
 bp = Blueprint("stopping", __name__)
@@ -18,12 +18,12 @@ bp = Blueprint("stopping", __name__)
 @bp.post("/tasks/stop")
 @allow(Role.CLERK, max_bytes=1024 * 1024)
 def stop() -> ResponseReturnValue:
-    canceled, warned = stopping.stop(g.actor, forms.key(), list(forms.ticked()))
+    canceled, too_late = stopping.stop(g.actor, forms.key(), list(forms.ticked()))
     said = [_("Canceled before anything was ordered: %(count)s.", count=len(canceled))]
-    if warned:
-        late = _("Too late to stop, and flagged on Orders: %(tasks)s.", tasks=", ".join(warned))
+    if too_late:
+        late = _("Too late to stop, and flagged on Orders: %(tasks)s.", tasks=", ".join(too_late))
         said = [*said, late] if canceled else [late]
-    flash(" ".join(said), "warning" if warned else "message")
+    flash(" ".join(said), "warning" if too_late else "message")
     page = request.form.get("_page", "")
     return redirect(page if forms.is_inside(page) else url_for("table.index"))
 

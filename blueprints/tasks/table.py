@@ -15,6 +15,7 @@ from models.access.actors import Role
 from models.buying import authorizing, batches
 from models.buying.tables import Batch
 from models.errors import Malformed
+from models.sales import gate
 from models.tasks import listing, tasks
 from models.tasks.selection import Selection
 
@@ -90,10 +91,11 @@ def show(
         page, matches, more = listing.find(project_id, wanted)
         if not page.items and (view.before or view.after):  # Its rows have left the filter.
             return show(view._replace(before="", after="").as_typed(), fragment, ticks, started)
-        context.update(page=page, matches=matches, more=more, wanted=wanted)
+        notes = gate.notes(page.items)
+        context.update(page=page, matches=matches, more=more, wanted=wanted, notes=notes)
         # The selection is only ever what is visible, and as it is now.
         still_ticked = (t for t in page.items if ticks and f"{t.task_id}:{t.version}" in ticks)
-        selected = {task.task_id: task.version for task in still_ticked if not task.obstacles()}
+        selected = {task.task_id: task.version for task in still_ticked if not task.blocked}
 
     return page_or_fragment(
         "tasks/table.html",

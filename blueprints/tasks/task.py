@@ -5,13 +5,16 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
 from blueprints.web import forms
+from blueprints.web.fields import changed, sent_fields
 from blueprints.web.gate import allow
 from blueprints.web.rendering import else_show
 from models.access.actors import Role
-from models.buying import attempts, authorizations
-from models.orders import flags, orders
+from models.answers import questions
+from models.buying import attempts
+from models.orders import flags, orders, returns, review
+from models.sales import after_sales, drafts, gate, stored
 from models.sources import remembering
-from models.tasks import drafts, fields, history, tasks
+from models.tasks import alerts, authorizations, fields, history, tasks
 from models.tasks.tables import Sale
 
 bp = Blueprint("task", __name__)
@@ -26,7 +29,6 @@ def new() -> ResponseReturnValue:
         "tasks/new.html",
         values=(drafts.repeat_of(original) if original else fields.Draft()).as_typed(),
         original=original,
-        is_outdated=original and history.has(original, "task.sale_changed"),
     )
 
 
@@ -34,10 +36,10 @@ def new() -> ResponseReturnValue:
 @allow(Role.CLERK)
 @else_show(new)
 def create() -> ResponseReturnValue:
-    key = request.form.get("create_key", "")
-    task = drafts.create(
-        g.actor, key, fields.parse_draft(request.form), request.form.get("copy", "")
-    )
+    key, copy = request.form.get("create_key", ""), request.form.get("copy", "")
+    draft = fields.parse_draft(request.form)
+    untouched = [name for name in sent_fields() if not changed(name)]
+    task = drafts.create(g.actor, key, draft, copy, untouched)
     flash(_("Draft %(task)s was saved.", task=task.task_id))
     return redirect(url_for(".new" if "another" in request.form else "table.index"))
 
@@ -46,12 +48,20 @@ def create() -> ResponseReturnValue:
 @allow(Role.VIEWER)
 def show(task_id: str) -> ResponseReturnValue:
     task = tasks.get(g.actor.project_id, task_id)
-    its_orders = orders.of_task(task.id)
+    its_orders, sale = orders.of_task(task.id), stored.one(task.sale_id)
     return render_template(
         "tasks/task.html",
         task=task,
-        sale=Sale.get_by_id(task.sale_id),
-        others=[each for each in tasks.having("sale_id", [task.sale_id]) if each != task],
+        sale=sale,
+        wish=questions.screened(sale),
+        figures=Sale.get_by_id(task.sale_id),
+        obstacles=gate.of_blocked([task]).get(task.id, ()),
+        questions=questions.of_task(task),
+        answered=alerts.answered(task.sale_id),
+        may_have_been_bought=review.may_have_been_bought(task),
+        may_send_again=after_sales.is_possible(sale),
+        variants=after_sales.choices(task) if after_sales.is_possible(sale) else (),
+        paid_order=returns.order_of(its_orders),
         changes=history.changes(task),
         authorizations=authorizations.of_task(task),
         attempts=attempts.of_task(task),

@@ -28,11 +28,12 @@ _DAY = (
     ("overview.index", ("overview",), N_("Today")),
     ("imports.index", ("imports",), N_("Import")),
     ("products.index", ("products",), N_("Products")),
-    ("table.index", ("table", "start", "task", "held"), N_("Tasks")),
+    ("table.index", ("table", "start", "task", "alerts"), N_("Tasks")),
     ("buy.index", ("buy",), N_("Buy")),
     ("orders.index", ("orders", "order", "review", "shipments"), N_("Orders")),
 )
 _MENU = (
+    ("alerts.index", (), N_("Alerts")),
     ("drafts.index", ("drafts",), N_("Drafts")),
     ("batches.index", ("batches",), N_("Batches")),
     ("console.index", ("console", "console_editor"), N_("Console")),

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from blueprints.wording import (
     access,
+    alerts,
     buying,
     common,
     console,
@@ -30,6 +31,7 @@ SUBJECTS = (
     access,
     tasks,
     sales,
+    alerts,
     products,
     buying,
     orders,
@@ -43,7 +45,9 @@ MESSAGES = {code: words for subject in SUBJECTS for code, words in subject.MESSA
 LABELS = {name: words for subject in SUBJECTS for name, words in subject.LABELS.items()}
 # Facts hold amounts as programs read them, and people read them in groups of three.
 _YUAN = re.compile(r"(?<=¥)[0-9]{4,12}(?=\.)")
-_FIELD_OF_A_SOURCE = re.compile(r"(?<![^ ])(goods|color|size|units|unit_price_cap|shipping)(?=:)")
+_FIELD_OF_A_SOURCE = re.compile(
+    r"(?<![^ ])(goods|color|size|units|unit_price_cap|(extra_)?shipping)(?=:)"
+)
 _AT_FIELD = common.N_("%(field)s: %(problem)s")
 
 
@@ -60,6 +64,8 @@ def explain(reason: Problem | Refusal, translate: Translate = str) -> str:
     facts = dict(reason.facts)
     for name in facts.keys() & {"role", "task_status"}:
         facts[name] = label(facts[name], translate)
+    if "alert" in facts:
+        facts["alert"] = label(f"alert.{facts['alert']}", translate)
     if "fields" in facts:
         separator = translate(common.LIST_SEPARATOR)
         facts["fields"] = separator.join(label(name, translate) for name in facts["fields"])

@@ -13,7 +13,6 @@ MESSAGES = {
     "incomplete": N_("Lacks: %(fields)s"),
     "quantity_over_limit": N_("The quantity is over the limit of %(limit)s."),
     "cap_over_limit": N_("The cap is over the limit of ¥%(limit)s."),
-    "held": N_("Held: an admin must confirm that it has not been bought."),
     "held_for_admin": N_("Only an admin can cancel a held draft. Nothing was canceled."),
     "batch_over_limit": N_("¥%(total)s is over the limit of ¥%(limit)s for one batch."),
     "over_budget": N_(
@@ -37,6 +36,9 @@ MESSAGES = {
         "Not recorded yet. Mend this, or record it as it is for an admin to check."
     ),
     "odd_number": N_("This does not look like an order number of this marketplace."),
+    "number_in_use": N_(
+        "Another customer's order has this number. Is it still the last one that you copied?"
+    ),
     "past_deadline": N_("This deadline has passed."),
     "not_minutes": N_("Enter a number of minutes from 1 to %(limit)s."),
     "already_ordered": N_(

@@ -13,7 +13,6 @@ MESSAGES = {
         "Nothing was marked: what %(buyer)s has to pay has changed. "
         "It is now ¥%(total)s, for orders: %(count)s."
     ),
-    "still_unpaid": N_("Its order could still be paid. Mark that lapsed, or paid, first."),
     "bought_again": N_("Its sale has another task now, %(twin)s."),
     "task_has_number": N_("Its task has another order with this number. Mark this one lapsed."),
     "too_many_numbers": N_("Search for at most %(limit)s numbers at a time."),
@@ -36,6 +35,9 @@ MESSAGES = {
     "listed_paid": N_("It was marked lapsed here, so its task goes to review."),
     "listed_lapsed": N_("It is paid here. Record its refund, or correct it."),
     "listed_refund": N_("The list does not say how much was refunded. Record that on the order."),
+    "list_differs": N_("An earlier list says otherwise, and nothing shows which is the newer."),
+    "list_is_older": N_("This list only repeats what was said before a later change."),
+    "request_closed": N_("The request was closed, so its ¥%(total)s is no longer owed."),
     "number_shared": N_(
         "%(count)s tasks have this number, for ¥%(total)s together. "
         "The list's amounts do not fit that, so none is changed."
@@ -53,30 +55,13 @@ MESSAGES = {
 
 LABELS = {
     # What to know before paying an order
-    "flag.over_cap": N_("Above the cap"),
-    "flag.repeated_number": N_("Repeated order number"),
+    "flag.shared_number": N_("One order with another task"),
     "flag.unexpected": N_("Made without permission"),
-    "flag.another_order": N_("Ordered more than once"),
     "flag.late": N_("Reported late"),
-    "flag.other_total": N_("Reported at another amount"),
-    "flag.denied": N_("Its buyer says that no order was made"),
-    "flag.reported_again": N_("Reported after it was marked lapsed"),
-    "flag.listed_paid": N_("Paid on the marketplace"),
-    "flag.listed_lapsed": N_("Canceled on the marketplace"),
-    "flag.listed_refund": N_("Refunded on the marketplace: record how much"),
     "flag.odd_number": N_("Not like an order number"),
     "flag.past_deadline": N_("Past its deadline"),
     "flag.no_parcel_yet": N_("No parcel after a day"),
-    "flag.customer_canceled": N_("Canceled by the customer"),
-    "flag.customer_canceled.UNPAID": N_("Canceled by the customer: do not pay"),
-    "flag.customer_canceled.PAID": N_("Canceled by the customer: ask for a refund"),
-    "flag.sale_changed": N_("The sale has changed"),
-    "flag.sale_changed.UNPAID": N_("The sale has changed: do not pay yet"),
-    "flag.sale_changed.PAID": N_("The sale has changed: ask for a refund or a change"),
     # The marketplace's list: what a status means, and what a row does
-    "flag.new_address": N_("New address"),
-    "flag.new_quantity": N_("New quantity"),
-    "flag.new_variant": N_("Another variant"),
     "kind.orders": N_("The marketplace's list of orders"),
     "order_status": N_("Order status"),
     "refund_status": N_("Refund status"),
@@ -130,6 +115,7 @@ LABELS = {
     "reason.listed_paid": N_("The marketplace's list has its lapsed order as paid."),
     # Audit actions
     "task.dealt_with": N_("Changed sale dealt with"),
+    "order.confirmed": N_("Order confirmed as recorded"),
     "order.unknown": N_("Orders found that nobody authorized"),
     "order.dismissed": N_("Orders dismissed"),
     "order.undismissed": N_("Dismissal undone"),

@@ -8,7 +8,7 @@ MESSAGES = {
 
 LABELS = {
     "READY": N_("Ready drafts"),
-    "UNBOUGHT": N_("Failed lately, not tried again"),
+    "UNBOUGHT": N_("Failed, and still wanted"),
     "margin.day": N_("Day"),
     "margin.product": N_("Product"),
     "margin.sales": N_("Number of sales"),
@@ -17,6 +17,13 @@ LABELS = {
     "margin.refunded": N_("Refunds (¥)"),
     "margin.margin": N_("Margin (¥)"),
     "margin.not_yet_paid": N_("Not yet paid for"),
+    "margin.customer_refunded": N_("Refunded to customers (¥)"),
+    "margin.fee": N_("Platform fees (¥)"),
+    "margin.not_yet_ordered": N_("Not yet ordered"),
+    "margin.expected": N_("Expected of those (¥)"),
+    "margin.buyer": N_("Buyer"),
+    "margin.marketplace": N_("Marketplace"),
+    "margin.orders": N_("Orders"),
     "margin.without_amount": N_("With no amount"),
     "margin.spend_without_amount": N_("Spent on those with no amount (¥)"),
 }

@@ -10,9 +10,9 @@ MESSAGES = {
         "Already task %(task)s (%(task_status)s), which stays as it is: "
         "%(here)s in the file, %(there)s in the task."
     ),
-    "duplicate_reworded": N_(
-        "Already task %(task)s (%(task_status)s), which stays as it is. The file differs in: "
-        "%(fields)s."
+    "duplicate_older": N_(
+        "Already task %(task)s (%(task_status)s), which stays as it is. This file only repeats "
+        "what was said before a later change: %(fields)s."
     ),
     "duplicate_abandoned": N_("Was task %(task)s (%(task_status)s)."),
     "duplicate_canceled": N_(
@@ -23,32 +23,32 @@ MESSAGES = {
     # Doubtful rows
     "held_beside": N_("May be task %(task)s (%(task_status)s) in other words. An admin decides."),
     "held_repeat": N_("May be row %(row)s again. An admin decides."),
-    "held_canceled": N_(
-        "Another row or an earlier file has this line as canceled. An admin decides."
-    ),
-    "held_export": N_("This export says that it was already on its way. An admin decides."),
-    "held_unaccounted": N_("It may have been bought already. An admin decides."),
     "not_canceled": N_("Its sale is not canceled. Nothing was changed."),
-    "cannot_answer": N_("Some of these stand beside no earlier task. Nothing was changed."),
-    "nothing_beside": N_("There is no earlier task for it to be the same as."),
     # Changed and stopped sales
     "changed_draft": N_("Changes draft %(task)s: %(fields)s."),
     "changed_authorized": N_("Sends task %(task)s back to Draft, and changes: %(fields)s."),
     "changed_late": N_("Too late to change task %(task)s, so its order is flagged: %(fields)s."),
-    "changed_variant": N_("The customer now wants another variant, so task %(task)s is held."),
+    "changed_sale": N_("Changes the sale of task %(task)s: %(fields)s."),
+    "wanted_again": N_("The customer wants it after all, so task %(task)s is a draft again."),
     "stopped_draft": N_("No longer to be bought: cancels draft %(task)s."),
     "stopped_authorized": N_("No longer to be bought: revokes and cancels task %(task)s."),
     "stopped_late": N_("The customer canceled, so the order of task %(task)s is flagged."),
-    "stopped_perhaps": N_("Canceled, and may be task %(task)s in other words, which is held."),
-    "stopped_perhaps_late": N_(
-        "Canceled, and may be task %(task)s (%(task_status)s) in other words. If it is, open that "
-        "task and say that the customer canceled."
-    ),
     "status_skip": N_("Not to be bought."),
     "status_unpaid": N_("The customer has not paid yet."),
-    "status_cancel": N_("Closed, or being refunded."),
+    "status_cancel": N_("Closed, or refunded."),
+    "status_buy": N_("Not to be bought."),
+    "status_gift": N_("Its product needs nothing bought."),
+    "status_exchange": N_("Not to be bought."),
+    "status_refund": N_("Closed, or refunded."),
+    "status_refund_asked": N_("Closed, or refunded."),
+    # After the sale
+    "nothing_to_buy": N_("This sale needs nothing bought. Nothing was changed."),
+    "cannot_send_again": N_("Its sale is canceled, or something is being bought for it already."),
+    "refund_above_sale": N_("This is more than the sale's ¥%(total)s."),
     # Why a draft cannot be authorized
     "address_masked": N_("The address is masked. It waits for the whole one."),
+    "address_missing": N_("It has no address that a parcel could reach."),
+    "outdated": N_("Its sale has changed since. Run `buygate check`."),
     "source_sold_out": N_("Sold out. Change the source, or say that it is back, on Products."),
     "source_delisted": N_("Delisted. Change the source, or say that it is back, on Products."),
     "source_price_too_high": N_(
@@ -71,6 +71,16 @@ LABELS = {
     "trouble.sold_out": N_("Sold out"),
     "trouble.delisted": N_("Delisted"),
     "trouble.price_too_high": N_("Price too high"),
+    "sale.canceled": N_("The customer canceled"),
+    "sale.returned": N_("Return recorded"),
+    "store.saved": N_("Store saved"),
+    "task.refreshed": N_("Brought up to date"),
+    "task.passed_on": N_("The supplier has the change"),
+    "task.resend": N_("Draft created, to send again"),
+    "task.exchange": N_("Draft created, for an exchange"),
+    "reason.has_alert": N_("It was called back to wait for an answer."),
+    "reason.has_obstacle": N_("It was called back, since it could no longer be bought."),
+    # Histories have these, from before there were alerts.
     "reason.doubt_order": N_("It may be this earlier line of the same order, in other words:"),
     "reason.doubt_repeat": N_("Its file had the same line twice. The other is:"),
     "reason.doubt_reworded": N_("It may be this earlier sale, in other words:"),
@@ -79,7 +89,7 @@ LABELS = {
     "reason.doubt_export": N_("It comes from an export in which it was already on its way."),
     "reason.variant_changed": N_("Check the colour and size. The customer now wants:"),
     "reason.maybe_canceled": N_("A canceled row of a sales file may be this sale."),
-    "reason.same_sale": N_("An admin found that it is the same sale as:"),
+    "reason.same_sale": N_("An admin found that it is an earlier sale."),
     "reason.customer_canceled": N_("The customer canceled."),
     "reason.sale_changed": N_("The customer changed the order."),
     "reason.not_needed": N_("The sales file says that it is no longer to be bought."),

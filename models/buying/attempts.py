@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from models import clock, installation
 from models.access.actors import Actor, Role, Via
 from models.access.tables import Project
-from models.access.writing import Replay, Write, write, write_once
-from models.buying import authorizations, checkout, queue
+from models.access.writing import Replay, Write, to_json, write
+from models.buying import checkout, queue
 from models.buying.tables import Attempt, Authorization, AuthorizationStatus
 from models.errors import Conflict, NotFound
-from models.tasks import fields, goods, store, tasks
+from models.money import Fen
+from models.sales import following, gate
+from models.tasks import authorizations, fields, goods, store, tasks
 from models.tasks.tasks import Task
 
 
@@ -30,10 +32,6 @@ class Claim:
         """The task with the values that the buyer was given, whatever became of it since."""
         locked = {name: getattr(self.authorization, name) for name in fields.LOCKED}
         return self.task._replace(**locked)
-
-
-class _NothingWaiting(Exception):
-    """Ends a claim without using up its key."""
 
 
 def role_to_buy(actor: Actor) -> Role | None:
@@ -62,24 +60,14 @@ def claim(
 ) -> Claim | None:
     """Take the next authorization, if any. `marketplaces` are those that a device can drive."""
 
-    def change(tx: Write) -> str:
-        last = None if _is_device(tx) else next(iter(recent(actor, 1)), None)
-        if last and last.outcome is None:  # A person has one task in hand, in however many tabs.
-            return last.attempt_id
-        _require_running(tx)
-        if _is_device(tx):
-            authorization = queue.for_device(tx, marketplaces)
-        else:
-            authorization = queue.for_person(tx, _buyer_key(actor), last)
-        if authorization is None:
-            raise _NothingWaiting
-        return _begin(tx, authorization).attempt_id
-
     replay = Replay("claim", key.lower(), _buyer_key(actor))
-    try:
-        return find(actor, write_once(actor, role_to_buy(actor), replay, change).result)
-    except _NothingWaiting:
-        return None
+    with write(actor, role_to_buy(actor)) as tx:
+        if earlier := replay.earlier(actor):
+            return find(actor, earlier.result)
+        # Finding nothing does not use up the key, yet keeps what the gate has sent back.
+        if attempt := _next_attempt(tx, marketplaces):
+            replay.keep(tx, to_json(attempt.attempt_id))
+    return Claim.of(attempt) if attempt else None
 
 
 def claim_after(actor: Actor, attempt_id: str) -> Claim | None:
@@ -108,7 +96,7 @@ def put_back(actor: Actor, attempt_id: str) -> None:
         if claimed.attempt.outcome != "put_back":
             _require_in_time(tx, claimed)
             authorizations.end_attempts([claimed.task.id], "put_back")
-            store.move(tx, "task.put_back", [claimed.task])
+            _may_be_bought(tx, store.move(tx, "task.put_back", [claimed.task]))
 
 
 def pass_fence(actor: Actor, attempt_id: str, seen: checkout.Checkout) -> clock.Instant:
@@ -125,20 +113,49 @@ def pass_fence(actor: Actor, attempt_id: str, seen: checkout.Checkout) -> clock.
         _require_in_time(tx, claimed)
         _require_running(tx)
         checkout.require_match(seen, authorization)
-
-        limits = installation.current().settings
-        window = limits.device_submit_seconds if _is_device(tx) else limits.person_submit_seconds
-        attempt.deadline = submit_by = _within(tx, window, authorization)
-        attempt.fenced_at, attempt.checkout_total = tx.now, seen.total_price
-        attempt.save()
-        authorizations.advance([claimed.task.id], AuthorizationStatus.FENCED)
-        noted = {"checkout_total": (None, seen.total_price)}
-        store.update(tx, "task.fenced", [store.Edit(claimed.task, {}, noted)])
-        return submit_by
+        if _may_be_bought(tx, [claimed.task]):
+            return _permit(tx, claimed, seen.total_price)
+    # Outside the write, so that the task stays withdrawn.
+    raise Conflict("authorization_revoked")
 
 
-def _begin(tx: Write, authorization: Authorization) -> Attempt:
-    store.move(tx, "task.claimed", [tasks.at_row(authorization.task_row)])
+def _permit(tx: Write, claimed: Claim, total: Fen) -> clock.Instant:
+    limits, attempt = installation.current().settings, claimed.attempt
+    window = limits.device_submit_seconds if _is_device(tx) else limits.person_submit_seconds
+    attempt.deadline = submit_by = _within(tx, window, claimed.authorization)
+    attempt.fenced_at, attempt.checkout_total = tx.now, total
+    attempt.save()
+    authorizations.advance([claimed.task.id], AuthorizationStatus.FENCED)
+    store.update(
+        tx, "task.fenced", [store.Edit(claimed.task, {}, {"checkout_total": (None, total)})]
+    )
+    return submit_by
+
+
+def _next_attempt(tx: Write, marketplaces: Collection[str]) -> Attempt | None:
+    last = None if _is_device(tx) else next(iter(recent(tx.actor, 1)), None)
+    if last and last.outcome is None:  # A person has one task in hand, in however many tabs.
+        return last
+    _require_running(tx)
+    while authorization := (
+        queue.for_device(tx, marketplaces)
+        if _is_device(tx)
+        else queue.for_person(tx, _buyer_key(tx.actor), last)
+    ):
+        if _may_be_bought(tx, [task := tasks.at_row(authorization.task_row)]):
+            return _begin(tx, authorization, task)
+    return None
+
+
+def _may_be_bought(tx: Write, some: Sequence[Task]) -> bool:
+    """Any that may not goes back to Draft, where the table says why."""
+    refused = gate.obstacles(some)
+    following.recall(tx, [task for task in some if task.id in refused], "has_obstacle")
+    return not refused
+
+
+def _begin(tx: Write, authorization: Authorization, task: Task) -> Attempt:
+    store.move(tx, "task.claimed", [task])
     return Attempt.create(
         attempt_id=str(uuid.uuid4()),
         project_id=tx.project_id,

@@ -11,6 +11,7 @@ from models.access.writing import Replay, Write, write_once
 from models.buying import budget
 from models.buying.tables import Authorization, AuthorizationStatus, Batch
 from models.errors import Conflict, Forbidden, Invalid, Malformed, Problem
+from models.sales import gate
 from models.tasks import selection, store
 from models.tasks.fields import LOCKED
 from models.tasks.selection import Selection
@@ -43,7 +44,7 @@ class Started:
 def preview(project_id: int, selected: Selection, now: clock.Instant) -> Preview:
     drafts, stale = selection.read(project_id, selected)
     total = sum(task.total_price_cap or 0 for task in drafts)
-    obstacles = [problem for task in drafts for problem in task.obstacles()]
+    obstacles = [problem for its in gate.obstacles(drafts).values() for problem in its]
     if total > (limit := installation.current().settings.max_batch_total):
         facts = {"total": money.show(total), "limit": money.show(limit)}
         obstacles.append(Problem("batch_over_limit", facts))

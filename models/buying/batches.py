@@ -8,11 +8,11 @@ from peewee import Case, fn
 from models import paging
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_once
-from models.buying import authorizations
 from models.buying.tables import OPEN, Authorization, AuthorizationStatus, Batch
 from models.errors import NotFound
 from models.paging import Page
-from models.tasks import tasks
+from models.sales import following
+from models.tasks import authorizations, tasks
 from models.tasks.states import Status
 from models.tasks.tables import TaskRow
 
@@ -81,9 +81,7 @@ def revoke(actor: Actor, key: str, batch_id: int, task_id: str | None = None) ->
         active = tasks.by_rows(
             [each.task_row for each in chosen if each.status == AuthorizationStatus.ACTIVE]
         )
-        authorizations.withdraw(
-            tx, "task.revoked", active, AuthorizationStatus.REVOKED, **tasks.because("revoked")
-        )
+        following.recall(tx, active, "revoked")
         used = (AuthorizationStatus.FENCED, AuthorizationStatus.CONSUMED)
         left = [each.task_row for each in chosen if each.status not in used]
         return Revoked(

@@ -10,10 +10,10 @@ from peewee import Expression
 from models import clock, database
 from models.access.actors import system
 from models.access.writing import Write, write
-from models.buying import authorizations
 from models.buying.tables import Attempt, Authorization, AuthorizationStatus
 from models.errors import Unavailable
-from models.tasks import store, tasks
+from models.sales import following
+from models.tasks import authorizations, store, tasks
 from models.tasks.states import CLAIMED, SUBMITTING
 
 # Each write takes so many at most, so that a large backlog holds nobody else up.
@@ -43,9 +43,7 @@ def _due(tx: Write, table: type[Authorization | Attempt], due: Expression) -> li
 def _expire_authorizations(tx: Write, now: clock.Instant) -> None:
     active = Authorization.status == AuthorizationStatus.ACTIVE
     expired = _due(tx, Authorization, active & (Authorization.expires_at <= now))
-    authorizations.withdraw(
-        tx, "task.expired", expired, AuthorizationStatus.EXPIRED, reason="expired"
-    )
+    following.withdraw(tx, "task.expired", expired, AuthorizationStatus.EXPIRED, reason="expired")
 
 
 def _end_overdue_attempts(tx: Write, now: clock.Instant) -> None:

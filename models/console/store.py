@@ -8,21 +8,21 @@ from models.console.assurance import LocalConsole
 from models.console.definitions import COMMAND, Command, Defined, Definition
 from models.console.tables import CommandRevision, CommandTask
 from models.errors import Conflict
-from models.tasks import drafts, selection, store, tasks
-from models.tasks.store import Prepared
+from models.sales import drafts
+from models.tasks import selection, store, tasks
+from models.tasks.fields import Draft
 
 
 def put(principal: LocalConsole, definition: Definition) -> Defined:
     """The head, the revision, the replay record and the audit event commit together."""
     actor, content = principal.actor, definition.content
-    ready = content if isinstance(content, Command) else store.prepare(content)
     details = {"assurance": "local_console", "authorization_id": principal.authorization_id}
 
     def change(tx: Write) -> int:
         _require_expected(tx, definition)
-        if isinstance(ready, Command):
-            return _put_command(tx, definition, ready, details)
-        return _put_purchase(tx, definition, ready, details)
+        if isinstance(content, Command):
+            return _put_command(tx, definition, content, details)
+        return _put_purchase(tx, definition, content, details)
 
     done = write_once(actor, definition.role, definition.replay(actor), change)
     return Defined(definition.task_id, definition.kind, done.result, done.replayed)
@@ -65,11 +65,12 @@ def _put_command(
     return revision
 
 
-def _put_purchase(
-    tx: Write, definition: Definition, prepared: Prepared, details: dict[str, Any]
-) -> int:
+def _put_purchase(tx: Write, definition: Definition, draft: Draft, details: dict[str, Any]) -> int:
     task_id, version = definition.task_id, definition.expected_revision
     if version is None:
-        return drafts.add(tx, prepared, task_id, **details).version
+        return drafts.add(tx, draft, task_id, **details).version
     [task] = selection.require_drafts(tx.project_id, {task_id: version})
-    return drafts.revise(tx, {task: prepared.draft}, **details)[0].version
+    drafts.revise(tx, {task: draft}, **details)
+    if (revised := tasks.at_row(task.id)).version == version:  # Every definition is a revision.
+        [revised] = store.update(tx, "task.edited", [store.Edit(task, {})], **details)
+    return revised.version

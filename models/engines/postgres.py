@@ -12,7 +12,7 @@ from models.engines.grams import GinIndex
 from models.engines.pooling import Pooling
 from models.errors import CannotStart
 
-_WITH_CUSTOMERS = ("task", "task_change", "task_contact", "task_remark", "import_upload")
+_WITH_CUSTOMERS = ("sale", "task", "task_change", "task_contact", "task_remark", "import_upload")
 # The transactions whose view a rewrite must keep. A write holds it back from any database.
 _READERS = """SELECT backend_xid FROM pg_stat_activity
     UNION ALL SELECT backend_xmin FROM pg_stat_activity

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from models.errors import Problem
-from models.imports import rows
+from models.imports import mending, rows
 from models.imports.layout import Column
 from models.imports.plan import Plan
 from models.sheets import output
@@ -35,12 +35,13 @@ def invalid_rows(plan: Plan, added: Sequence[str], explain: Callable[[Problem], 
             *values.values(),
             row.number,
             "\n".join(map(explain, row.problems)),
+            mending.mark(plan.key) if row.problems else "",
         ]
         for row in plan.rows
         if row.number in wanted
     ]
     names = (_heading(plan, column) for column in columns)
-    return b"".join(output.as_xlsx([*names, *values, *added], lines))
+    return b"".join(output.as_xlsx([*names, *values, *added, mending.HEADING], lines))
 
 
 def _heading(plan: Plan, column: Column) -> str:

@@ -95,10 +95,19 @@ _SALES = replace(
 )
 _PRODUCTS = Kind(
     name="products",
-    meanings=("sku", "title", "sold_variant", "listing", "marketplace", *typed.RULES, IGNORE),
+    meanings=(
+        "sku",
+        "title",
+        "sold_variant",
+        "listing",
+        "marketplace",
+        "part",
+        *typed.RULES,
+        IGNORE,
+    ),
     needs=("sku", "title"),
     wants=("goods", "unit_price_cap"),
-    shown=("title", "sku", "sold_variant", *typed.RULES),
+    shown=("title", "sku", "sold_variant", "part", *typed.RULES),
 )
 _ORDERS = Kind(
     name="orders",

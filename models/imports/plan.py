@@ -1,6 +1,7 @@
 """What a file says: the same for a preview, a dry run and the real thing."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from models.access.writing import digest
 from models.errors import Problem
@@ -56,6 +57,11 @@ class Plan:
         """Those to remember."""
         statuses = {status.key: status.action for status in self.statuses if status.answered}
         return statuses | {split.key: split.chosen for split in self.splits}
+
+    @cached_property
+    def key(self) -> int:
+        """The same whenever the same rows come again."""
+        return int(digest([row.cells for row in self.rows])[:15], 16)
 
     @property
     def digest(self) -> str:

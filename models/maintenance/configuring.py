@@ -16,7 +16,7 @@ from models.access.tables import User
 from models.access.writing import Write, digest, write
 from models.errors import CannotStart, Conflict, Forbidden, Invalid
 from models.rules import parse_fields, required
-from models.tasks import store
+from models.sales import gate
 
 
 def _amount(typed: str) -> str:
@@ -93,7 +93,7 @@ def change(actor: Actor, typed: Mapping[str, str], seen: str, password: str) -> 
             _save(actor, user, changes)
     except OSError as error:
         raise Conflict("settings_not_saved", reason=error.strerror or "busy") from None
-    store.apply_limits()
+    gate.apply_limits()
     return True
 
 

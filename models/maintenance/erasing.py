@@ -15,7 +15,8 @@ from models.errors import Invalid, Problem
 from models.imports import uploads
 from models.maintenance import compacting
 from models.rules import parse_fields
-from models.tasks import contacts, customers, fields, listing, remarks, sales, store, tasks
+from models.sales import forgetting
+from models.tasks import contacts, customers, fields, listing, remarks, store, tasks
 from models.tasks.states import FINISHED, Status
 from models.tasks.tables import Remark, TaskRow
 from models.tasks.tasks import Task
@@ -113,8 +114,8 @@ def remove_expired_uploads() -> None:
 
 def _erase_tasks(tx: Write, finished: Sequence[Task]) -> None:
     """All erasing of tasks goes through here, whatever its scope."""
-    sales.remember_addresses(finished)
     store.update(tx, "task.erased", [store.Edit(t, customers.blanks(t)) for t in finished])
+    forgetting.forget(tx, finished)
     remarks.remove([task.id for task in finished])
     compacting.note_erasure()
 

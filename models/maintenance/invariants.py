@@ -10,6 +10,7 @@ _AUTHORIZATIONS = "SELECT a.project_id, a.task_id FROM task_authorization a"
 _KINDS = {"purchase": "task", "command": "command_task"}
 _SAME_ID = "r.project_id = t.project_id AND r.task_id = t.task_id"
 
+_ACTIONS = ", ".join(f"'{action}'" for action in TRANSITIONS)
 _STATUSES_AFTER_ACTIONS = ", ".join(
     f"'{action} {status}'"
     for action, (sources, target) in TRANSITIONS.items()
@@ -25,17 +26,19 @@ def _has(table: str, condition: str = "TRUE") -> str:
     return f"EXISTS (SELECT 1 FROM {table} it WHERE it.task_row = task.id AND {condition})"
 
 
+_STOPPED = """EXISTS (SELECT 1 FROM alert WHERE state = 'OPEN' AND sale_id = task.sale_id
+    AND coalesce(task_row, task.id) = task.id)"""
 _FENCED = _has("task_authorization", "it.status = 'FENCED'")
 _SUBMITTING = _has("attempt", "it.outcome IS NULL AND it.fenced_at IS NOT NULL")
 _UNPAID = _has("purchase_order", "it.status = 'UNPAID'")
 _PAID = _has("purchase_order", "it.status = 'PAID' AND it.refunded < it.total_price")
 
 STATUS_COUNTS = "SELECT project_id, status, count(*) AS tasks FROM task GROUP BY project_id, status"
-ORDER_TOTALS = """SELECT project_id, buyer, count(*) AS orders,
+ORDER_TOTALS = """SELECT project_id, buyer, marketplace, count(*) AS orders,
         sum(CASE WHEN status = 'UNPAID' THEN 1 ELSE 0 END) AS unpaid,
         sum(CASE WHEN status = 'UNPAID' THEN total_price ELSE 0 END) AS unpaid_price,
         sum(CASE WHEN to_ship THEN 1 ELSE 0 END) AS to_ship
-    FROM purchase_order WHERE merged_into_id IS NULL GROUP BY project_id, buyer"""
+    FROM purchase_order WHERE merged_into_id IS NULL GROUP BY project_id, buyer, marketplace"""
 _ORDERS = "SELECT o.project_id, o.order_number FROM purchase_order o"
 
 
@@ -48,11 +51,13 @@ def queries() -> dict[str, str]:
             ) AS both_ways GROUP BY project_id, status HAVING sum(tasks) <> 0""",
         "order_totals_wrong": f"""
             SELECT project_id, buyer FROM ({ORDER_TOTALS} UNION ALL
-                SELECT project_id, buyer, -orders, -unpaid, -unpaid_price, -to_ship FROM order_total
-            ) AS both_ways GROUP BY project_id, buyer HAVING sum(orders) <> 0
+                SELECT project_id, buyer, marketplace, -orders, -unpaid, -unpaid_price, -to_ship
+                FROM order_total
+            ) AS both_ways GROUP BY project_id, buyer, marketplace HAVING sum(orders) <> 0
                 OR sum(unpaid) <> 0 OR sum(unpaid_price) <> 0 OR sum(to_ship) <> 0""",
         "earnings_wrong": f"""
-            SELECT sold.project_id, (SELECT min(task_id) FROM task WHERE sale_id = sold.sale_id)
+            SELECT sold.project_id,
+                coalesce((SELECT min(task_id) FROM task WHERE sale_id = sold.sale_id), 'a sale')
             FROM ({earnings.fresh()}) AS sold LEFT JOIN earning e ON e.sale_id = sold.sale_id
             WHERE e.sale_id IS NULL OR abs(e.day - sold.day) > 1 OR {_EARNS_OTHERWISE}""",
         "earning_totals_wrong": f"""
@@ -68,7 +73,8 @@ def queries() -> dict[str, str]:
             JOIN task_change c ON c.task_row = task.id AND c.version = task.version
             JOIN audit_event e ON e.id = c.event_id
             WHERE CASE WHEN task.version = 1 THEN task.status <> 'DRAFT'
-                ELSE e.action || ' ' || task.status NOT IN ({_STATUSES_AFTER_ACTIONS}) END""",
+                ELSE e.action IN ({_ACTIONS})
+                AND e.action || ' ' || task.status NOT IN ({_STATUSES_AFTER_ACTIONS}) END""",
         "batch_partial": """SELECT project_id, start_key FROM batch WHERE NOT EXISTS (
             SELECT 1 FROM task_authorization a WHERE a.batch_id = batch.id GROUP BY a.batch_id
             HAVING count(*) = batch.task_count AND sum(a.total_price_cap) = batch.total_price_cap
@@ -76,21 +82,23 @@ def queries() -> dict[str, str]:
         "import_partial": """SELECT project_id, id FROM task_import i WHERE created <> (
             SELECT count(*) FROM task WHERE project_id = i.project_id AND import_id = i.id)""",
         "sale_disagrees": """SELECT project_id, id FROM sale
-            WHERE NOT EXISTS (SELECT 1 FROM task
-                WHERE task.sale_id = sale.id AND task.project_id = sale.project_id)
+            WHERE EXISTS (SELECT 1 FROM task
+                WHERE task.sale_id = sale.id AND task.project_id <> sale.project_id)
             UNION ALL SELECT project_id, id FROM (SELECT project_id, id FROM sale
                 EXCEPT SELECT project_id, sale_id FROM sale_key) AS unkeyed""",
         "product_disagrees": f"""{_TASKS} JOIN sale ON sale.id = task.sale_id
             JOIN variant v ON v.id = sale.variant_id JOIN product p ON p.id = v.product_id
-            WHERE task.product_id <> p.id OR task.project_id <> p.project_id
+            WHERE (task.status = 'DRAFT' AND task.round = 0 AND task.product_id <> p.id)
+            OR task.project_id <> p.project_id
             OR v.project_id <> p.project_id""",
         "source_missing": """SELECT p.project_id, p.title FROM product p
             JOIN source s ON s.product_id = p.id AND s.spare
             WHERE NOT EXISTS (SELECT 1 FROM source WHERE product_id = p.id AND NOT spare)""",
-        "readiness_disagrees": f"""{_TASKS} LEFT JOIN trouble t ON t.project_id = task.project_id
-                AND t.marketplace = task.marketplace AND t.goods_id = task.goods_id
-            WHERE CASE WHEN status = 'DRAFT' THEN task.trouble <> coalesce(t.kind, '')
-                OR (NOT blocked AND (held OR task.trouble <> '')) ELSE blocked END""",
+        "readiness_disagrees": f"""{_TASKS} JOIN sale ON sale.id = task.sale_id
+            WHERE CASE WHEN status = 'DRAFT' THEN NOT blocked AND (trouble <> '' OR {_STOPPED})
+                ELSE blocked OR (status IN ('PENDING', 'CLAIMED') AND {_STOPPED}) END
+            OR status IN ('DRAFT', 'PENDING', 'CLAIMED')
+                AND (task.wish <> sale.wish OR task.ship_to <> coalesce(sale.ship_to, ''))""",
         "authorization_disagrees": f"""{_TASKS}
             WHERE (status IN ('PENDING', 'CLAIMED'))
                 <> {_has("task_authorization", "it.status = 'ACTIVE'")}
@@ -114,8 +122,7 @@ def queries() -> dict[str, str]:
         "order_number_missing": f"""{_TASKS} JOIN purchase_order o ON o.task_row = task.id
             WHERE {db.position}(task.order_numbers, o.order_number) = 0
             AND o.merged_into_id IS NULL""",
-        "refunds_disagree": f"""{_ORDERS} WHERE (refunded > 0 AND status <> 'PAID')
-            OR refunded <> (SELECT coalesce(sum(amount), 0) FROM refund WHERE order_id = o.id)""",
+        "refunds_disagree": f"{_ORDERS} WHERE refunded > 0 AND status <> 'PAID'",
         "parcels_disagree": f"""{_ORDERS} WHERE
             (shipping = 'TRACKED') <> EXISTS (SELECT 1 FROM parcel WHERE order_id = o.id)
             OR to_ship <> (status = 'PAID' AND refunded < total_price

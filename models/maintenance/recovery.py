@@ -11,9 +11,9 @@ from models import database, installation
 from models.access import actors, credentials, projects, users
 from models.access.tables import Project
 from models.access.writing import Write, write
-from models.buying import authorizations
 from models.buying.tables import AuthorizationStatus
-from models.tasks import listing, store, tasks
+from models.sales import following, stored
+from models.tasks import authorizations, listing, store, tasks
 from models.tasks.states import CLAIMED, DRAFT, PENDING, SUBMITTING, Status
 from models.tasks.tasks import Task
 
@@ -74,8 +74,11 @@ def _send_to_review(tx: Write) -> int:
 def _hold_drafts(tx: Write) -> int:
     held = 0
     for some in _having(tx, DRAFT):
-        free = [task for task in some if not task.held]
-        held += len(store.move(tx, "task.held", free, held=True, **_RESTORED))
+        loaded = stored.load({task.sale_id for task in some})
+        for task in some:
+            loaded[task.sale_id].alert("maybe_bought", why="restored")
+        following.follow(tx, loaded.values())
+        held += len(some)
     return held
 
 

@@ -20,7 +20,7 @@ _HAPPENED = {
     "attempt": ("created_at", "fenced_at"),
     "purchase_order": ("created_at", "paid_at"),
     "parcel": ("created_at",),
-    "refund": ("created_at",),
+    "alert": ("created_at", "answered_at"),
     "shipments_file": ("created_at",),
     "unknown_order": ("created_at",),
     "account": ("created_at",),

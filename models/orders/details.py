@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from models import clock, installation, money, text
 from models.errors import Invalid
+from models.orders import numbers
 from models.rules import Rule, parse_fields, required
 from models.tasks import fields
 from models.tasks.store import Changes
@@ -23,7 +24,7 @@ class OrderDetails(NamedTuple):
 
 def parse(typed: Mapping[str, str]) -> OrderDetails:
     rules: dict[str, Rule] = {
-        "order_number": required(fields.order_number),
+        "order_number": required(lambda pasted: fields.order_number(numbers.pick(pasted))),
         "total_price": required(money.parse),
         "pay_by": _deadline,
     }

@@ -10,6 +10,7 @@ from typing import TypeVar
 from models.buying import attempts
 from models.money import Fen
 from models.orders import unknown, waiting
+from models.orders.listed import Progress
 from models.orders.tables import UnknownOrder
 from models.tasks import listing
 from models.tasks.states import NEEDS_REVIEW
@@ -18,6 +19,11 @@ from models.tasks.tasks import Task
 Item = TypeVar("Item")
 
 MOST_OFFERED = 3
+
+
+def can_fit(progress: str) -> bool:
+    """No goods come of an order that was canceled or refunded."""
+    return progress not in (Progress.LAPSED, Progress.REFUNDED)
 
 
 def tasks_for(project_id: int, totals: Sequence[Fen | None]) -> dict[Fen | None, list[Task]]:
@@ -36,7 +42,8 @@ def orders_for(project_id: int, some: Sequence[Task]) -> dict[int, list[UnknownO
     """The orders that fit each task, by its row."""
     if not some:
         return {}
-    among = unknown.page(project_id, None, waiting.MOST_COUNTED).items
+    strays = unknown.page(project_id, None, waiting.MOST_COUNTED).items
+    among = [each for each in strays if can_fit(each.progress)]
     return {
         task.id: _closest({order: _gap(task, price, order.total_price) for order in among})
         for task, price in _seen(some).items()

@@ -4,15 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from models.access.writing import Write
-from models.buying import authorizations, holds
 from models.buying.tables import AuthorizationStatus
-from models.orders import orders
+from models.orders import concerns, orders
 from models.orders.tables import Order, OrderStatus
-from models.tasks import store, tasks, twins
-from models.tasks.fields import Draft
-from models.tasks.states import CLAIMED, FAILED, NEEDS_REVIEW, ORDERED, PAID, PENDING
+from models.sales import following, stored, twins
+from models.tasks import authorizations, store, tasks
+from models.tasks.alerts import Alert
+from models.tasks.states import ABANDONED, CLAIMED, FAILED, NEEDS_REVIEW, ORDERED, PAID, PENDING
 from models.tasks.store import Changes
-from models.tasks.tables import Sale
 from models.tasks.tasks import Task
 
 
@@ -21,23 +20,31 @@ def revise(tx: Write, revisions: Iterable[orders.Revision]) -> None:
     follow(tx, orders.revise_all(tx, revisions))
 
 
-def follow(tx: Write, changed: Mapping[int, Changes]) -> None:
+def follow(tx: Write, changed: Mapping[int, Changes], raised: Iterable[Alert] = ()) -> None:
     """Record what changed in the orders of these task rows, and move each task to match."""
-    rows = [row for row, changes in changed.items() if changes]
-    its_orders = orders.of_tasks(rows)
+    some, its_orders = tasks.by_rows(changed), orders.of_tasks(list(changed))
     edits: dict[str, list[store.Edit]] = {}
-    for task in tasks.by_rows(rows):
+    turned = []  # These have failed, or come back.
+    for task in (task for task in some if changed[task.id]):
         action, columns = _step(task, its_orders[task.id])
         columns["order_numbers"] = orders.numbers(its_orders[task.id])
+        if action != "task.order_changed" and FAILED in (
+            task.status,
+            implied(its_orders[task.id])[0],
+        ):
+            turned.append(task)
         if task.status == FAILED and action != "task.order_changed":
             # At once, so that two tasks of one sale that return together see each other.
-            holds.hold_twins(tx, task, task.draft)
-            columns |= _returning(task)
-            store.update(tx, action, [store.Edit(task, columns, changed[task.id])])
+            store.update(
+                tx, action, [store.Edit(task, columns | _returning(task), changed[task.id])]
+            )
         else:
             edits.setdefault(action, []).append(store.Edit(task, columns, changed[task.id]))
-    for action, some in edits.items():
-        store.update(tx, action, some)
+    for action, its in edits.items():
+        store.update(tx, action, its)
+    following.follow_tasks(tx, turned)
+    renumbered = [its["order_number"][0] for its in changed.values() if "order_number" in its]
+    concerns.update(tx, some, raised, list(filter(None, renumbered)))
 
 
 def implied(its_orders: Sequence[Order]) -> tuple[str, str, str]:
@@ -52,35 +59,28 @@ def implied(its_orders: Sequence[Order]) -> tuple[str, str, str]:
     return FAILED, "task.order_lapsed", "lapsed"
 
 
-def to_review(
-    tx: Write, task: Task, ordered: Draft, columns: Mapping[str, Any], changes: Changes
-) -> Task:
+def to_review(tx: Write, task: Task, columns: Mapping[str, Any], changes: Changes) -> Task:
     """These goods were ordered unexpectedly, so nobody may buy them under this task or a twin."""
     if task.status in (PENDING, CLAIMED):
         authorizations.advance([task.id], AuthorizationStatus.REVOKED)
         authorizations.end_attempts([task.id], "withdrawn")
-    # The task may have been edited since the buyer saw it.
-    for draft in {task.draft, ordered}:
-        holds.hold_twins(tx, task, draft)
-    edit = store.Edit(task, {**columns, **_returning(task)}, changes)
-    return store.update(tx, "task.unexpected_order", [edit])[0]
+    store.update(
+        tx, "task.unexpected_order", [store.Edit(task, {**columns, **_returning(task)}, changes)]
+    )
+    loaded = stored.load([task.sale_id])
+    if (sale := loaded[task.sale_id]).wish.is_shipped:  # So it was shipped by us after all.
+        sale.corrected["is_shipped"] = False
+    following.follow(tx, loaded.values())
+    return tasks.at_row(task.id)
 
 
 def _returning(task: Task) -> dict[str, Any]:
-    """The columns for a task that has an order after all. Its sale may have moved on."""
-    columns: dict[str, Any] = {**twins.revival(task)}
-    if Sale.get_by_id(task.sale_id).canceled and tasks.CUSTOMER_CANCELED not in task.warnings:
-        columns["warnings"] = f"{task.warnings} {tasks.CUSTOMER_CANCELED}".strip()
-    return columns
+    """An abandoned task returns even beside a twin: an order is a fact."""
+    return {"twin_allowed": bool(twins.living(task))} if task.status in ABANDONED else {}
 
 
 def _step(task: Task, its_orders: Sequence[Order]) -> tuple[str, dict[str, Any]]:
     status, action, reason = implied(its_orders)
     if task.status not in (status, NEEDS_REVIEW):
-        columns = tasks.because(reason)
-        if status == FAILED:  # With nothing coming and nothing spent, a cancellation is dealt with.
-            columns["warnings"] = task.warnings.replace(tasks.CUSTOMER_CANCELED, "").strip()
-        return action, columns
-    # A buyer's late word stays on the task for as long as an order is flagged for it.
-    answered = task.reason == "late_report" and not any(order.doubt for order in its_orders)
-    return "task.order_changed", tasks.because(reason) if answered else {}
+        return action, tasks.because(reason)
+    return "task.order_changed", {}

@@ -16,16 +16,15 @@ from models.orders import orders, waiting
 from models.orders.tables import NOT_MERGED, Order, Parcel
 from models.paging import Page
 from models.rules import Rule, parse_fields
-from models.tasks import fields, listing, tasks
+from models.tasks import fields, listing
 from models.tasks.tables import TaskRow
-from models.tasks.tasks import Task
 
 PAGE_SIZE = 50
 MOST_SEARCHED = 500
 
 # Each tab, and the parts of it that can be shown alone.
 TABS = {
-    "review": ("tasks", "unknown", "doubts", "warned"),
+    "review": ("tasks", "unknown", "alerts"),
     "pay": ("over_cap",),
     "ship": ("late",),
     "refunds": (),
@@ -40,6 +39,7 @@ class Filter:
     tab: str = ""
     only: str = ""
     buyer: str = ""
+    marketplace: str = ""
     keyword: str = ""
     after: int | None = None
 
@@ -52,7 +52,8 @@ class Found(NamedTuple):
 
 def parse_filter(typed: Mapping[str, str]) -> Filter:
     name = partial(text.line, limit=100)
-    rules: dict[str, Rule] = {"tab": name, "only": name, "buyer": name, "after": paging.cursor}
+    rules: dict[str, Rule] = {"tab": name, "only": name, "after": paging.cursor}
+    rules |= {"buyer": name, "marketplace": name}
     wanted = Filter(**parse_fields(rules | {"keyword": _keyword}, typed, Malformed))
     if wanted.tab not in ("", *TABS) or wanted.only not in ("", *TABS.get(wanted.tab, ())):
         raise Malformed("bad_link")
@@ -65,6 +66,8 @@ def to_pay(project_id: int, wanted: Filter) -> Page[Order]:
     by: list[Any] = [Order.buyer, Order.due_at, Order.id]
     if wanted.buyer:
         conditions.append(by.pop(0) == wanted.buyer)
+    if wanted.marketplace:
+        conditions.append(Order.marketplace == wanted.marketplace)
     return _page(project_id, wanted.after, conditions, *by)
 
 
@@ -75,16 +78,6 @@ def to_ship(project_id: int, wanted: Filter) -> Page[Order]:
 
 def owed(project_id: int, wanted: Filter) -> Page[Order]:
     return _page(project_id, wanted.after, [waiting.OWED], Order.id)
-
-
-def in_doubt(project_id: int, wanted: Filter) -> Page[Order]:
-    return _page(project_id, wanted.after, [waiting.IN_DOUBT], Order.id)
-
-
-def warned(project_id: int, wanted: Filter) -> Page[Task]:
-    """Newest first. A task may be here before its order has been reported."""
-    found = tasks.read(paging.newest(waiting.warned(project_id), PAGE_SIZE, wanted.after))
-    return paging.page_of(found, PAGE_SIZE, newer=wanted.after)
 
 
 def every(project_id: int, wanted: Filter) -> Page[Order]:

@@ -13,8 +13,8 @@ def looks_right(marketplace: str, number: str) -> bool:
     return bool(re.fullmatch(_SHAPES[marketplace], number))
 
 
-def pick(marketplace: str, pasted: str) -> str:
+def pick(pasted: str) -> str:
     """The one order number in a text such as `订单编号：… 复制`, or else the text as it is."""
     plain = _DASH.sub("-", text.fold(pasted))
-    found = set(re.findall(f"(?<![0-9a-z-]){_SHAPES[marketplace]}(?![0-9a-z-])", plain))
+    found = set(re.findall(f"(?<![0-9a-z-])(?:{'|'.join(_SHAPES.values())})(?![0-9a-z-])", plain))
     return found.pop() if len(found) == 1 else pasted

@@ -24,14 +24,13 @@ from models.tasks.tasks import Task
 
 Revision = tuple[Order, Mapping[str, Any]]
 
-NO_DOUBT: dict[str, Any] = {"other_total": None, "doubt": ""}
 
 # A task's history has other uses for these two names.
 _IN_HISTORY = {"status": "payment", "shipping": "delivery"}
 _LACKS_A_PARCEL = (Shipping.AWAITED, Shipping.UNTRACKED)
 _REVISED = (
     *("status", "version", "order_number", "total_price", "pay_by", "due_at", "paid_at"),
-    *("merged_into_id", "other_total", "doubt", "shipping", "to_ship", "refund_asked", "refunded"),
+    *("merged_into_id", "shipping", "to_ship", "refund_asked", "refunded"),
 )
 # A list changes thousands of orders under the lock, and peewee would build a query for each.
 _UPDATE = f"UPDATE purchase_order SET {' = ?, '.join(_REVISED)} = ? WHERE id = ?"
@@ -97,6 +96,7 @@ def add(
         status=OrderStatus.UNPAID,
         total_price_cap=cap,
         buyer=buyer,
+        marketplace=task.marketplace,
         unexpected=unexpected,
         created_at=tx.now,
         due_at=stated.pay_by or tx.now,
@@ -115,7 +115,7 @@ def revise(tx: Write, order: Order, **values: Any) -> Changes:
 def revise_all(tx: Write, revisions: Iterable[Revision]) -> dict[int, dict[str, Any]]:
     """The same for many, each given once. What changed is returned by task row."""
     changed: dict[int, dict[str, Any]] = {}
-    written, shares, refunds = [], [], []
+    written, shares = [], []
     for order, values in revisions:
         share, stood = totals.share(order), order.stands
         if not (old := _set(order, values, tx.now)):
@@ -125,9 +125,8 @@ def revise_all(tx: Write, revisions: Iterable[Revision]) -> dict[int, dict[str, 
         changed.setdefault(order.task_row, {}).update(
             {_IN_HISTORY.get(name, name): (was, getattr(order, name)) for name, was in old.items()}
         )
-        if "refunded" in old:
-            refunds.append((tx.project_id, order.id, order.refunded - old["refunded"], tx.now))
-        if "order_number" in old:
+        if "order_number" in old:  # What was listed under the old number was of another order.
+            Order.update(statement="{}").where(Order.id == order.id).execute()
             _no_longer_unknown(order)
         if order.stands != stood and order.shipping == Shipping.TRACKED:
             to_file = is_for_platform(order, tasks.at_row(order.task_row))
@@ -135,7 +134,6 @@ def revise_all(tx: Write, revisions: Iterable[Revision]) -> dict[int, dict[str, 
             Parcel.update(to_file=to_file).where(unfiled).execute()
     if written:
         database.execute_many(_UPDATE, written)
-        database.insert_many("refund", ("project_id", "order_id", "amount", "created_at"), refunds)
         totals.follow(tx.project_id, shares)
     return changed
 
@@ -150,9 +148,8 @@ def merge(tx: Write, records: Sequence[Order]) -> Order:
         Parcel.delete().where(Parcel.order == repeat, Parcel.tracking_number.in_(own)).execute()
         if Parcel.update(order=kept).where(Parcel.order == repeat).execute():
             revise(tx, kept, shipping=Shipping.TRACKED)
-        nothing = {"status": OrderStatus.LAPSED, "shipping": Shipping.AWAITED, **NO_DOUBT}
-        nothing |= {"refund_asked": 0, "refunded": 0}
-        revise(tx, repeat, merged_into_id=kept.id, **nothing)
+        nothing = {"status": OrderStatus.LAPSED, "shipping": Shipping.AWAITED}
+        revise(tx, repeat, merged_into_id=kept.id, refund_asked=0, refunded=0, **nothing)
     return kept
 
 
@@ -163,11 +160,6 @@ def is_for_platform(order: Order, task: Task) -> bool:
 
 def _set(order: Order, values: Mapping[str, Any], now: clock.Instant) -> dict[str, Any]:
     """Give an order its new values and those that follow from them. Returns the old ones."""
-    if (status := values.get("status", order.status)) != order.status:
-        # Whoever says what became of the order has seen whether it exists.
-        values = {**(NO_DOUBT if status == OrderStatus.LAPSED else {"doubt": ""}), **values}
-    elif any(values.get(name, 0) > getattr(order, name) for name in ("refund_asked", "refunded")):
-        values = {"doubt": "", **values}
     old = {name: was for name, new in values.items() if (was := getattr(order, name)) != new}
     if old:
         for name in old:

@@ -10,7 +10,8 @@ from models.errors import Conflict, Problem
 from models.orders import following, groups, orders
 from models.orders.groups import Payable
 from models.orders.tables import Order, OrderStatus
-from models.tasks import tasks, twins
+from models.sales import twins
+from models.tasks import tasks
 from models.tasks.states import NEEDS_REVIEW
 
 
@@ -33,21 +34,23 @@ def mark(actor: Actor, key: str, selected: Mapping[str, int], payment: OrderStat
     return Marked(*write_once(actor, Role.ADMIN, replay, change).result or ({}, 0))
 
 
-def mark_group(actor: Actor, key: str, buyer: str, shown: Payable, newest: int) -> Marked:
-    """Mark all that a buyer has to pay as paid, if that is what the page showed.
+def mark_group(
+    actor: Actor, key: str, buyer: str, marketplace: str, shown: Payable, newest: int
+) -> Marked:
+    """Mark all that an account has to pay as paid, if that is what the page showed.
 
     `newest` is the id of the newest order at that time. Without it, a new order could pass for
     one of the same amount that has gone meanwhile.
     """
 
     def change(tx: Write) -> Marked:
-        some = groups.payable(tx.project_id, buyer)
+        some = groups.payable(tx.project_id, buyer, marketplace)
         now = Payable(len(some), sum(order.total_price for order in some))
         if now != shown or any(order.id > newest for order in some):
             raise Conflict("group_changed", buyer=buyer, count=now[0], total=money.show(now[1]))
         return _mark(tx, some, OrderStatus.PAID)
 
-    replay = Replay("orders.mark_group", key, (buyer, shown, newest))
+    replay = Replay("orders.mark_group", key, (buyer, marketplace, shown, newest))
     return Marked(*write_once(actor, Role.ADMIN, replay, change).result)
 
 

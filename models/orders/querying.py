@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 
-from models import clock, text
+from models import clock, money, text
 from models.buying import time_to_pay
 from models.buying.attempts import Claim
 from models.errors import Invalid, Problem
-from models.orders import details, numbers
+from models.orders import concerns, details, numbers, orders
 from models.orders.details import OrderDetails
+from models.tasks import tasks
 
 _LONGEST_NUMBER = 64
 
@@ -15,17 +16,28 @@ _LONGEST_NUMBER = 64
 def parse(claimed: Claim, typed: Mapping[str, str], *, queried: bool) -> OrderDetails:
     marketplace = claimed.authorization.marketplace
     usual_deadline = time_to_pay.usual_deadline(claimed.attempt)
-    number = _storable(claimed, numbers.pick(marketplace, typed.get("order_number", "")))
+    number = _storable(claimed, numbers.pick(typed.get("order_number", "")))
     stated = details.parse({**typed, "order_number": number})
 
     doubts = []
     if not numbers.looks_right(marketplace, stated.order_number):
         doubts.append(Problem("odd_number", field="order_number"))
+    elif _is_for_another_customer(claimed, stated.order_number):
+        doubts.append(Problem("number_in_use", field="order_number"))
+    if stated.total_price > (cap := claimed.authorization.total_price_cap):
+        doubts.append(Problem("over_cap", {"cap": money.show(cap)}, "total_price"))
     if stated.pay_by and stated.pay_by != usual_deadline and stated.pay_by < clock.now():
         doubts.append(Problem("past_deadline", field="pay_by"))
     if doubts and not queried:
         raise Invalid("order_queried", doubts)
     return stated._replace(pay_by=stated.pay_by or usual_deadline)
+
+
+def _is_for_another_customer(claimed: Claim, number: str) -> bool:
+    """Then it is most likely the last order's, still on the clipboard."""
+    same = orders.numbered(claimed.task.project_id, [number]).get(number, [])
+    others = tasks.by_rows([order.task_row for order in same if order.stands])
+    return not all(concerns.is_one_cart(claimed.task, other) for other in others)
 
 
 def _storable(claimed: Claim, pasted: str) -> str:

@@ -6,7 +6,8 @@ from models import money
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_once
 from models.money import Fen
-from models.orders import details, following, orders, payments
+from models.orders import concerns, details, following, orders, payments
+from models.orders.tables import Order
 from models.rules import parse_fields
 
 
@@ -21,20 +22,37 @@ def record(actor: Actor, key: str, order_id: int, version: int, asked: Fen, rece
     def change(tx: Write) -> None:
         [order] = orders.as_seen(tx.project_id, {str(order_id): version})
         payments.require_settled([order])
-        following.revise(tx, [(order, {"refund_asked": asked, "refunded": received})])
+        set_amounts(tx, order, asked, received)
 
     replay = Replay("order.refund", key, (order_id, version, asked, received))
     write_once(actor, Role.ADMIN, replay, change)
 
 
+def set_amounts(tx: Write, order: Order, asked: Fen, received: Fen) -> None:
+    if asked > order.refund_asked or received > order.refunded:
+        concerns.answer(tx, order, "recorded", ("listed_refund", "listed_lapsed", "refund_closed"))
+    following.revise(tx, [(order, {"refund_asked": asked, "refunded": received})])
+
+
+def write_off(actor: Actor, key: str, selected: Mapping[str, int]) -> Fen:
+    """Give up what these orders are still owed, and return how much that was."""
+    return _close(actor, Replay("refunds.write_off", key, selected), selected, is_received=False)
+
+
 def receive(actor: Actor, key: str, selected: Mapping[str, int]) -> money.Fen:
     """Record that all that these orders were owed has come, and return how much that was."""
 
+    return _close(actor, Replay("refunds", key, selected), selected, is_received=True)
+
+
+def _close(actor: Actor, replay: Replay, selected: Mapping[str, int], is_received: bool) -> Fen:
     def change(tx: Write) -> Fen:
         owing = [order for order in orders.as_seen(tx.project_id, selected) if order.owed]
         payments.require_settled(owing)
         total = sum(order.owed for order in owing)
-        following.revise(tx, [(order, {"refunded": order.refund_asked}) for order in owing])
+        for order in owing:
+            amount = order.refund_asked if is_received else order.refunded
+            set_amounts(tx, order, amount, amount)
         return total
 
-    return int(write_once(actor, Role.ADMIN, Replay("refunds", key, selected), change).result)
+    return int(write_once(actor, Role.ADMIN, replay, change).result)

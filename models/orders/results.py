@@ -1,23 +1,24 @@
 """What buyers report. An order is always recorded, and nothing past the fence is retried."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
 from models import money, text
 from models.access.actors import Actor
 from models.access.writing import Replay, Write, digest, write_once
-from models.buying import attempts, authorizations, troubles
+from models.buying import attempts, troubles
 from models.buying.attempts import Claim
 from models.buying.tables import AuthorizationStatus
 from models.errors import Conflict
-from models.orders import details, flags, following, orders
+from models.orders import concerns, details, flags, following, orders
 from models.orders.details import OrderDetails
 from models.orders.tables import Order, OrderStatus
 from models.rules import Rule, parse_fields, required
-from models.tasks import remarks, store, tasks
-from models.tasks.states import CLAIMED, NEEDS_REVIEW, SUBMITTING
-from models.tasks.store import Changes
+from models.sales.following import follow_tasks
+from models.tasks import authorizations, remarks, store, tasks
+from models.tasks.alerts import Alert
+from models.tasks.states import CLAIMED, DRAFT, NEEDS_REVIEW, SUBMITTING
 from models.tasks.tasks import Task
 
 _IN_DOUBT = ("silent", "failed", "unknown")
@@ -50,7 +51,9 @@ def report(actor: Actor, attempt_id: str, result: OrderDetails | NoOrder) -> dic
             flagged = flags.of([order], {task.id: task})[order.id]
         else:
             _not_ordered(tx, claimed, result)
-            remarks.add(tasks.at_row(claimed.task.id), result.reason)
+            remarks.add(task := tasks.at_row(claimed.task.id), result.reason)
+            if task.status == DRAFT:
+                follow_tasks(tx, [task])
             if result.trouble:
                 troubles.mark(tx, claimed.as_authorized, result.trouble, result.total_price)
             task = tasks.at_row(claimed.task.id)
@@ -77,7 +80,10 @@ def _ordered(tx: Write, claimed: Claim, stated: OrderDetails) -> tuple[Task, Ord
     known = next((each for each in earlier if each.order_number == stated.order_number), None)
     cap = authorization.total_price_cap
     order = known or orders.add(tx, task, stated, cap, attempt.buyer, not expected)
-    recorded = _reported_again(tx, known, stated) if known else details.as_changes(stated)
+    recorded = details.as_changes(stated)
+    if known:  # What is recorded stays. Where the report differs, an admin is asked.
+        recorded = orders.revise(tx, known, pay_by=known.pay_by or stated.pay_by)
+    raised = list(_differences(task, known, stated)) if known else []
     columns: dict[str, Any] = {"order_numbers": orders.numbers([*earlier, order])}
 
     if expected:
@@ -93,18 +99,16 @@ def _ordered(tx: Write, claimed: Claim, stated: OrderDetails) -> tuple[Task, Ord
     else:
         late = "late_order" if attempt.fenced_at else "unexpected_order"
         columns |= tasks.because("lapsed_order" if known else late)
-        task = following.to_review(tx, task, claimed.as_authorized.draft, columns, recorded)
+        task = following.to_review(tx, task, columns, recorded)
+    concerns.update(tx, [task], raised)
     return task, order
 
 
-def _reported_again(tx: Write, order: Order, stated: OrderDetails) -> Changes:
-    """What is recorded stays. Where the report differs, it is a note for the admin."""
-    notes: dict[str, Any] = {"pay_by": order.pay_by or stated.pay_by}
+def _differences(task: Task, order: Order, stated: OrderDetails) -> Iterator[Alert]:
     if stated.total_price != order.total_price:
-        notes["other_total"] = stated.total_price
+        yield concerns.about(order, task, "other_total", total=stated.total_price)
     if order.status == OrderStatus.LAPSED:
-        notes["doubt"] = "reported_again"
-    return orders.revise(tx, order, **notes)
+        yield concerns.about(order, task, "reported_again", version=order.version)
 
 
 def _not_ordered(tx: Write, claimed: Claim, result: NoOrder) -> None:
@@ -132,12 +136,11 @@ def _note_late_word(tx: Write, claimed: Claim, result: NoOrder) -> None:
     attempt, task = claimed.attempt, claimed.task
     denies = result.outcome == "failed" and attempt.fenced_at is not None
     noted: dict[str, Any] = {}
-    for order in orders.of_task(task.id):
-        if denies and order.stands and order.buyer == attempt.buyer:
-            noted |= orders.revise(tx, order, doubt="denied")
+    its = [o for o in orders.of_task(task.id) if denies and o.stands and o.buyer == attempt.buyer]
+    concerns.update(tx, [task], [concerns.about(order, task, "denied") for order in its])
     if task.reason == "not_ordered" and not task.reason_text:
         columns = tasks.because(task.reason, result.reason, result.total_price)
-    elif not task.reason and ("doubt" in noted or not task.order_numbers):
+    elif not task.reason and (its or not task.order_numbers):
         columns = tasks.because("late_report", result.reason, result.total_price)
     else:
         # The task goes on saying why it is where it is, and its history has the words.

@@ -6,16 +6,23 @@ from typing import Any
 from models import clock, installation
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_once
-from models.buying import authorizations
 from models.buying.tables import Attempt, AuthorizationStatus
-from models.errors import Conflict
-from models.orders import details, following, lists, orders, unknown
+from models.errors import Conflict, NotFound
+from models.orders import concerns, details, following, lists, orders, unknown
 from models.orders.details import OrderDetails
 from models.orders.listed import Listed
 from models.orders.tables import Order, OrderStatus, UnknownState
-from models.tasks import sales, store, tasks
-from models.tasks.states import NEEDS_REVIEW
+from models.sales import hearing, stored
+from models.sales.following import follow as follow_sales
+from models.sales.rows import Statement
+from models.sales.stored import StoredSale
+from models.tasks import alerts, authorizations, store, tasks, wordings
+from models.tasks.states import CANCELED, DRAFT, FAILED, NEEDS_REVIEW
+from models.tasks.tables import Sale
 from models.tasks.tasks import Task
+
+_MAY_BE_BOUGHT = ("maybe_same", "maybe_canceled", "maybe_bought")
+_SETTLED = ("other_total", "denied", "reported_again", "listed_paid")
 
 
 def settle(
@@ -31,11 +38,11 @@ def settle(
     def change(tx: Write) -> None:
         task = tasks.get(actor.project_id, task_id)
         listed = _listed(tx, stated)
-        turned_up = listed or (stated and task.may_have_been_bought)
+        turned_up = listed or (stated and may_have_been_bought(task))
         if task.version != version or not (task.status == NEEDS_REVIEW or turned_up):
             raise Conflict("changed_meanwhile")
         if task.status != NEEDS_REVIEW:
-            task = following.to_review(tx, task, task.draft, {}, {})
+            task = following.to_review(tx, task, {}, {})
         if stated:
             _settle_as_ordered(tx, task, stated, another)
         else:
@@ -46,7 +53,8 @@ def settle(
         # A buyer who never reported is no longer asked to.
         silent = (Attempt.task == task.id) & (Attempt.outcome == "silent")
         Attempt.update(outcome="withdrawn").where(silent).execute()
-        lists.apply(tx, lists.compare(actor, listed))
+        _answer_its_alerts(tx, task, is_ordered=stated is not None)
+        lists.apply(tx, lists.compare(actor, {each.order_number: [each] for each in listed}))
 
     replay = Replay("task.settle", key, (task_id, version, stated, another))
     write_once(actor, Role.ADMIN, replay, change)
@@ -54,7 +62,43 @@ def settle(
 
 def last_reported(its_orders: Sequence[Order]) -> Order | None:
     """The order that settling is about, if there is one."""
-    return next((o for o in reversed(its_orders) if o.stands or o.doubt), None)
+    asked = concerns.open_on([order.id for order in its_orders])
+    return next((o for o in reversed(its_orders) if o.stands or o.id in asked), None)
+
+
+def may_have_been_bought(task: Task) -> bool:
+    """It is not under review, yet an admin may come across an order for it."""
+    if task.status not in (DRAFT, CANCELED):
+        return task.status == FAILED
+    its = alerts.of_sales([task.sale_id], "state IN ('OPEN', 'ASLEEP')").get(task.sale_id, ())
+    return any(each.code in _MAY_BE_BOUGHT and each.sale_id == task.sale_id for each in its)
+
+
+def without_task(project_id: int, reference: str) -> list[StoredSale]:
+    """The lines of a customer's order that were shipped before any list had them to buy."""
+    key = wordings.reference_key(stored.wording(Statement(reference=reference)))
+    found = stored.load(stored.under(project_id, [key] if reference else [])).values()
+    return [sale for sale in found if sale.wish.is_shipped and not (sale.tasks or sale.is_canceled)]
+
+
+def task_for(actor: Actor, key: str, sale_id: int) -> Task:
+    """Give such a line a task, to take the order that it was bought with."""
+
+    def change(tx: Write) -> int:
+        if not Sale.get_or_none(id=sale_id, project=tx.project_id):
+            raise NotFound("not_found")
+        loaded = stored.load([sale_id])
+        if not (sale := loaded[sale_id]).tasks:
+            hearing.want(sale)
+            sale.alert("maybe_bought", why="restored")
+            follow_sales(tx, loaded.values())
+        if not (its := tasks.having("sale_id", [sale_id])):
+            raise Conflict("nothing_to_buy")
+        return its[-1].id
+
+    return tasks.at_row(
+        write_once(actor, Role.ADMIN, Replay("sale.task", key, sale_id), change).result
+    )
 
 
 def may_submit_until(attempt: Attempt | None, now: clock.Instant) -> clock.Instant | None:
@@ -75,6 +119,18 @@ def _listed(tx: Write, stated: OrderDetails | None) -> list[Listed]:
     return [unknown.as_listed(each)._replace(total_price=None) for each in free]
 
 
+def _answer_its_alerts(tx: Write, task: Task, is_ordered: bool) -> None:
+    """With an order of its own it repeats no earlier sale, and that order is as the admin says."""
+    loaded = stored.load([task.sale_id])
+    for alert in loaded[task.sale_id].alerts if is_ordered else ():
+        if alert.is_open and alert.code in _MAY_BE_BOUGHT and alert.sale_id == task.sale_id:
+            alert.give(tx, "ordered")
+    follow_sales(tx, loaded.values())
+    concerns.update(tx, [task], numbers=task.order_numbers.split())
+    for order in orders.of_task(task.id):
+        concerns.answer(tx, order, "settled", _SETTLED)
+
+
 def _settle_as_ordered(tx: Write, task: Task, stated: OrderDetails, another: bool) -> None:
     its_orders = orders.of_task(task.id)
     same = [each for each in its_orders if each.order_number == stated.order_number]
@@ -82,16 +138,14 @@ def _settle_as_ordered(tx: Write, task: Task, stated: OrderDetails, another: boo
     if order := orders.merge(tx, same) if same else mistyped:
         payment = OrderStatus.PAID if order.status == OrderStatus.PAID else OrderStatus.UNPAID
         stated = stated._replace(pay_by=stated.pay_by or order.pay_by)
-        changes = orders.revise(tx, order, status=payment, **orders.NO_DOUBT, **stated._asdict())
+        changes = orders.revise(tx, order, status=payment, **stated._asdict())
     else:
         attempt = last_fenced(task.id)
         buyer = attempt.buyer if attempt else tx.actor.name
         orders.add(tx, task, stated, task.total_price_cap or 0, buyer, unexpected=False)
         changes = details.as_changes(stated)
-    if task.held:  # It has an order of its own, so it does not repeat an earlier sale.
-        sales.update([task.sale_id], doubt=None)
     its_orders = orders.of_task(task.id)
-    columns = {"order_numbers": orders.numbers(its_orders), "held": False, **tasks.NO_REASON}
+    columns = {"order_numbers": orders.numbers(its_orders), **tasks.NO_REASON}
     [task] = store.update(tx, "task.ordered", [store.Edit(task, columns, changes)])
     status, action, reason = following.implied(its_orders)
     if status != task.status:
@@ -108,6 +162,6 @@ def _settle_as_not_ordered(tx: Write, task: Task) -> None:
     changes: dict[str, Any] = {}
     for order in its_orders:
         status = order.status if order.refunded else OrderStatus.LAPSED
-        changes |= orders.revise(tx, order, status=status, **orders.NO_DOUBT)
+        changes |= orders.revise(tx, order, status=status)
     # What the buyer said, and the price that they saw, stay.
     store.update(tx, "task.not_ordered", [store.Edit(task, {"reason": "not_ordered"}, changes)])

@@ -22,13 +22,14 @@ def make(actor: Actor, key: str) -> ShipmentsFile:
 
     def change(tx: Write) -> int:
         template.of(tx.project_id).require_usable()
-        if not (count := waiting.to_file(tx.project_id).count()):
+        new = waiting.to_file(tx.project_id).select(Parcel.id)
+        if not (count := new.count()):
             raise Conflict("no_new_parcels")
         made = ShipmentsFile.create(
             project=tx.project_id, created_by=actor.name, created_at=tx.now, parcels=count
         )
-        new = (Parcel.project == tx.project_id) & Parcel.to_file
-        Parcel.update(file=made, to_file=False).where(new).execute()
+        for some in chunked(list(new.scalars()), 1000):
+            Parcel.update(file=made, to_file=False).where(Parcel.id.in_(some)).execute()
         tx.audit("shipments.made", file=made.id, parcels=count)
         return made.id
 

@@ -14,10 +14,12 @@ from models.orders.tracking import Tracking
 from models.tasks import tasks
 from models.tasks.tasks import Task
 
+# A platform cannot have taken a parcel with no carrier, so one that gains it is filed again.
 _INSERT = """INSERT INTO parcel
     (project_id, order_id, carrier, tracking_number, created_at, to_file)
     VALUES (?, ?, ?, ?, ?, ?)
-    ON CONFLICT (order_id, tracking_number) DO UPDATE SET carrier = excluded.carrier"""
+    ON CONFLICT (order_id, tracking_number) DO UPDATE SET carrier = excluded.carrier,
+        to_file = parcel.to_file OR parcel.file_id IS NOT NULL, file_id = NULL"""
 
 
 Arrival = tuple[Order, Task, Sequence[Tracking]]

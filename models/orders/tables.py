@@ -14,6 +14,7 @@ from peewee import (
 from models.access.tables import Project
 from models.database import Numbered, Table
 from models.money import Fen
+from models.statements import Record
 from models.tasks.tables import TaskRow
 
 
@@ -45,6 +46,7 @@ class Order(Numbered):
     total_price = BigIntegerField()
     total_price_cap = BigIntegerField()
     buyer = TextField()
+    marketplace = TextField()
     unexpected = BooleanField(default=False)
     created_at = BigIntegerField()
     pay_by = BigIntegerField(null=True)
@@ -53,8 +55,7 @@ class Order(Numbered):
     # Set on a second record of an order, which is then lapsed and counts nowhere.
     merged_into_id: int | None
     merged_into = ForeignKeyField("self", null=True)
-    other_total = BigIntegerField(null=True)  # A later report's amount, until an admin chooses.
-    doubt = TextField(default="")  # The flag for a later report that contradicts this order.
+    statement = TextField(default="{}")  # What the marketplace's list last said of it.
     shipping = TextField(default=Shipping.AWAITED)
     to_ship = BooleanField(default=False)  # It is paid, stands, and still lacks a parcel.
     refund_asked = BigIntegerField(default=0)
@@ -62,6 +63,10 @@ class Order(Numbered):
 
     class Meta:
         table_name = "purchase_order"
+
+    @property
+    def record(self) -> Record:
+        return Record.load(self.statement)
 
     @property
     def stands(self) -> bool:
@@ -79,28 +84,19 @@ STANDS = (Order.status != OrderStatus.LAPSED) & (Order.refunded < Order.total_pr
 
 
 class OrderTotal(Table):
-    """One buyer's counts, kept in step so that no page has to count orders."""
+    """The counts of one buyer's account, kept in step so that no page has to count orders."""
 
     project_id: int
     project = ForeignKeyField(Project)
     buyer = TextField()
+    marketplace = TextField()
     orders = BigIntegerField()
     unpaid = BigIntegerField()
     unpaid_price = BigIntegerField()
     to_ship = BigIntegerField()
 
     class Meta:
-        primary_key = CompositeKey("project", "buyer")
-
-
-class Refund(Numbered):
-    """Money that came back, or if negative, a correction. An order's add up to its `refunded`."""
-
-    project = ForeignKeyField(Project)
-    order_id: int
-    order = ForeignKeyField(Order)
-    amount = BigIntegerField()
-    created_at = BigIntegerField()
+        primary_key = CompositeKey("project", "buyer", "marketplace")
 
 
 class ShipmentsFile(Numbered):

@@ -1,4 +1,4 @@
-"""Counts of orders for each buyer, which every write of an order keeps in step."""
+"""Counts of orders for each buyer and marketplace, which every write of an order keeps in step."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -14,14 +14,14 @@ NO_SHARE: Share = (0, 0, 0, 0)
 _COLUMNS = (OrderTotal.orders, OrderTotal.unpaid, OrderTotal.unpaid_price, OrderTotal.to_ship)
 
 
-def of_buyers(project_id: int) -> list[OrderTotal]:
+def of_accounts(project_id: int) -> list[OrderTotal]:
     of_project = OrderTotal.select().where(OrderTotal.project == project_id)
-    return list(of_project.order_by(OrderTotal.buyer))
+    return list(of_project.order_by(OrderTotal.buyer, OrderTotal.marketplace))
 
 
 def unpaid(project_id: int) -> tuple[int, Fen]:
     """How many orders are unpaid, and their sum."""
-    buyers = of_buyers(project_id)
+    buyers = of_accounts(project_id)
     return sum(each.unpaid for each in buyers), sum(each.unpaid_price for each in buyers)
 
 
@@ -34,12 +34,14 @@ def share(order: Order) -> Share:
 
 def follow(project_id: int, changed: Iterable[tuple[Order, Share]]) -> None:
     """Given each order as it is now, with its former share."""
-    steps: dict[str, Counter[str]] = defaultdict(Counter)
+    steps: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for order, former in changed:
         for column, old, new in zip(_COLUMNS, former, share(order), strict=True):
-            steps[order.buyer][column.name] += new - old
-    for buyer, step in steps.items():
-        OrderTotal.insert(project=project_id, buyer=buyer, **step).on_conflict(
-            conflict_target=(OrderTotal.project, OrderTotal.buyer),
+            steps[order.buyer, order.marketplace][column.name] += new - old
+    for (buyer, marketplace), step in steps.items():
+        OrderTotal.insert(
+            project=project_id, buyer=buyer, marketplace=marketplace, **step
+        ).on_conflict(
+            conflict_target=(OrderTotal.project, OrderTotal.buyer, OrderTotal.marketplace),
             update={column: column + getattr(EXCLUDED, column.name) for column in _COLUMNS},
         ).execute()

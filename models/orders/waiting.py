@@ -6,30 +6,33 @@ from peewee import SQL, ModelSelect
 
 from models import clock
 from models.money import Fen
-from models.orders import totals
+from models.orders import filing, totals
 from models.orders.tables import Order, Parcel, UnknownOrder, UnknownState
 from models.tasks import tasks
 from models.tasks.states import NEEDS_REVIEW
-from models.tasks.tables import TaskRow
+from models.tasks.tables import AlertRow
 
 # Counts that are not stored stop here, so that a neglected list slows no page.
 MOST_COUNTED = 1000
 LATE_AFTER = clock.DAY
+
+_AFTER_THE_ORDER = ("canceled_after_order", "changed_after_order", "sale_changed")
 
 # Each is written as its partial index is, without parameters, or the index would go unused.
 TO_PAY = Order.status == SQL("'UNPAID'")
 OVER_CAP = TO_PAY & (Order.total_price > Order.total_price_cap)
 TO_SHIP = Order.to_ship
 OWED = Order.refund_asked > Order.refunded
-IN_DOUBT = (Order.doubt != SQL("''")) | Order.other_total.is_null(False)
-WARNED = TaskRow.warnings != SQL("''")
+_MAY_BE_FILED = f"""NOT EXISTS (SELECT 1 FROM alert WHERE order_id = t1.order_id AND state = 'OPEN'
+        AND code IN {filing.CODES})
+    AND NOT (SELECT canceled FROM purchase_order o JOIN task ON task.id = o.task_row
+        JOIN sale ON sale.id = task.sale_id WHERE o.id = t1.order_id)"""
 
 
 class Counts(NamedTuple):
     tasks_to_review: int
-    in_doubt: int  # A later report contradicts the order, or gives another amount.
+    alerts: int
     unknown: int
-    warned: int  # The sale was canceled or changed after the purchase.
     to_pay: int
     to_pay_total: Fen
     to_ship: int
@@ -40,16 +43,15 @@ class Counts(NamedTuple):
 
     @property
     def to_review(self) -> int:
-        return self.tasks_to_review + self.in_doubt + self.unknown + self.warned
+        return self.tasks_to_review + self.alerts + self.unknown
 
 
 def counts(project_id: int, now: clock.Instant) -> Counts:
-    buyers = totals.of_buyers(project_id)
+    buyers = totals.of_accounts(project_id)
     return Counts(
         tasks_to_review=tasks.status_counts(project_id)[NEEDS_REVIEW],
-        in_doubt=count(where(project_id, IN_DOUBT)),
+        alerts=count(alerts(project_id, "orders")),
         unknown=count(unknown(project_id)),
-        warned=count(warned(project_id)),
         to_pay=sum(each.unpaid for each in buyers),
         to_pay_total=sum(each.unpaid_price for each in buyers),
         to_ship=sum(each.to_ship for each in buyers),
@@ -78,12 +80,16 @@ def unknown(project_id: int) -> "ModelSelect[UnknownOrder]":
     )
 
 
-def warned(project_id: int) -> "ModelSelect[TaskRow]":
-    return tasks.where(project_id, WARNED)
+def alerts(project_id: int, only: str = "") -> "ModelSelect[AlertRow]":
+    """The open ones: all, those of one code, or those about "orders" or else about "sales"."""
+    found = AlertRow.select().where(AlertRow.project == project_id, AlertRow.state == SQL("'OPEN'"))
+    is_bought = AlertRow.order_id.is_null(False) | AlertRow.code.in_(_AFTER_THE_ORDER)
+    parts = {"orders": is_bought, "sales": ~is_bought}
+    return found.where(parts.get(only, AlertRow.code == only)) if only else found
 
 
 def to_file(project_id: int) -> "ModelSelect[Parcel]":
-    return Parcel.select().where(Parcel.project == project_id, Parcel.to_file)
+    return Parcel.select().where(Parcel.project == project_id, Parcel.to_file, SQL(_MAY_BE_FILED))
 
 
 def count(query: "ModelSelect[Any]") -> int:

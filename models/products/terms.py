@@ -1,18 +1,18 @@
-"""The terms on which one variant is bought, and the draft that they make of a sale."""
+"""The terms on which one variant is bought."""
 
 import json
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from models import money, provinces
+from models import money
 from models.access.writing import to_json
+from models.products import surcharges
 from models.products.tables import Source, Variant
-from models.tasks import fields, goods, wordings
-from models.tasks.fields import Draft
+from models.tasks import goods, wordings
 
 OPTIONS = ("color", "size")
-SHARED = ("units", "unit_price_cap", "shipping")
+SHARED = ("units", "unit_price_cap", "shipping", "extra_shipping")
 
 
 class Terms(NamedTuple):
@@ -25,49 +25,29 @@ class Terms(NamedTuple):
     units: int = 1
     unit_price_cap: money.Fen | None = None
     shipping: money.Fen | None = None
-    extra_shipping: tuple[tuple[str, money.Fen], ...] = ()  # By province.
+    extra_shipping: str | None = None
+
+    @property
+    def goods(self) -> tuple[str, str]:
+        return self.marketplace, self.goods_id
 
     @property
     def is_complete(self) -> bool:
         return all((self.goods_id, self.color, self.size, self.unit_price_cap))
 
+    def revised(self, given: Mapping[str, Any]) -> "Terms":
+        """With some terms replaced. A new supplier has no wording but what is given."""
+        new = self._replace(**given)
+        unworded: dict[str, Any] = {name: "" for name in OPTIONS if name not in given}
+        return new if new.goods == self.goods else new._replace(**unworded)
+
     def pays_more_than(self, other: "Terms") -> bool:
         return (self.cap(self.units, "") or 0) > (other.cap(other.units, "") or 0)
 
-    def applied(self, draft: Draft, sold: int | None) -> Draft:
-        """The draft with these terms in place of whatever it had."""
-        quantity = (sold or 0) * self.units
-        return draft._replace(
-            marketplace=self.marketplace,
-            goods_id=self.goods_id,
-            goods_url="",
-            color=self.color,
-            size=self.size,
-            quantity=quantity if 0 < quantity <= fields.MOST_QUANTITY else None,
-            total_price_cap=self.cap(quantity, draft.ship_to),
-        )
-
-    def completed(self, draft: Draft, sold: int | None) -> Draft:
-        """The draft with its blanks filled in, unless it names other goods."""
-        named = (draft.marketplace, draft.goods_id) if draft.goods_id or draft.goods_url else None
-        if not self.goods_id or named not in (None, (self.marketplace, self.goods_id)):
-            return draft
-        # A quantity that is not the one sold was typed by someone, and so was any other value.
-        whole = self.applied(draft, sold)
-        quantity = whole.quantity if draft.quantity in (None, sold) else draft.quantity
-        return whole._replace(
-            color=draft.color or self.color,
-            size=draft.size or self.size,
-            quantity=quantity,
-            total_price_cap=draft.total_price_cap or self.cap(quantity or 0, draft.ship_to),
-        )
-
     def cap(self, quantity: int, ship_to: str) -> money.Fen | None:
         """The most that so many units may cost, delivered to that address."""
-        province = provinces.of(ship_to) if self.extra_shipping else ""
-        extra = dict(self.extra_shipping).get(province, 0)
         for_goods = quantity * (self.unit_price_cap or 0)
-        cap = for_goods + (self.shipping or 0) + extra
+        cap = for_goods + (self.shipping or 0) + surcharges.to(ship_to, self.extra_shipping)
         return cap if for_goods and cap <= money.MOST else None
 
 
@@ -75,50 +55,66 @@ def option_key(name: str, variant: Variant) -> str:
     return f"{name}:{wordings.option(getattr(variant, name))}"
 
 
-def of(source: Source | None, variants: list[Variant]) -> dict[int, Terms]:
-    """By variant id."""
-    if not source:
-        return dict.fromkeys((variant.id for variant in variants), Terms())
-    options, overrides = json.loads(source.options), json.loads(source.overrides)
-    shared = {name: getattr(source, name) for name in ("marketplace", "goods_id", *SHARED)}
-    return {
-        variant.id: Terms(
-            **shared
-            | {name: options.get(option_key(name, variant), "") for name in OPTIONS}
-            | overrides.get(str(variant.id), {})
+class Supply:
+    """A source, read once so that it can give the terms of many variants."""
+
+    def __init__(self, source: Source | None) -> None:
+        names = ("marketplace", "goods_id", *SHARED) if source else ()
+        self.shared = Terms(**{name: getattr(source, name) for name in names})
+        self.options: dict[str, str] = json.loads(source.options) if source else {}
+        self.overrides: dict[str, dict[str, Any]] = json.loads(source.overrides) if source else {}
+        # If its variants differ in what is bought, nothing says which of them a new one is like.
+        self.is_mixed = any(own.keys() & {"goods_id", "units"} for own in self.overrides.values())
+
+    def terms(self, variant: Variant) -> Terms:
+        own = self.overrides.get(str(variant.id), {})
+        terms = self.shared._replace(**own)
+        if terms.goods != self.shared.goods:  # The wording is another supplier's.
+            return terms
+        return terms._replace(
+            color=terms.color or self.options.get(option_key("color", variant), ""),
+            size=terms.size or self.options.get(option_key("size", variant), ""),
         )
-        for variant in variants
-    }
 
 
-def fit(variants: list[Variant], wanted: Mapping[int, Terms]) -> Source:
-    """A source that gives each variant these terms: the commonest shared, the rest its own."""
-    source = Source()
-    source.marketplace, source.goods_id = _commonest([each[:2] for each in wanted.values()])
+def fit(wanted: Mapping[Variant, Terms], before: Terms) -> Source:
+    """A source that gives each variant these terms: the commonest shared, the rest its own.
+
+    The goods that were shared `before` stay so while any variant has them. A variant that has no
+    source yet takes the shared terms.
+    """
+    known = {v: each for v, each in wanted.items() if each.goods_id or not each.units}
+    bought = {variant: each for variant, each in known.items() if each.units}
+    in_use = [each.goods for each in bought.values()]
+    its_goods = before.goods if before.goods in in_use or not in_use else _commonest(in_use)
+    usual = {variant: each for variant, each in bought.items() if each.goods == its_goods}
+    source = Source(marketplace=its_goods[0], goods_id=its_goods[1], overrides="{}")
     for name in SHARED:
-        setattr(source, name, _commonest([getattr(each, name) for each in wanted.values()]))
+        setattr(
+            source, name, _commonest([getattr(each, name) for each in usual.values() or [before]])
+        )
+    if not any(each.units for each in wanted.values()):
+        source.units = 0
     said: dict[str, list[str]] = {}
-    for variant in variants:
+    for variant, each in usual.items():
         for name in OPTIONS:
-            if wording := getattr(wanted.get(variant.id), name, ""):
+            if wording := getattr(each, name):
                 said.setdefault(option_key(name, variant), []).append(wording)
     source.options = to_json({key: _commonest(each) for key, each in said.items()})
-    source.overrides = "{}"
-    shared = of(source, variants)
-    overrides = {str(id_): differences(each, shared[id_]) for id_, each in wanted.items()}
+    supply = Supply(source)
+    overrides = {str(v.id): _differences(each, supply.terms(v)) for v, each in known.items()}
     source.overrides = to_json({id_: own for id_, own in overrides.items() if own})
     return source
 
 
-def differences(terms: Terms, shared: Terms) -> dict[str, Any]:
-    own = {
-        name: value
-        for name, value, other in zip(Terms._fields, terms, shared, strict=True)
-        if value not in (other, "")
-    }
-    # An id means nothing without its marketplace.
-    both = {"marketplace": terms.marketplace, "goods_id": terms.goods_id}
-    return own | both if own.keys() & both else own
+def _differences(terms: Terms, shared: Terms) -> dict[str, Any]:
+    if not (terms.units or terms.goods_id):
+        return {"units": 0} if shared.units else {}
+    if terms.goods != shared.goods:
+        # An id means nothing without its marketplace, nor a wording without its supplier.
+        shared = shared._replace(marketplace="", goods_id="", color="", size="")
+    pairs = zip(Terms._fields, terms, shared, strict=True)
+    return {name: value for name, value, other in pairs if value not in (other, "")}
 
 
 def _commonest(values: list[Any]) -> Any:

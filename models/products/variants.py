@@ -1,4 +1,4 @@
-"""Splitting a 规格 cell into a colour and a size, without losing a word of it."""
+"""Reading a 规格 cell: its colour and size, without losing a word, and the size of its pack."""
 
 import re
 from functools import lru_cache
@@ -15,6 +15,12 @@ _SIZE = r"(?:[2-9]?X{0,5}[SL]|M|F|[0-9]{2,3}(?:\.5)?(?:cm)?)[码碼]?|均[码碼
 _STARTS_WITH_SIZE = re.compile(rf"(?:{_SIZE})(?!\w)", re.IGNORECASE)
 _THEN_SIZE = re.compile(rf"(.+?){_WEAK}((?:{_SIZE})(?!\w).*)", re.IGNORECASE)
 _SIZE_THEN = re.compile(rf"({_SIZE}){_WEAK}(\D.*)", re.IGNORECASE)
+_PACK = re.compile(
+    r"(?<![0-9.第周])([0-9]{1,4}|[一二两三四五六七八九]?十[一二三四五六七八九]?|[一二两三四五六七八九])"
+    r" ?(?:[件双雙个個条條只支瓶包袋盒罐卷片对對套箱]|[- ]?(?:pack|pcs|pieces|pairs|pk)\b)"
+    r"|\b(?:pack|set|box) of ([0-9]{1,4})\b"
+)
+_DIGITS = {digit: value for value, digit in enumerate("一二三四五六七八九", 1)} | {"两": 2}
 _AROUND = " ,;，；|/"
 
 
@@ -63,3 +69,19 @@ def _in_order(cell: str, size_first: bool) -> tuple[list[str], list[str]]:
     if found := _THEN_SIZE.fullmatch(cell):
         return [found[1]], [found[2]]
     return ([], parts) if _STARTS_WITH_SIZE.fullmatch(cell) else (parts, [])
+
+
+def pack(title: str, sold_variant: str) -> int:
+    """How many things one sale is said to hold, as 三双装 says 3. Its variant counts first."""
+    return _count_in(sold_variant) or _count_in(title) or 1
+
+
+@lru_cache(maxsize=1024)
+def _count_in(words: str) -> int:
+    if not (match := _PACK.search(text.fold(words))):
+        return 0
+    count = next(filter(None, match.groups()))
+    if count.isascii():
+        return int(count)
+    tens, ten, ones = count.rpartition("十")
+    return (_DIGITS.get(tens, 1) * 10 if ten else 0) + _DIGITS.get(ones, 0)

@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
 
-from models import clock, installation, money
+from models import clock, database, installation, money
 from models.errors import TooLarge
 from models.orders import orders, shipping
 from models.orders.tables import Order, OrderStatus, Parcel
 from models.reports import margin
 from models.reports.headings import CHINESE
+from models.sales import stores
 from models.sheets import limits, output
 from models.sheets.output import Cell
-from models.tasks import listing, tasks
+from models.tasks import alerts, listing, tasks
 from models.tasks.tasks import Task
 
 FORMATS = ("csv", "xlsx")
@@ -20,6 +21,7 @@ FORMATS = ("csv", "xlsx")
 _MARGIN_COLUMNS = (
     *("sales", "sale_amount", "spend", "refunded", "margin"),
     *("not_yet_paid", "without_amount", "spend_without_amount"),
+    *("customer_refunded", "fee", "not_yet_ordered", "expected"),
 )
 
 Label = Callable[[str], str]
@@ -45,30 +47,59 @@ def export(
 def margins(
     project_id: int, days: margin.Days, by: str, format_: str, heading: Label
 ) -> Iterator[bytes]:
+    write = output.as_csv if format_ == "csv" else output.as_xlsx
+    if by == "account":
+        spent = margin.by_account(project_id, days)
+        lines = ((b, m, count, _amount(paid), _amount(back)) for b, m, count, paid, back in spent)
+        yield from write([heading(name) for name in margin.Spend._fields], lines)
+        return
     if by == "day":
         named = [(str(day), its) for day, its in margin.by_day(project_id, days).items()]
     else:
         named = [(each.name, each.figures) for each in margin.by_product(project_id, days)]
     rows = (
         (
-            *(name, its.sales, *map(_amount, (its.known_amount, its.paid, its.refunded))),
+            *(name, its.sales, *map(_amount, (its.known_amount, its.cost, its.refunded))),
             *(_amount(its.margin), its.unpaid, its.unpriced, _amount(its.unpriced_cost)),
+            *(
+                _amount(its.customer_refunded),
+                _amount(its.fee),
+                its.unordered,
+                _amount(its.expected),
+            ),
         )
         for name, its in named
     )
     headings = [heading(name) for name in (by, *_MARGIN_COLUMNS)]
-    yield from (output.as_csv if format_ == "csv" else output.as_xlsx)(headings, rows)
+    yield from write(headings, rows)
 
 
 def _rows(project_id: int, wanted: listing.Filter, label: Label) -> Iterator[Sequence[Cell]]:
+    names = stores.every(project_id)
     for chunk in listing.chunks(project_id, wanted):
         its_orders = orders.of_tasks([task.id for task in chunk if task.order_numbers])
         parcels = shipping.parcels_of([o.id for some in its_orders.values() for o in some])
         sale_margins = margin.of_tasks(chunk)
+        asked, sql = (
+            alerts.stopping(chunk),
+            "SELECT id, customer_refunded, fee FROM sale WHERE id IN ({})",
+        )
+        of_sale = {id_: rest for id_, *rest in database.rows_among(sql, {t.sale_id for t in chunk})}
         for task in chunk:
             own = its_orders.get(task.id, [])
             sent = [parcel for order in own for parcel in parcels.get(order.id, [])]
-            yield _row(task, own, sent, sale_margins.get(task.id), label)
+            yield (
+                *_row(task, own, sent, sale_margins.get(task.id), label),
+                names[task.store].name,
+                _time(task.ship_by),
+                *(_amount(each or None) for each in of_sale[task.sale_id]),
+                "; ".join(
+                    dict.fromkeys(
+                        label(f"alert.{a.code}").removeprefix("alert.")
+                        for a in asked.get(task.id, ())
+                    )
+                ),
+            )
 
 
 def _row(
@@ -79,7 +110,6 @@ def _row(
     label: Label,
 ) -> Sequence[Cell]:
     unlapsed = (order for order in its_orders if order.status != OrderStatus.LAPSED)
-    zone = installation.current().settings.timezone
     return (
         task.task_id,
         label(task.status),
@@ -92,7 +122,7 @@ def _row(
         _amount(task.total_price_cap),
         task.reference,
         task.note,
-        datetime.fromtimestamp(task.created_at // clock.SECOND, zone).isoformat(),
+        _time(task.created_at),
         task.goods_url,
         task.ship_to,
         "; ".join(order.order_number for order in its_orders),
@@ -109,6 +139,11 @@ def _row(
         _amount(sum(order.refunded for order in its_orders) or None),
         _amount(its_margin),
     )
+
+
+def _time(at: clock.Instant | None) -> str:
+    zone = installation.current().settings.timezone
+    return datetime.fromtimestamp(at // clock.SECOND, zone).isoformat() if at else ""
 
 
 def _amount(fen: money.Fen | None) -> Decimal | None:

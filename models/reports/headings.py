@@ -31,6 +31,11 @@ CHINESE = {
     "tracking_number": "快递单号",
     "refunded": "供应商退款",
     "margin": "毛利",
+    "store": "店铺",
+    "ship_by": "最晚发货时间",
+    "customer_refunded": "退给客户",
+    "fee": "平台费用",
+    "alerts": "异常",
 }
 
 _IN_EARLIER_EXPORTS = {"付款状态": "order_payments", "已退款": "refunded"}

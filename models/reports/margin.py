@@ -29,6 +29,14 @@ class OfProduct(NamedTuple):
     figures: Figures
 
 
+class Spend(NamedTuple):
+    buyer: str
+    marketplace: str
+    orders: int
+    spend: Fen
+    refunded: Fen
+
+
 def today() -> date:
     return clock.day_of(clock.now(), installation.current().settings.timezone)
 
@@ -82,8 +90,8 @@ def by_product(project_id: int, days: Days, most: int = paging.LAST_ROW) -> list
     best = (
         Select([spans], [spans.c.product_id, *(each.alias(name) for name, each in sums.items())])
         .group_by(spans.c.product_id)
-        .having((sums["sales"] > 0) | (sums["paid"] > 0))
-        .order_by(sums["amount"].desc(), sums["paid"].desc(), spans.c.product_id)
+        .having((sums["sales"] > 0) | (sums["cost"] > 0))
+        .order_by(sums["amount"].desc(), sums["cost"].desc(), spans.c.product_id)
         .limit(most)
         .alias("best")
     )
@@ -94,7 +102,7 @@ def by_product(project_id: int, days: Days, most: int = paging.LAST_ROW) -> list
     rows = database.tuples(
         Select([best], [best.c.product_id, name, *_figures(best.c)])
         .join(Product, JOIN.LEFT_OUTER, on=Product.id == best.c.product_id)
-        .order_by(best.c.amount.desc(), best.c.paid.desc(), best.c.product_id)
+        .order_by(best.c.amount.desc(), best.c.cost.desc(), best.c.product_id)
     )
     return [OfProduct(id_, name, Figures(*map(int, figures))) for id_, name, *figures in rows]
 
@@ -105,7 +113,22 @@ def of_tasks(some: Iterable[Task]) -> dict[int, Fen | None]:
     sql = f"""SELECT (SELECT max(id) FROM task WHERE task.sale_id = earning.sale_id),
         {", ".join(Figures._fields)} FROM earning WHERE sale_id IN ({{}})"""
     rows = database.rows_among(sql, {task.sale_id for task in some})
-    return {task_row: Figures(*figures).margin for task_row, *figures in rows}
+    found = {task_row: Figures(*figures) for task_row, *figures in rows}
+    return {
+        row: None if its.unordered and not its.cost else its.margin for row, its in found.items()
+    }
+
+
+def by_account(project_id: int, days: Days) -> list[Spend]:
+    """What was paid on these days from each buyer's account, to check against its statement."""
+    zone = installation.current().settings.timezone
+    sql = """SELECT buyer, marketplace, count(*), sum(total_price), sum(refunded)
+        FROM purchase_order WHERE project_id = ? AND paid_at >= ? AND paid_at < ?
+        GROUP BY buyer, marketplace ORDER BY buyer, marketplace"""
+    rows = database.rows(
+        sql, project_id, clock.start_of(days.first, zone), clock.end_of(days.last, zone)
+    )
+    return [Spend(buyer, marketplace, *map(int, sums)) for buyer, marketplace, *sums in rows]
 
 
 def total(parts: Iterable[Figures]) -> Figures:

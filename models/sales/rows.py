@@ -67,3 +67,4 @@ class SaleRow(NamedTuple):
     exported: Exported | None = None
     # It is from a file of whole orders or of their items, whose other half is a file of its own.
     half: str = ""  # "orders" or "items".
+    left_out_of: int = 0  # The key of the file from which it was left out, to be mended.

@@ -1,4 +1,4 @@
-"""Products as a spreadsheet, a row to each variant, which can be imported again."""
+"""Products as a spreadsheet, a row to each part of each variant, which can be imported again."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -19,6 +19,9 @@ CHINESE = {
     "unit_price_cap": "单价上限",
     "shipping": "运费",
     "listing": "店铺商品ID",
+    "part": "部件",
+    "extra_shipping": "偏远运费",
+    "marketplace": "采购平台",
 }
 COLUMNS = tuple(CHINESE)
 
@@ -31,14 +34,19 @@ def export(project_id: int, format_: str, headings: Sequence[str] = COLUMNS) -> 
 def _rows(project_id: int) -> Iterator[list[Cell]]:
     for entry in listing.every(project_id):
         for variant in entry.variants:
-            text = typed.as_text(entry.terms[variant.id]._asdict())
-            cells: dict[str, Cell] = {
-                **text,
-                **{name: Decimal(text[name]) for name in typed.AMOUNTS if text[name]},
-                "units": entry.terms[variant.id].units,
-                "sku": variant.sku,
-                "title": entry.product.title,
-                "sold_variant": variant.sold_variant,
-                "listing": entry.product.listing,
-            }
-            yield [cells[name] for name in COLUMNS]
+            sold_as, parts = entry.sold_as(variant), entry.parts(variant.id)
+            # The first part has a row even if it is not bought, since that is what a gift is.
+            for part, terms in ({"": entry.terms_of(variant)} | parts).items():
+                text = typed.as_text(terms._asdict())
+                cells: dict[str, Cell] = {
+                    **text,
+                    **{name: Decimal(text[name]) for name in typed.AMOUNTS if text[name]},
+                    "units": "" if variant.unconfirmed else terms.units,
+                    "sku": variant.sku,
+                    "title": sold_as.title,
+                    "sold_variant": variant.sold_variant,
+                    "listing": sold_as.listing,
+                    "part": entry.part_name(part),
+                    "marketplace": terms.marketplace if terms.goods_id else "",
+                }
+                yield [cells[name] for name in COLUMNS]

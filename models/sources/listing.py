@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from models import paging
+from models import database, paging
 from models.paging import Page
 from models.products import catalog
 from models.products.catalog import Entry
 from models.products.tables import Product
-from models.tasks import fields, search, tasks, troubles
+from models.sources import questions
+from models.tasks import alerts, fields, search, tasks, troubles
 from models.tasks.tables import TaskRow, Trouble
 from models.tasks.tasks import Task
 
@@ -29,13 +30,13 @@ def waiting(project_id: int) -> dict[Entry, int]:
     query = tasks.where(project_id, TaskRow.blocked, TaskRow.product.is_null(False))
     blocked = tasks.read(query.order_by(TaskRow.id.desc()).limit(_DRAFTS_LOOKED_AT))
     # A draft that may be an earlier sale is not worth a source until an admin has answered.
-    wanted = [task for task in reversed(blocked) if not task.reason.startswith("doubt_")]
-    drafts = Counter(task.product_id or 0 for task in wanted if fields.lacking(task.draft))
+    lacking = [task for task in reversed(blocked) if fields.lacking(task.draft)]
+    asked = alerts.stopping(lacking)
+    doubted = {a.sale_id for its in asked.values() for a in its if a.code == "maybe_same"}
+    drafts = Counter(task.product_id or 0 for task in lacking if task.sale_id not in doubted)
     entries = catalog.entries(drafts)
     return {
-        entries[id_]: count
-        for id_, count in drafts.most_common()
-        if not all(each.is_complete for each in entries[id_].terms.values())
+        entries[id_]: count for id_, count in drafts.most_common() if questions.of(entries[id_])
     }
 
 
@@ -53,11 +54,20 @@ def page(project_id: int, keyword: str, before: int | None, size: int = PAGE_SIZ
     """Newest first. The keyword is looked for in titles, listings and SKUs."""
     found = Product.select(Product.id).where(
         Product.project == project_id,
+        Product.alias_of.is_null(),
+        ~Product.deleted,
         *(Product.search_text.contains(word) for word in search.words(keyword)),
     )
     ids = list(paging.newest(found, size, before).scalars())
     entries = catalog.entries(ids)
     return paging.page_of([entries[id_] for id_ in ids], size, newer=before)
+
+
+def choices(project_id: int, most: int = 500) -> list[tuple[int, str]]:
+    """The ids and titles of the newest products, to offer where one is to be named."""
+    its = Product.project == project_id, Product.alias_of.is_null(), ~Product.deleted
+    query = Product.select(Product.id, Product.title).where(*its, Product.title != "")
+    return list(database.tuples(query.order_by(Product.id.desc()).limit(most)))
 
 
 def every(project_id: int) -> Iterator[Entry]:

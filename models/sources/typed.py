@@ -1,27 +1,43 @@
 """A source as people type it. A field's name is NAME@SCOPE, so that one form holds many."""
 
-import json
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
+from itertools import product
 from typing import Any, NamedTuple
 
-from models import money
-from models.access.writing import to_json
+from models import money, text
+from models.access.writing import digest, to_json
 from models.errors import Invalid, Problem
-from models.products import terms
+from models.products import surcharges, terms
 from models.products.catalog import Entry
-from models.products.tables import Source
+from models.products.tables import Source, Variant
+from models.products.terms import Supply, Terms
 from models.rules import Rule, parse_fields
 from models.tasks import fields, goods
 
 SHARED = ("goods", "unit_price_cap", "units", "shipping")
 AMOUNTS = ("unit_price_cap", "shipping")
+_CHARGES = ("shipping", "extra_shipping")
 
 
 def source_goods(typed: str) -> tuple[str, str] | None:
+    """The marketplace, which is blank for a bare id, and the id."""
     found = goods.parse(typed)
     if found.goods_url:
         raise Invalid("short_link_as_source")
-    return (found.marketplace or goods.PINDUODUO, found.goods_id) if found.goods_id else None
+    return (found.marketplace, found.goods_id) if found.goods_id else None
+
+
+def units(typed: str) -> int | None:
+    return 0 if re.fullmatch(r"0+(\.0+)?", text.narrow(typed)) else fields.quantity(typed)
+
+
+def extra_shipping(typed: str) -> str | int:
+    return 0 if text.narrow(typed) == "0" else surcharges.tidy(typed)
+
+
+def part(typed: str) -> str:
+    return text.line(typed, 40)
 
 
 def shipping(typed: str) -> money.Fen | None:
@@ -39,8 +55,9 @@ RULES: dict[str, Rule] = {
     "color": fields.variant,
     "size": fields.variant,
     "unit_price_cap": money.parse,
-    "units": fields.quantity,
+    "units": units,
     "shipping": shipping,
+    "extra_shipping": extra_shipping,
 }
 
 
@@ -55,82 +72,119 @@ class Option(NamedTuple):
         return self.wording or self.sold or fields.NONE
 
 
-def scope(entry: Entry, spare: bool) -> str:
-    return f"{entry.id}{'s' * spare}"
+def scope(entry: Entry, part: str = "", spare: bool = False) -> str:
+    return f"{entry.id}{'s' * spare}{part and f'p{digest(part)[:8]}'}"
 
 
 def among(form: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in form.items() if "@" in name}
 
 
-def options(entry: Entry, source: Source | None) -> list[Option]:
-    confirmed = json.loads(source.options) if source else {}
+def options(variants: Iterable[Variant], wording: Callable[[str, Variant], str]) -> list[Option]:
+    """Each sold colour and size once. It is unconfirmed if it is so for any of the variants."""
     found: dict[str, Option] = {}
-    for kind in terms.OPTIONS:
-        for variant in entry.variants:
-            key = terms.option_key(kind, variant)
-            found.setdefault(key, Option(key, kind, getattr(variant, kind), confirmed.get(key, "")))
+    for kind, variant in product(terms.OPTIONS, variants):
+        key = terms.option_key(kind, variant)
+        option = Option(key, kind, getattr(variant, kind), wording(kind, variant))
+        if key not in found or not option.wording:
+            found[key] = option
     return list(found.values())
 
 
+def options_of(entry: Entry, source: Source | None) -> list[Option]:
+    """Those of the variants that are bought from the source's own goods."""
+    supply = Supply(source)
+    its = [each for each in entry.variants if supply.terms(each).goods == supply.shared.goods]
+    return options(its, lambda kind, v: supply.options.get(terms.option_key(kind, v), ""))
+
+
 def shared(source: Source | None) -> dict[str, str]:
-    values = {name: getattr(source, name) for name in terms.Terms._fields if hasattr(source, name)}
-    return as_text({"units": 1} | values)
+    return as_text(Supply(source).shared._asdict())
 
 
 def overrides(source: Source | None) -> dict[int, dict[str, str]]:
     """By variant id."""
-    stored = json.loads(source.overrides) if source else {}
     return {
-        int(id_): as_text(own) | ({"shipping": "0"} if own.get("shipping", 1) is None else {})
-        for id_, own in stored.items()
+        int(id_): as_text(own) | {name: "0" for name in _CHARGES if own.get(name, 1) is None}
+        for id_, own in Supply(source).overrides.items()
     }
 
 
 def as_text(values: Mapping[str, Any]) -> dict[str, str]:
-    text = {name: str(values.get(name) or "") for name in RULES}
-    text |= {name: money.show(values[name]) for name in AMOUNTS if values.get(name)}
-    linked = values.get("goods_id") and goods.as_typed(values["goods_id"], values["marketplace"])
-    return text | {"goods": linked or ""}
+    typed = {name: str(values.get(name) or "") for name in RULES}
+    typed |= {name: money.show(values[name]) for name in AMOUNTS if values.get(name)}
+    goods_id, marketplace = values.get("goods_id"), values.get("marketplace", goods.PINDUODUO)
+    linked = goods.as_typed(goods_id, marketplace) if goods_id else ""
+    return typed | {"goods": linked, "units": str(values.get("units", ""))}
 
 
-def as_terms(values: Mapping[str, Any]) -> dict[str, Any]:
-    """The terms that were not left blank, from values that the rules have read."""
-    given = {name: value or None for name, value in values.items() if value or value == 0}
+def as_terms(values: Mapping[str, Any], marketplace: str = "") -> dict[str, Any]:
+    """The terms that were not left blank, from values that the rules have read.
+
+    A bare id stays on the `marketplace` of the goods that it was typed over.
+    """
+    given = {name: value for name, value in values.items() if value or value == 0}
+    given |= {name: None for name in _CHARGES if given.get(name) == 0}
     if found := given.pop("goods", None):
-        given["marketplace"], given["goods_id"] = found
+        given["goods_id"] = found[1]
+        if where := found[0] or marketplace:
+            given["marketplace"] = where
     return given
 
 
-def parse(entry: Entry, spare: bool, form: Mapping[str, str]) -> Source | None:
-    """What a form makes of a source. Whatever the form has no field for stays as it was."""
-    old, at = entry.spare if spare else entry.source, scope(entry, spare)
-    rules = {f"{name}@{at}": RULES[name] for name in SHARED}
-    rules |= {f"{option.key}@{at}": fields.variant for option in options(entry, old)}
+def require_buyable(its: Terms, at: str) -> None:
+    needed = {"goods": its.goods_id, "unit_price_cap": its.unit_price_cap} if its.units else {}
+    if lacking := [
+        Problem("required", field=f"{name}@{at}") for name in needed if not needed[name]
+    ]:
+        raise Invalid("invalid_fields", lacking)
+
+
+def parse(entry: Entry, old: Source | None, at: str, form: Mapping[str, str]) -> Source | None:
+    """What a product's page makes of a source, or None if it is given no goods.
+
+    Whatever the form has no field for stays as it was.
+    """
+    supply, shown = Supply(old), options_of(entry, old)
+    rules = {f"{name}@{at}": RULES[name] for name in (*SHARED, "extra_shipping")}
+    rules |= {f"{option.key}@{at}": fields.variant for option in shown}
     rules |= {f"{name}@{at}.{v.id}": RULES[name] for v in entry.variants for name in RULES}
     saved = {f"{name}@{at}": value for name, value in shared(old).items()}
     wanted = {name: rule for name, rule in rules.items() if name in form or name in saved}
     values = parse_fields(wanted, {**saved, **form})
-    given = as_terms({name: values[f"{name}@{at}"] for name in SHARED})
-    if "goods_id" not in given and (spare or not (old or _was_begun(entry, at, given, values))):
+    typed = {name: values[f"{name}@{at}"] for name in (*SHARED, "extra_shipping")}
+    its = Terms(**as_terms(typed, supply.shared.marketplace))
+    if its.units and not its.goods_id:
         return None
-    needed = (("goods", "goods_id"), ("unit_price_cap", "unit_price_cap"))
-    if lacking := [
-        Problem("required", field=f"{f}@{at}") for f, term in needed if term not in given
-    ]:
-        raise Invalid("invalid_fields", lacking)
+    require_buyable(its, at)
 
-    wordings = {o.key: values.get(f"{o.key}@{at}", o.wording) for o in options(entry, old)}
-    own = json.loads(old.overrides) if old else {}
-    for variant in entry.variants:
-        if f"goods@{at}.{variant.id}" in values:
-            typed = {name: values.get(f"{name}@{at}.{variant.id}") for name in RULES}
-            own[str(variant.id)] = as_terms(typed)
+    wordings = supply.options | {o.key: values.get(f"{o.key}@{at}", o.wording) for o in shown}
+    if not its.goods_id:
+        wordings = {}
+    elif supply.shared.goods_id and its.goods != supply.shared.goods:
+        # A new supplier has only the wording that was typed for it.
+        offered = {option.key: fields.variant(option.offered) for option in shown}
+        wordings = {key: wordings[key] for key in offered if wordings[key] != offered[key]}
+    own = {str(v.id): _own(supply, its, v, f"{at}.{v.id}", values) for v in entry.variants}
     return Source(
-        **{"units": 1} | given,
+        **{name: getattr(its, name) for name in ("marketplace", "goods_id", *terms.SHARED)},
         options=to_json({key: wording for key, wording in wordings.items() if wording}),
         overrides=to_json({id_: each for id_, each in own.items() if each}),
     )
+
+
+def _own(
+    old: Supply, shared: Terms, variant: Variant, at: str, values: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The terms in which one variant differs."""
+    own = before = old.overrides.get(str(variant.id), {})
+    if f"goods@{at}" in values:
+        typed = {name: values.get(f"{name}@{at}") for name in RULES}
+        own = as_terms(typed, before.get("marketplace", shared.marketplace))
+    was = old.shared._replace(**before)
+    if not was.goods_id or shared._replace(**own).goods == was.goods:
+        return own
+    return {n: v for n, v in own.items() if n not in terms.OPTIONS or v != before.get(n)}
 
 
 def changes(entry: Entry, old: Source | None, new: Source | None) -> str:
@@ -146,19 +200,9 @@ def changes(entry: Entry, old: Source | None, new: Source | None) -> str:
 def _lines(entry: Entry, source: Source | None) -> dict[str, str]:
     if not source:
         return {}
-    named = {variant.id: variant.sku or variant.sold_variant for variant in entry.variants}
     own = {
-        f"{named[id_]} {name}": value
+        f"{entry.by_id[id_].sku or entry.by_id[id_].sold_variant} {name}": value
         for id_, values in overrides(source).items()
         for name, value in values.items()
     }
-    return shared(source) | {each.key: each.wording for each in options(entry, source)} | own
-
-
-def _was_begun(entry: Entry, at: str, given: Mapping[str, Any], values: Mapping[str, Any]) -> bool:
-    """Something was typed for it, which skipping it would lose."""
-    reworded = any(
-        values.get(f"{option.key}@{at}") not in (None, "", fields.variant(option.offered))
-        for option in options(entry, None)
-    )
-    return reworded or given not in ({}, {"units": 1})
+    return shared(source) | Supply(source).options | own

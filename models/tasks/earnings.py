@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from models import clock, database, installation
+from models import clock, database, installation, paging
 from models.chunks import chunked
 from models.money import Fen
 
@@ -17,40 +17,60 @@ _EPOCH = date(1970, 1, 1)
 
 
 class Figures(NamedTuple):
-    """Of one sale or of many. A sale's payments and refunds count on the day that it came in."""
+    """Of one sale or of many. All that follows from a sale counts on the day that it was sold."""
 
     sales: int = 0  # Without the canceled, which keep only what they cost.
     amount: Fen = 0
-    paid: Fen = 0
-    refunded: Fen = 0
-    unpriced: int = 0  # Sales with no amount, which are kept out of the margin,
-    unpriced_cost: Fen = 0  # with what was paid for them, less refunds.
-    unpaid: int = 0  # Sales with an amount whose goods are still to be paid for.
+    customer_refunded: Fen = 0
+    fee: Fen = 0
+    cost: Fen = 0  # An order is a cost once it is made.
+    refunded: Fen = 0  # By suppliers.
+    # These two kinds of sale are kept out of the margin.
+    unpriced: int = 0
+    unpriced_cost: Fen = 0
+    unordered: int = 0
+    expected: Fen = 0  # What the unordered will earn if each is bought at its cap.
+    unpaid: int = 0  # Sales with an amount that are unordered, or whose order is still to be paid.
 
     @property
     def known_amount(self) -> Fen | None:
-        return None if self.unpriced == self.sales > 0 else self.amount
+        return None if self.unpriced + self.unordered == self.sales > 0 else self.amount
 
     @property
     def margin(self) -> Fen | None:
-        margin = self.amount - self.paid + self.refunded + self.unpriced_cost
+        margin = self.amount - self.customer_refunded - self.fee - self.cost + self.refunded
         return None if self.known_amount is None and not margin else margin
 
 
-# A sale is also canceled when all its tasks are, and one that may repeat another is no sale yet.
-_FRESH = f"""SELECT id AS sale_id, project_id, (created_at + {{offset}}) / {clock.DAY} AS day,
-        product_id, stands AS sales, stands * coalesce(amount, 0) AS amount, paid, refunded,
-        stands * unpriced AS unpriced, stands * unpriced * (paid - refunded) AS unpriced_cost,
-        CASE WHEN paid = refunded THEN stands * (1 - unpriced) ELSE 0 END AS unpaid
-    FROM (SELECT sale.id, sale.project_id, sale.created_at, sale.amount,
-            coalesce(max(task.product_id), 0) AS product_id,
-            max(CASE WHEN sale.canceled OR sale.doubt_id IS NOT NULL OR task.status = 'CANCELED'
-                THEN 0 ELSE 1 END) AS stands,
-            CASE WHEN sale.amount IS NULL THEN 1 ELSE 0 END AS unpriced,
-            coalesce(sum(o.total_price), 0) AS paid, coalesce(sum(o.refunded), 0) AS refunded
-        FROM sale JOIN task ON task.sale_id = sale.id
-        LEFT JOIN purchase_order o ON o.task_row = task.id AND o.status = 'PAID'
-        WHERE {{chosen}} GROUP BY sale.id) AS sold"""
+_OF_ITS_ORDERS = """(SELECT coalesce(sum({}), 0) FROM task
+    JOIN purchase_order o ON o.task_row = task.id
+    WHERE task.sale_id = sale.id AND task.order_numbers <> '' AND o.status <> 'LAPSED')"""
+# The caps of what is still to be ordered for the first time. Null if nothing is.
+_CAPS_TO_COME = """(SELECT sum(coalesce(total_price_cap, sale.amount, 0)) FROM task
+    WHERE task.sale_id = sale.id AND sale.again = ''
+    AND status NOT IN ('ORDERED', 'PAID', 'CANCELED')
+    AND NOT EXISTS (SELECT 1 FROM task other WHERE other.sale_id = task.sale_id
+        AND other.part = task.part AND (other.status IN ('ORDERED', 'PAID')
+            OR (other.id > task.id AND other.status <> 'CANCELED'))))"""
+# The LIMIT keeps the database from running each subquery once for every use of its result.
+_FRESH = f"""SELECT id AS sale_id, project_id, (at + {{offset}}) / {clock.DAY} AS day, product_id,
+        stands AS sales, earns * amount AS amount, earns * customer_refunded AS customer_refunded,
+        earns * fee AS fee, (1 - unpriced) * cost AS cost, (1 - unpriced) * refunded AS refunded,
+        unpriced, unpriced * (cost - refunded) AS unpriced_cost,
+        stands - unpriced - earns AS unordered,
+        (stands - unpriced - earns) * (amount - customer_refunded - fee - coalesce(caps, 0))
+            AS expected, stands - unpriced - earns * (1 - is_unpaid) AS unpaid
+    FROM (SELECT *, CASE WHEN caps IS NULL THEN stands - unpriced ELSE 0 END AS earns FROM (
+        SELECT id, project_id, coalesce(sold_at, created_at) AS at, coalesce(amount, 0) AS amount,
+            customer_refunded, fee,
+            coalesce((SELECT product_id FROM variant WHERE id = sale.variant_id), 0) AS product_id,
+            CASE WHEN counts THEN 1 ELSE 0 END AS stands,
+            CASE WHEN counts AND amount IS NULL THEN 1 ELSE 0 END AS unpriced,
+            {_OF_ITS_ORDERS.format("o.total_price")} AS cost,
+            {_OF_ITS_ORDERS.format("o.refunded")} AS refunded, {_CAPS_TO_COME} AS caps,
+            CASE WHEN EXISTS (SELECT 1 FROM task WHERE task.sale_id = sale.id
+                AND status = 'ORDERED') THEN 1 ELSE 0 END AS is_unpaid
+        FROM sale WHERE {{chosen}} LIMIT {paging.LAST_ROW}) AS each_sale) AS sold"""
 
 
 def _sums(sign: str = "") -> str:
@@ -82,8 +102,9 @@ def totals(chosen: str = "TRUE", sign: str = "") -> str:
 
 def follow(sale_ids: Iterable[int]) -> None:
     """Take these sales out of the totals as they were, and put them in as they are."""
-    # A sale keeps its day, even if the time zone is changed.
-    replaced = ", ".join(f"{name} = excluded.{name}" for name in ("product_id", *Figures._fields))
+    replaced = ", ".join(
+        f"{name} = excluded.{name}" for name in ("day", "product_id", *Figures._fields)
+    )
     for some in chunked(sorted(set(sale_ids)), 10_000):
         among = f"IN ({database.marks(some)})"
         if some[-1] - some[0] < len(some):  # An import's new sales have no gap between them.

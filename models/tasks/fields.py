@@ -3,12 +3,12 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from models import installation, money, text
+from models import money, text
 from models.errors import Invalid, Problem
 from models.rules import Rule, parse_fields
-from models.tasks import goods, wordings
+from models.tasks import goods
 
 NONE = "无"
 MOST_QUANTITY = 1_000_000
@@ -60,27 +60,6 @@ def is_no_variant(color: str, size: str) -> bool:
 
 def lacking(draft: Draft) -> list[str]:
     return [name for name in LOCKED if not getattr(draft, name)]
-
-
-def obstacles(
-    draft: Draft, held: bool = False, trouble: str = "", task_id: str | None = None
-) -> list[Problem]:
-    """Why a draft cannot be authorized as it stands."""
-    limits = installation.current().settings
-    found: list[tuple[str, dict[str, Any]]] = []
-    if names := lacking(draft):
-        found.append(("incomplete", {"fields": names}))
-    if wordings.is_masked(draft.ship_to):
-        found.append(("address_masked", {}))
-    if (draft.quantity or 0) > limits.max_task_quantity:
-        found.append(("quantity_over_limit", {"limit": limits.max_task_quantity}))
-    if (draft.total_price_cap or 0) > limits.max_task_total:
-        found.append(("cap_over_limit", {"limit": money.show(limits.max_task_total)}))
-    if trouble:
-        found.append((f"source_{trouble}", {}))
-    if held:
-        found.append(("held", {}))
-    return [Problem(code, facts, task_id=task_id) for code, facts in found]
 
 
 def variant(typed: str) -> str:

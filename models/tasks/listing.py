@@ -25,13 +25,12 @@ PARTS = {
     READY: (DRAFT, "NOT task.blocked"),
     UNBOUGHT: (
         FAILED,
-        """NOT (SELECT canceled FROM sale WHERE sale.id = task.sale_id) AND NOT EXISTS (
-            SELECT 1 FROM task other WHERE other.sale_id = task.sale_id
-            AND (other.id > task.id OR other.status NOT IN ('CANCELED', 'FAILED')))""",
+        """task.id IN (SELECT task_row FROM alert WHERE state = 'OPEN' AND code = 'unbought')""",
     ),
 }
-_UNBOUGHT_FOR = 7 * clock.DAY  # An older sale has been dealt with by other means.
 
+_FIRST_UNBOUGHT = """SELECT min(task_row + 0) FROM alert
+    WHERE project_id = ? AND state = 'OPEN' AND code = 'unbought'"""
 _SAMPLE = 50
 _GRAMS_SAMPLED = 6
 _COST_OF_A_MATCH = 10  # Looking a match up, against reading one entry on along the scope.
@@ -148,7 +147,7 @@ class _Rows:
         if wanted.created_from:
             first = _first_row_from(clock.start_of(wanted.created_from, zone))
         if wanted.status == UNBOUGHT:
-            first = max(first, _first_row_from(clock.now() - _UNBOUGHT_FOR))
+            first = max(first, database.value(_FIRST_UNBOUGHT, project_id) or last)
         if wanted.created_to:
             last = _first_row_from(clock.end_of(wanted.created_to, zone)) - 1
         counts = database.rows("SELECT project_id, status, tasks FROM status_count")

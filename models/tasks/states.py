@@ -18,8 +18,10 @@ class Status(StrEnum):
 
 DRAFT, PENDING, CLAIMED, SUBMITTING, NEEDS_REVIEW, ORDERED, PAID, FAILED, CANCELED = Status
 
+IN_TIME = (DRAFT, PENDING, CLAIMED)  # No buyer has had permission to submit it.
 ABANDONED = (CANCELED, FAILED)
 FINISHED = (PAID, FAILED, CANCELED)
+_BOUGHT = (SUBMITTING, NEEDS_REVIEW, ORDERED, PAID)
 
 
 class Transition(NamedTuple):
@@ -30,14 +32,10 @@ class Transition(NamedTuple):
 # Keyed by the action that the audit log records.
 TRANSITIONS = {
     "task.edited": Transition((DRAFT,), None),
-    "task.held": Transition((DRAFT,), None),
-    "task.hold_lifted": Transition((DRAFT,), None),
+    "task.refreshed": Transition((PENDING, CLAIMED, *_BOUGHT), None),
     "task.canceled": Transition((DRAFT,), CANCELED),
     "task.uncanceled": Transition((CANCELED,), DRAFT),
-    "task.source_marked": Transition((DRAFT,), None),
-    "task.source_back": Transition((DRAFT,), None),
-    "task.wanted": Transition((SUBMITTING, NEEDS_REVIEW, ORDERED, PAID), None),
-    "task.sale_changed": Transition((SUBMITTING, NEEDS_REVIEW, ORDERED, PAID), None),
+    "task.passed_on": Transition(_BOUGHT, None),
     "task.authorized": Transition((DRAFT,), PENDING),
     "task.expired": Transition((PENDING, CLAIMED), DRAFT),
     "task.revoked": Transition((PENDING, CLAIMED), DRAFT),
@@ -52,7 +50,6 @@ TRANSITIONS = {
     "task.not_ordered": Transition((NEEDS_REVIEW,), FAILED),
     "task.paid": Transition((ORDERED, FAILED), PAID),
     "task.order_lapsed": Transition((ORDERED, PAID), FAILED),
-    "task.dealt_with": Transition(tuple(Status), None),
     "task.refunded": Transition((ORDERED, PAID), FAILED),
     "task.order_reopened": Transition((PAID, FAILED), ORDERED),
     "task.order_changed": Transition((NEEDS_REVIEW, ORDERED, PAID, FAILED), None),

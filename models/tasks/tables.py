@@ -20,21 +20,49 @@ class Sale(Numbered):
     project = ForeignKeyField(Project)
     project_id: int
     created_at = BigIntegerField()
+    store = IntegerField()
+    variant = ForeignKeyField(Variant, null=True)
+    variant_id: int | None
+    same_as = ForeignKeyField("self", null=True)
+    listed_in = BigIntegerField(null=True)
+    is_whole_order = BooleanField()
+    came_unreferenced = BooleanField()
+    # JSON, which `sales.stored` reads.
+    statement = TextField()
+    corrected = TextField()
+    typed = TextField()
+    again = TextField()
+    wordings = TextField()
+    # Worked out from those.
     reference = TextField()
     line = TextField()
     sku = TextField()
     title = TextField()
     sold_variant = TextField()
     quantity = IntegerField(null=True)
-    amount = BigIntegerField(null=True)  # This line's share of what the customer paid.
+    ship_to = TextField(null=True)  # None if it needs no address.
+    wish = TextField()  # Blank if it is not wanted.
     canceled = BooleanField()
-    variant = ForeignKeyField(Variant, null=True)
-    variant_id: int | None
-    wordings = TextField()  # JSON: each way in which a list has worded it.
-    listed_in = BigIntegerField(null=True)  # The last import that had it.
-    doubt = ForeignKeyField("self", null=True)  # The earlier sale that this one may be,
-    doubt_id: int | None
-    is_alias = BooleanField()  # or that an admin has said it is.
+    counts = BooleanField()  # As a sale, in the margin.
+    amount = BigIntegerField(null=True)  # This line's share of what the customer paid, in yuan.
+    customer_refunded = BigIntegerField()
+    fee = BigIntegerField()
+    sold_at = BigIntegerField(null=True)
+
+
+class StoreRow(Table):
+    project = ForeignKeyField(Project)
+    number = IntegerField()
+    name = TextField()
+    version = IntegerField()
+    hours_to_ship = IntegerField()
+    fee = TextField()
+    currency = TextField()
+    rate = TextField()
+
+    class Meta:
+        table_name = "store"
+        primary_key = CompositeKey("project", "number")
 
 
 class SaleKey(Table):
@@ -49,7 +77,7 @@ class SaleKey(Table):
 
 
 class CanceledLine(Table):
-    """The key of a line that a list had as canceled before any had it as a sale."""
+    """The key of a line that a list had as canceled, from before such a line became a sale."""
 
     project = ForeignKeyField(Project)
     key = BigIntegerField()
@@ -88,11 +116,15 @@ class TaskRow(Numbered):
     reason = TextField()
     reason_text = TextField()
     price_seen = BigIntegerField(null=True)
-    held = BooleanField()
     twin_allowed = BooleanField()
     trouble = TextField()
     blocked = BooleanField()
-    warnings = TextField()
+    round = IntegerField()
+    part = TextField()
+    wish = TextField()
+    sku = TextField()
+    store = IntegerField()
+    ship_by = BigIntegerField(null=True)
 
     class Meta:
         table_name = "task"
@@ -107,6 +139,26 @@ class TaskChange(Numbered):
     event = ForeignKeyField(AuditEvent)
     event_id: int
     changes = TextField()
+
+
+class AlertRow(Numbered):
+    """For queries. Code that handles an alert has an `alerts.Alert`."""
+
+    project = ForeignKeyField(Project)
+    code = TextField()
+    sale = ForeignKeyField(Sale)
+    facts = TextField()
+    task = ForeignKeyField(TaskRow, column_name="task_row", null=True)
+    order_id = BigIntegerField(null=True)
+    other = ForeignKeyField(Sale, null=True)
+    state = TextField()
+    answer = TextField()
+    answered_by = TextField()
+    answered_at = BigIntegerField(null=True)
+    created_at = BigIntegerField()
+
+    class Meta:
+        table_name = "alert"
 
 
 class TaskContact(Table):
@@ -164,10 +216,14 @@ class _Figures(Table):
     product_id = BigIntegerField()
     sales = BigIntegerField()
     amount = BigIntegerField()
-    paid = BigIntegerField()
+    customer_refunded = BigIntegerField()
+    fee = BigIntegerField()
+    cost = BigIntegerField()
     refunded = BigIntegerField()
     unpriced = BigIntegerField()
     unpriced_cost = BigIntegerField()
+    unordered = BigIntegerField()
+    expected = BigIntegerField()
     unpaid = BigIntegerField()
 
 

@@ -8,13 +8,11 @@ from peewee import ModelSelect
 
 from models import clock, database, money
 from models.access import task_ids
-from models.errors import NotFound, Problem
-from models.tasks import customers, fields, goods
+from models.errors import NotFound
+from models.tasks import customers, goods
 from models.tasks.fields import Draft
-from models.tasks.states import Status
+from models.tasks.states import FINISHED, Status
 from models.tasks.tables import Sale, TaskRow
-
-CUSTOMER_CANCELED, SALE_CHANGED = "customer_canceled", "sale_changed"
 
 _own_values = attrgetter(*Draft._fields)
 
@@ -45,14 +43,17 @@ class Task(NamedTuple):
     reason: str = ""  # Why it came back or needs review: a code,
     reason_text: str = ""  # the buyer's own words,
     price_seen: money.Fen | None = None  # and the total that the buyer saw.
-    held: bool = False  # It may have been bought already; an admin must say that it was not.
     twin_allowed: bool = False  # An order brought it back after a twin had taken its place.
     trouble: str = ""  # A buyer found a draft's goods sold out, delisted or too dear.
     blocked: bool = False  # It is a draft with an obstacle. Stored so that it can be indexed.
-    warnings: str = ""  # Codes, between spaces, for how its sale changed after the fence.
+    round: int = 0  # With `part`, the need of its sale that it is for.
+    part: str = ""
+    wish: str = ""  # What the customer wanted when it was last worked out.
+    sku: str = ""
+    store: int = 1
+    ship_by: clock.Instant | None = None
     # These are its sale's.
     line: str = ""
-    sku: str = ""
     sale_amount: money.Fen | None = None
 
     @property
@@ -61,29 +62,23 @@ class Task(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.title or self.goods_id or self.task_id
+        name = self.title or self.goods_id or self.task_id
+        return f"{name} · {self.part}" if self.part else name
 
     @property
     def link(self) -> str | None:
         return goods.product_page(self.goods_id, self.goods_url, self.marketplace)
 
     @property
-    def may_have_been_bought(self) -> bool:
-        """It is not under review, yet an admin may come across an order for it."""
-        return self.status == Status.FAILED or (
-            self.held and self.status in (Status.DRAFT, Status.CANCELED)
-        )
+    def is_erased(self) -> bool:
+        return self.status in FINISHED and not (self.ship_to or self.note)
 
     @property
     def may_lose_money(self) -> bool:
         return self.sale_amount is not None and (self.total_price_cap or 0) > self.sale_amount
 
-    def obstacles(self) -> list[Problem]:
-        """Why this draft cannot be authorized as it stands."""
-        return fields.obstacles(self.draft, self.held, self.trouble, self.task_id)
 
-
-_OF_SALE = {"line": "line", "sku": "sku", "sale_amount": "amount"}
+_OF_SALE = {"line": "line", "sale_amount": "amount"}
 STORED = Task._fields[: -len(_OF_SALE)]
 COLUMNS = ", ".join(
     [f"task.{name}" for name in STORED]
@@ -100,11 +95,6 @@ def because(reason: str, words: str = "", price_seen: money.Fen | None = None) -
 
 
 NO_REASON = because("")
-
-
-def held_beside(earlier: Task, doubt: str) -> dict[str, Any]:
-    """The columns of a draft that may be an earlier sale, worded differently."""
-    return {"held": True, **because(doubt, earlier.task_id)}
 
 
 def where(project_id: int, *conditions: Any) -> "ModelSelect[TaskRow]":

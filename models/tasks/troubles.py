@@ -1,14 +1,12 @@
 """Goods that cannot be bought for now. Their drafts cannot be authorized until they are back."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection
 
 from peewee import SQL, fn
 
 from models import database
-from models.access.actors import Actor, Role
-from models.access.writing import Replay, Write, write_once
-from models.tasks import listing, store, tasks
-from models.tasks.states import DRAFT
+from models.tasks import listing, tasks
+from models.tasks.fields import Draft
 from models.tasks.tables import TaskRow, Trouble
 from models.tasks.tasks import Task
 
@@ -26,6 +24,13 @@ def of(project_id: int, goods: Collection[Goods]) -> dict[Goods, Trouble]:
     return {key: each for each in found if (key := (each.marketplace, each.goods_id)) in goods}
 
 
+def finder(project_id: int) -> Callable[[Draft], str]:
+    """Says what kind of trouble a draft's goods are in, if any."""
+    sql = "SELECT marketplace, goods_id, kind FROM trouble WHERE project_id = ?"
+    kinds = {(site, goods_id): kind for site, goods_id, kind in database.rows(sql, project_id)}
+    return lambda draft: kinds.get((draft.marketplace, draft.goods_id), "")
+
+
 def holding_up(project_id: int) -> dict[Trouble, int]:
     """The troubles that drafts are waiting on, each with the number of those drafts."""
     goods, count = (TaskRow.marketplace, TaskRow.goods_id), fn.COUNT(TaskRow.id)
@@ -38,18 +43,3 @@ def holding_up(project_id: int) -> dict[Trouble, int]:
 def tasks_for(project_id: int, goods: Goods, status: str) -> list[Task]:
     chunks = listing.chunks(project_id, listing.Filter(keyword=goods[1], status=status))
     return [task for some in chunks for task in some if (task.marketplace, task.goods_id) == goods]
-
-
-def say_back(actor: Actor, key: str, goods: Goods) -> int:
-    """Returns how many drafts were waiting."""
-    replay = Replay("source.back", key, goods)
-    return int(write_once(actor, Role.CLERK, replay, lambda tx: clear(tx, [goods])).result)
-
-
-def clear(tx: Write, goods: Iterable[Goods]) -> int:
-    freed = 0
-    for each, trouble in of(tx.project_id, set(goods)).items():
-        trouble.delete_instance()
-        tx.audit("source.back", marketplace=trouble.marketplace, goods_id=trouble.goods_id)
-        freed += len(store.move(tx, "task.source_back", tasks_for(tx.project_id, each, DRAFT)))
-    return freed

@@ -5,7 +5,8 @@ from models import database
 from models.access import credentials, users
 from models.access.actors import Role, command_line
 from models.errors import Refusal
-from models.tasks import drafts, fields
+from models.sales import drafts
+from models.tasks import fields
 from tests.support.shop import COMPLETE, PASSWORD, html, key, words
 
 DRIFTS = {

@@ -29,6 +29,7 @@ LEAST_ROLE = (
     (r"\w+ .*/(start-purchases|review|lift-hold)|POST /batches", "admin"),
     (r"GET /settings|POST /buy/time-to-pay", "admin"),
     (r"POST /(held|tasks/x/wanted)", "admin"),
+    (r"POST /products/./take-back", "admin"),
     (r"POST /products", "clerk"),
     (r"\w+ /buy", "buyer"),
     (r"GET /($|help|account|csrf-token)|POST /(account/(password|revoke)|logout)", "anyone"),

@@ -6,16 +6,17 @@ import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import invariant, rule, run_state_machine_as_test
+from models.imports.offers import Offer
+from models.imports.outcome import Outcome
 
 from models.access.writing import write
 from models.buying import attempts, authorizing, budget, checkout
 from models.imports import held
-from models.imports.offers import Offer
-from models.imports.outcome import Outcome
 from models.orders import results
 from models.orders.details import OrderDetails
 from models.orders.tables import Order
-from models.tasks import drafts, fields, tasks
+from models.sales import drafts
+from models.tasks import fields, tasks
 from tests.buying.test_invariants import Day, one_of, pick, refusals
 from tests.support.shop import key
 

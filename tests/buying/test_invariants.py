@@ -23,7 +23,8 @@ from models.maintenance import checking
 from models.orders import orders, payments, results, review, totals
 from models.orders.details import OrderDetails
 from models.orders.tables import Order, OrderStatus
-from models.tasks import drafts, history, tasks
+from models.sales import drafts
+from models.tasks import history, tasks
 from tests.support.shop import key
 
 BUDGET = 7000

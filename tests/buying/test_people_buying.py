@@ -1,8 +1,8 @@
 import pytest
 
 from models import clock
-from models.buying import stopping
 from models.orders import flags, orders
+from models.sales import stopping
 from tests.support.shop import COMPLETE, html, key, race, words
 
 SEEN = {"goods_id": COMPLETE["goods"], "color": "黑色", "size": "M", "quantity": "2"}

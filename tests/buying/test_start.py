@@ -11,7 +11,7 @@ from models.buying import authorizing
 from models.buying.tables import Authorization
 from models.database import db
 from models.errors import Forbidden
-from models.tasks import drafts
+from models.sales import drafts
 from tests.support.shop import codes, html, key, race, tick, words
 
 URL = "/tasks/start-purchases"

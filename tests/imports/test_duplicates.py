@@ -4,8 +4,9 @@ from models import database
 from models.access.actors import command_line
 from models.imports import imports, planning, preview
 from models.imports.choices import Choices
+from models.sales import drafts
 from models.sheets import files
-from models.tasks import drafts, store, tasks
+from models.tasks import store, tasks
 from tests.imports.samples import DRAFTS, HEADER, ROWS, row, stored, text, xlsx
 from tests.support.shop import key, race
 

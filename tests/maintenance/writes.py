@@ -138,6 +138,15 @@ def _products(owner):
     )
     yield "/products/1/source", {"version": version[0], "units@1": "2"}
     yield "/products/1/switch", {"version": version[0]}
+    part = {"part@1n": "袜子", "goods@1n": "724851306422", "unit_price_cap@1n": "3"}
+    yield "/products/1/parts", {"version": version[0]} | part
+    yield "/products/1/take-back", {}
+    yield "/products/2/merge", {"version": hats[0], "into": "#1"}
+    products = "sku,goods,unit_price_cap\nMISTAKE,724851306423,3\n"
+    preview = Preview.of(owner, products.encode(), url="/imports?kind=products")
+    owner.post(f"{preview.url}/confirm", preview.fields())
+    [(newest, its)] = database.rows("SELECT id, version FROM product ORDER BY id DESC LIMIT 1")
+    yield f"/products/{newest}/delete", {"version": its}
     yield "/products/back", {"goods": "1688:650000000002"}
     owner.post(f"/tasks/{hat.task_id}/edit", COMPLETE | {"version": hat.version})
     yield "/drafts/remember", {"completed": hat.task_id}

@@ -2,9 +2,9 @@
 
 from functools import cache
 
-from models.buying import stopping
 from models.orders import orders
 from models.orders.tables import Order
+from models.sales import stopping
 from tests.support.shop import html, key, words
 
 

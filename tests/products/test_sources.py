@@ -37,7 +37,7 @@ def bought(task):
 def asked(clerk):
     """For each waiting product, its title and the wordings that it asks to have confirmed."""
     return {
-        words(row.a): [each["value"] for each in row.select(".options input")]
+        words(row.a): [each["value"] for each in row.select(".unconfirmed input")]
         for row in html(clerk.get("/products")).select("tr[data-product]")
     }
 
@@ -104,6 +104,7 @@ def test_a_change_updates_drafts_and_never_an_authorization(shop, importer, cler
     admin.start(every()[:1])
     before = every()
     change_source(clerk, {"goods@1": OTHER})
+    assert every()[1].blocked
     change_source(clerk, {"unit_price_cap@1": "25"})
     assert every()[0] == before[0]
     assert bought(every()[1]) == ("1688", "650000000002", "黑色", "M", 1, 2500)
@@ -113,7 +114,8 @@ def test_a_change_updates_drafts_and_never_an_authorization(shop, importer, cler
 def test_a_variant_can_override_anything(importer, clerk):
     importer.accepts(export_of(sale(1), sale(2, variant="黑色;3XL")))
     give_sources(clerk, shipping="5")
-    own = {"goods": OTHER, "size": "加大", "units": "2", "unit_price_cap": "30", "shipping": "0"}
+    own = {"goods": OTHER, "color": "黑色", "size": "加大", "units": "2"}
+    own |= {"unit_price_cap": "30", "shipping": "0"}
     change_source(clerk, {f"{name}@1.2": value for name, value in own.items()})
     change_source(clerk, {"unit_price_cap@1": "21"})
     assert [bought(task) for task in every()] == [

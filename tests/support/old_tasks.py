@@ -9,9 +9,9 @@ from peewee import chunked
 
 from models import clock, database, money
 from models.access.writing import Write
-from models.buying import authorizations, authorizing
+from models.buying import authorizing
 from models.buying.tables import AuthorizationStatus
-from models.tasks import store
+from models.tasks import authorizations, store
 from models.tasks.fields import Draft
 from tests.benchmarks.released import order_number, task_id
 

@@ -21,7 +21,8 @@ from models.access import authentication, credentials, users
 from models.access.actors import Role, Via, command_line
 from models.access.tables import User
 from models.database import db
-from models.tasks import drafts, fields, tasks
+from models.sales import drafts
+from models.tasks import fields, tasks
 
 ROOT = Path(__file__).parents[2]
 PASSWORD = "correct horse battery"

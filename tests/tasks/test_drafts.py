@@ -2,7 +2,8 @@ import pytest
 
 from models.access.actors import command_line
 from models.access.writing import write
-from models.tasks import drafts, fields, store, tasks
+from models.sales import drafts
+from models.tasks import fields, store, tasks
 from tests.support.shop import COMPLETE, html, key, listed, race, words
 
 

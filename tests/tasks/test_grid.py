@@ -5,7 +5,8 @@ import pytest
 from models import database
 from models.access.actors import command_line
 from models.access.writing import write
-from models.tasks import drafts, fields, grid, short_links, store, tasks
+from models.sales import drafts, grid, short_links
+from models.tasks import fields, store, tasks
 from tests.support.shop import COMPLETE, html, key, listed, tick, words
 
 LINK = "https://p.pinduoduo.com/Ab3dE6gH"

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from models import database
 from models.access.actors import command_line
 from models.access.writing import write
-from models.tasks import drafts, fields, listing, store, tasks
+from models.sales import drafts
+from models.tasks import fields, listing, store, tasks
 from tests.support.shop import COMPLETE, html, key, listed, tick, words
 
 

@@ -6,8 +6,9 @@ from models.access.actors import Actor
 from models.access.writing import Write
 from models.errors import Problem
 from models.imports.effects import Decision, Effect, Report
-from models.orders import fitting, listed, lists
-from models.orders.listed import Listed, Step
+from models.orders import fitting, lists
+from models.orders.hearing import Step
+from models.orders.listed import Listed
 from models.orders.lists import Match
 from models.orders.tables import OrderStatus, UnknownState
 
@@ -29,7 +30,9 @@ def decide(actor: Actor, rows: Sequence[tuple[int, Listed]]) -> Decision:
     by_order: dict[str, list[tuple[int, Listed]]] = {}
     for row in rows:
         by_order.setdefault(row[1].order_number, []).append(row)
-    entries = [listed.combine([said for _, said in same]) for same in by_order.values()]
+    said = {number: [its for _, its in same] for number, same in by_order.items()}
+    as_of = max((its.event_at or 0 for _, its in rows), default=0)
+    expected = lists.compare(actor, said, as_of)
 
     def report(matches: Sequence[Match]) -> Report:
         effects = _effects(actor.project_id, matches, by_order)
@@ -37,12 +40,14 @@ def decide(actor: Actor, rows: Sequence[tuple[int, Listed]]) -> Decision:
 
     def apply(tx: Write, _import_id: int) -> Report:
         # Most of a list is old news. Only the rest is compared again, now that nothing can change.
-        news = lists.compare(actor, [match.listed for match in expected if match.changes_anything])
-        done = report([*(match for match in expected if not match.changes_anything), *news])
+        old = [match for match in expected if not match.changes_anything]
+        numbers = (match.listed.order_number for match in expected if match.changes_anything)
+        news = lists.compare(actor, {number: said[number] for number in numbers}, as_of)
+        done = report([*old, *news])
+        lists.remember([step for match in old for step in match.steps])
         lists.apply(tx, news)
         return done
 
-    expected = lists.compare(actor, entries)
     return Decision(report(expected), apply)
 
 
@@ -61,7 +66,8 @@ def _effects(
             yield Effect(first, "order_same", [Problem("dismissed_earlier")])
         else:
             notes = [Problem("nobody_authorized", {"number": entry.order_number})]
-            notes += [Problem("fits", {"task": task.task_id}) for task in fits[entry.total_price]]
+            fitted = fits[entry.total_price] if fitting.can_fit(entry.progress) else []
+            notes += [Problem("fits", {"task": task.task_id}) for task in fitted]
             yield Effect(first, "order_unknown", notes)
         for row in others:
             yield Effect(row, "order_same", [Problem("with_row", {"row": first})])
@@ -69,10 +75,13 @@ def _effects(
 
 def _name(step: Step) -> str:
     values = step.values
+    is_over = values.get("total_price", 0) > step.order.total_price_cap
     candidates = {
-        "order_flagged": values.get("doubt"),
+        "order_flagged": step.alerts
+        or step.record.disputed != step.order.record.disputed
+        or is_over,
         "order_refunded": "refunded" in values,
-        "order_refund_asked": "refund_asked" in values,
+        "order_refund_asked": values.get("refund_asked", 0) > step.order.refund_asked,
         "order_lapsed": values.get("status") == OrderStatus.LAPSED,
         "order_shipped": step.parcels or "shipping" in values,
         "order_paid": "status" in values,

@@ -27,7 +27,7 @@ def read(_plan: Plan, rows: Sequence[Row]) -> None:
 
 
 def show(line: Line) -> dict[str, str]:
-    return line.named._asdict() | typed.as_text(line.given)
+    return line.named._asdict() | typed.as_text(line.given) | {"part": line.part}
 
 
 def decide(actor: Actor, plan: Plan) -> Decision:
@@ -35,12 +35,11 @@ def decide(actor: Actor, plan: Plan) -> Decision:
 
 
 def _line(row: Row) -> Line:
-    values = parse_fields({**_NAMES, **typed.RULES, "marketplace": goods.marketplace}, row.typed)
+    rules = {**_NAMES, **typed.RULES, "marketplace": goods.marketplace, "part": typed.part}
+    values = parse_fields(rules, row.typed)
     title, sku, listing, sold_variant = (values.pop(name) for name in _NAMES)
     if not (title or sku):
         raise Invalid("invalid_fields", [Problem("product_unnamed", field="title")])
-    marketplace = values.pop("marketplace")
-    if marketplace and values["goods"] and not goods.parse(row.typed["goods"]).marketplace:
-        values["goods"] = (marketplace, values["goods"][1])
+    marketplace, part = values.pop("marketplace"), values.pop("part")
     named = Named(title, sku, listing, sold_variant, *variants.split(sold_variant))
-    return Line(named, typed.as_terms(values))
+    return Line(named, typed.as_terms(values, marketplace), part)

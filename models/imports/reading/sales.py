@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from models import money, text
 from models.access.actors import Actor
 from models.errors import Problem, TooLarge
-from models.imports import own_export
+from models.imports import mending, own_export
 from models.imports.applying import sales as applying
 from models.imports.effects import Decision
 from models.imports.kinds import TIMES
@@ -60,7 +60,7 @@ def decide(actor: Actor, plan: Plan) -> Decision:
     rows = sale_rows(plan)
     _require_within_limits([row.said for row in rows])
     again = {row.number for row in rows} if plan.choices.again else set(plan.choices.again_rows)
-    return applying.decide(actor, rows, again)
+    return applying.decide(actor, rows, plan.key, again)
 
 
 def sale_rows(plan: Plan) -> list[SaleRow]:
@@ -78,6 +78,7 @@ def sale_rows(plan: Plan) -> list[SaleRow]:
             given,
             exported.get(row.number),
             half,
+            mending.key_in(row.cells),
         )
         for row in rows
     ]

@@ -1,0 +1,1 @@
+"""The questions that open alerts ask, and what each answer does."""

@@ -1,0 +1,90 @@
+"""What is put to the clerk before a parcel goes into a shipments file."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from models import addresses, database
+from models.orders import template
+from models.orders.tables import Order, Shipping
+from models.tasks.alerts import Alert
+from models.tasks.tasks import Task
+
+CODES = ("no_carrier", "shared_parcel", "second_parcel")
+
+_PARCELS = """SELECT p.id, p.order_id, p.tracking_number, p.carrier, p.to_file,
+        p.file_id IS NOT NULL, task.sale_id, task.round, task.id, task.part, task.reference,
+        sale.line, task.store, task.ship_to
+    FROM parcel p JOIN purchase_order o ON o.id = p.order_id JOIN task ON task.id = o.task_row
+    JOIN sale ON sale.id = task.sale_id WHERE {} IN ({{}})"""
+
+
+class _Parcel(NamedTuple):
+    id: int
+    order_id: int
+    number: str
+    carrier: str
+    to_file: bool
+    is_filed: bool
+    sale_id: int
+    round: int
+    task_row: int
+    part: str
+    reference: str
+    line: str
+    store: int
+    ship_to: str
+
+
+def concerns(project_id: int, some: Sequence[Order], its_tasks: Mapping[int, Task]) -> list[Alert]:
+    shipped = {order.id: order for order in some if order.shipping == Shipping.TRACKED}
+    if not (waiting := [each for each in _having("p.order_id", shipped) if each.to_file]):
+        return []
+    same_number, same_order = defaultdict(list), defaultdict(list)
+    numbers, references = {p.number for p in waiting}, {p.reference for p in waiting}
+    for each in _having("p.project_id = ? AND p.tracking_number", numbers, project_id):
+        same_number[each.number].append(each)
+    ordered = "task.project_id = ? AND task.order_numbers <> '' AND task.reference"
+    for each in _having(ordered, references, project_id):
+        same_order[each.store, each.reference].append(each)
+    layout = template.of(project_id)
+    found: dict[tuple[str, int], list[str]] = defaultdict(list)
+    for parcel in waiting:
+        others = same_number[parcel.number], same_order[parcel.store, parcel.reference]
+        for code in _doubts(parcel, layout, *others):
+            found[code, parcel.order_id].append(parcel.number)
+    return [
+        Alert(code, its_tasks[order.task_row].sale_id, {"numbers": its}, order.task_row, order.id)
+        for (code, order_id), its in found.items()
+        if (order := shipped[order_id])
+    ]
+
+
+def _doubts(
+    parcel: _Parcel,
+    layout: template.Template,
+    same_number: Sequence[_Parcel],
+    same_order: Sequence[_Parcel],
+) -> Iterator[str]:
+    """Of two parcels that clash, the later one is asked about."""
+    if "carrier" in layout.meanings and not parcel.carrier:
+        yield "no_carrier"
+    if any(each.id < parcel.id and _goes_elsewhere(each, parcel) for each in same_number):
+        yield "shared_parcel"
+    for each in same_order:
+        if each.id < parcel.id and each.number != parcel.number and (each.to_file or each.is_filed):
+            replaces = (each.sale_id, each.part) == (parcel.sale_id, parcel.part)
+            has_own_row = "line" in layout.meanings and each.line != parcel.line
+            if (replaces and each.task_row != parcel.task_row) or (layout.name and not has_own_row):
+                yield "second_parcel"
+                return
+
+
+def _goes_elsewhere(one: _Parcel, other: _Parcel) -> bool:
+    if one.reference == other.reference or not (one.ship_to and other.ship_to):
+        return False
+    return addresses.key(one.ship_to) != addresses.key(other.ship_to)
+
+
+def _having(column: str, values: Any, *params: Any) -> list[_Parcel]:
+    return sorted(map(_Parcel._make, database.rows_among(_PARCELS.format(column), values, *params)))

@@ -1,0 +1,153 @@
+"""What an outside party last said about one thing, and which part of a new row is news.
+
+A row acts only where it differs from the last statement. So the same file twice does nothing, a
+person's correction stands until something new is said, and a value that changes back is a change.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from models.clock import Instant
+
+Values = Mapping[str, Any]  # Only what a row does say: no blanks.
+Key = Callable[[str, Any], str]  # A field's value, in the form in which it is compared.
+
+_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+class Age(NamedTuple):
+    """When a row was exported. A filtered export can be much newer than its latest event."""
+
+    at_least: Instant  # The latest event in its file, or 0 if the file has no times.
+    at_most: Instant  # When it was read.
+    own_event: Instant = 0  # The latest event in the row itself.
+
+
+class Timing(Enum):
+    PROVABLY_NEWER = auto()
+    LOOKS_OLDER = auto()
+    UNKNOWN = auto()
+
+
+@dataclass(slots=True)
+class Record:
+    said: dict[str, Any] = field(default_factory=dict)
+    # Some fields' names → the age of the newest row that had just those. Taobao has the address
+    # in one file and the variant in another, and neither file dates the other's fields.
+    ages: dict[str, list[Instant]] = field(default_factory=dict)
+    earlier: list[str] = field(default_factory=list)  # Digests of the values that were replaced,
+    refused: list[str] = field(default_factory=list)  # and of those that a person turned down.
+    disputed: dict[str, Any] = field(default_factory=dict)  # These wait for a person.
+
+    @classmethod
+    def load(cls, stored: str) -> "Record":
+        return cls(**json.loads(stored))
+
+    def dump(self) -> str:
+        return _to_json({name: kept for name in self.__slots__ if (kept := getattr(self, name))})
+
+
+class Heard(NamedTuple):
+    added: dict[str, Any]  # Said for the first time.
+    changed: dict[str, Any]
+    disputed: Collection[str] = ()
+    outdated: Collection[str] = ()  # These only repeat an earlier statement.
+    is_older: bool = False
+
+    @property
+    def news(self) -> dict[str, Any]:
+        return self.added | self.changed
+
+
+def hear(
+    record: Record,
+    values: Values,
+    age: Age,
+    key: Key,
+    timing: Timing | None = None,
+    repeats: Collection[str] = (),
+) -> Heard:
+    """Merge a row into a record.
+
+    `timing` is for a caller that knows better than the times: a row that lacks a step which cannot
+    be undone, such as shipping, is older. `repeats` names values that are known to be old ones.
+    """
+    said = record.said
+    added = {name: value for name, value in values.items() if name not in said}
+    differing = {
+        name: value
+        for name, value in values.items()
+        if name in said and value != said[name] and key(name, value) != key(name, said[name])
+    }
+    said |= added
+    is_behind = timing is Timing.LOOKS_OLDER
+    timing = timing or _timing(record, differing or values, age)
+    is_older = timing is Timing.LOOKS_OLDER
+    if differing and timing is not Timing.PROVABLY_NEWER:
+        digests = {name: digest(name, key(name, value)) for name, value in differing.items()}
+        seen = [name in repeats or each in record.earlier for name, each in digests.items()]
+        if (is_older and all(seen)) or {*digests.values()} <= {*record.refused}:
+            return Heard(added, {}, outdated=differing.keys(), is_older=True)
+        if is_older or any(seen):
+            record.disputed |= differing
+            return Heard(added, {}, disputed=differing.keys(), is_older=is_older)
+    if timing is Timing.PROVABLY_NEWER:
+        for name in values.keys() & record.disputed.keys():
+            if key(name, values[name]) != key(name, record.disputed[name]):
+                del record.disputed[name]
+    replace(record, differing, key)
+    if not is_behind:
+        _date(record, values, age)
+    return Heard(added, differing, is_older=is_older)
+
+
+def replace(record: Record, values: Values, key: Key) -> None:
+    """These are now the last statement, and whatever was disputed or refused of them is past."""
+    for name, value in values.items():
+        if name in record.said:
+            _remember(record, digest(name, key(name, record.said[name])))
+        if name in record.disputed:
+            _remember(record, digest(name, key(name, record.disputed.pop(name))))
+        record.refused = [each for each in record.refused if not each.startswith(f"{name}:")]
+        record.said[name] = value
+
+
+def settle(record: Record, key: Key, now: Instant, *, take: bool) -> dict[str, Any]:
+    """A person has looked at how things stand now. Returns the values that were taken."""
+    disputed, record.disputed = record.disputed, {}
+    if take:
+        replace(record, disputed, key)
+    else:
+        for name, value in disputed.items():
+            record.refused.append(turned_down := digest(name, key(name, value)))
+            _remember(record, turned_down)
+    _date(record, disputed, Age(now, now))
+    return disputed if take else {}
+
+
+def digest(name: str, compared: str) -> str:
+    return f"{name}:{hashlib.blake2b(compared.encode(), digest_size=6).hexdigest()}"
+
+
+def _remember(record: Record, replaced: str) -> None:
+    if replaced not in record.earlier:
+        record.earlier.append(replaced)
+
+
+def _timing(record: Record, names: Iterable[str], age: Age) -> Timing:
+    ages = [each for had, each in record.ages.items() if not {*had.split()}.isdisjoint(names)]
+    if not ages:
+        return Timing.UNKNOWN
+    last = Age(*map(max, zip(*ages, strict=True)))
+    if age.at_least > last.at_most or age.own_event > last.own_event > 0:
+        return Timing.PROVABLY_NEWER
+    return Timing.LOOKS_OLDER if 0 < age.at_least < last.at_least else Timing.UNKNOWN
+
+
+def _date(record: Record, names: Iterable[str], age: Age) -> None:
+    had = " ".join(names)
+    record.ages[had] = list(map(max, record.ages.get(had, age), age))
