@@ -195,6 +195,6 @@ def test_the_demo_leaves_nothing_behind():
                 signal.raise_signal(signal.SIGINT)
         click.echo = stop_at_greeting
         app.main(['demo', '--port', '0'])"""
-    said = run("python/python.exe", "-c", stopped_once_it_serves, status=1)
+    said = run("python/python.exe", "-c", stopped_once_it_serves)
     assert "buygate-demo-" in said
     assert list(DRIVE.glob("users/**/buygate-demo-*")) == []
