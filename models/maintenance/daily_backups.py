@@ -12,7 +12,7 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from models import archive, clock, files, installation
+from models import archive, clock, files, installation, scratch
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, write_once
 from models.database import db
@@ -92,11 +92,7 @@ def _at_work() -> Iterator[None]:
     known = _here()
     try:
         with files.lock(installation.current().folder / "backup.lock"):
-            shutil.rmtree(_scratch(), ignore_errors=True)  # Left by a server that was stopped.
-            try:
-                yield
-            finally:
-                shutil.rmtree(_scratch(), ignore_errors=True)
+            yield
     except TimeoutError:
         raise
     except (Refusal, OSError) as error:
@@ -150,12 +146,12 @@ def _make(now: clock.Instant) -> None:
     needed = 2 * db.size() + (ROOM_FOR_THE_DATABASE if _is_on_the_same_disk() else 0)
     if not _give_up_old_ones_for(needed):
         raise Unavailable("no_room_for_backup", megabytes=needed // 2**20 + 1)
-    _scratch().mkdir(mode=0o700)
-    installation.back_up(made := _scratch() / "made")
-    if not archive.is_whole(made, installation.IN_A_BACKUP, read_through=True):
-        raise OSError(errno.EIO, os.strerror(errno.EIO))
     moment = datetime.fromtimestamp(now // clock.SECOND, UTC)
-    files.move(made, target := folder / f"daily-{moment:%Y-%m-%dT%H%M%SZ}-{_mark()}.zip")
+    target = folder / f"daily-{moment:%Y-%m-%dT%H%M%SZ}-{_mark()}.zip"
+    with scratch.whole_or_absent(target) as draft:
+        installation.back_up(draft)
+        if not archive.is_whole(draft, installation.IN_A_BACKUP, read_through=True):
+            raise OSError(errno.EIO, os.strerror(errno.EIO))
     known.failure, known.newest, known.read_through[_version(target)] = None, target, True
     log.info("Backed up to %s", target)
     _delete_surplus()
@@ -231,10 +227,6 @@ def _here() -> _Known:
 def _folder() -> Path:
     home = installation.current()
     return home.folder / Path(home.settings.backup_folder or FOLDER).expanduser()
-
-
-def _scratch() -> Path:
-    return _folder() / f".unfinished-{_mark()}"
 
 
 def _mark() -> str:

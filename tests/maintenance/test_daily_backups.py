@@ -4,7 +4,6 @@ import os
 import shutil
 import sqlite3
 import tempfile
-import zipfile
 from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
@@ -211,13 +210,3 @@ class TestOnSqlite:
         leave_free(monkeypatch, ROOM_FOR_THE_DATABASE - 1)
         make_if_due()
         assert kept(shop) == three[1:]
-
-    def test_what_a_stopped_server_left_half_made_is_swept_up(self, shop, monkeypatch):
-        with monkeypatch.context() as killed:
-            killed.setattr("shutil.rmtree", lambda *_, **__: None)
-            killed.setattr(zipfile.ZipFile, "write", lambda *_: 1 / 0)
-            with pytest.raises(ZeroDivisionError):
-                make_if_due()
-        assert [path.name[:11] for path in kept(shop)] == [".unfinished"]
-        make_if_due()
-        assert [path.name[:6] for path in kept(shop)] == ["daily-"]

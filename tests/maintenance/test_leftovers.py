@@ -12,8 +12,9 @@ from tests.support.shop import ROOT, Shop
 
 PHONE = "13800138000"
 KILLED_AT = """
-import os, sys, app, {module}
-{module}.{name} = lambda *_: os.kill(os.getpid(), {signal})
+import os, sys, app, blueprints.serving.chores, {module}
+blueprints.serving.chores.FIRST_AFTER_SECONDS = 0
+{module}.{name} = lambda *_, **__: os.kill(os.getpid(), {signal})
 app.main()
 """
 
@@ -39,6 +40,14 @@ def test_of_a_backup(shop, tmp_path, stop):
     assert PHONE.encode() in copy.read_bytes()
     assert shop.command("user", "list").exit_code == 0
     assert (list(tmp_path.iterdir()), hidden_in(shop.folder)) == ([], [])
+
+
+@pytest.mark.sqlite_only
+def test_of_a_servers_daily_backup(shop):
+    run_until("models.archive.is_whole", shop, "serve", "--port", 0, stop=signal.SIGKILL)
+    assert hidden_in(shop.folder / "backups")
+    assert shop.command("user", "list").exit_code == 0
+    assert (list((shop.folder / "backups").iterdir()), hidden_in(shop.folder)) == ([], [])
 
 
 @pytest.mark.sqlite_only
