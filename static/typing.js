@@ -8,7 +8,7 @@
     [...form.elements].filter((field) => field.name && !NEVER_KEPT.includes(field.type));
   const isTick = (field) => field.type === "checkbox" || field.type === "radio";
   // Long text is where addresses, pasted sheets and a command's arguments go.
-  const isPrivate = (field) => field.type === "textarea" || /^(ship_to|note|reason|spec)\b/.test(field.name);
+  const isPrivate = (field) => field.type === "textarea" || /^(ship_to|customer|note|reason|spec)\b/.test(field.name);
   const keyOf = (form) => form.querySelector("[name=key], [name=create_key]");
   const nameOf = (form) => form.getAttribute("action").split("?")[0];
   // A row's tick has the row's version in its value, so a row that has changed is not ticked again.

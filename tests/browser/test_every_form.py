@@ -106,7 +106,7 @@ def assert_holds(page, typed):
 def assert_keeps(page, typed):
     """After Back or a reload. What may be private is asked for again, and is not in the history."""
     private = {name for name in typed if page.locator(f"textarea[name='{name}']").count()}
-    private |= {"ship_to", "note", "reason", "spec.file"} & typed.keys()
+    private |= {"ship_to", "customer", "note", "reason", "spec.file"} & typed.keys()
     assert_holds(page, {name: typed[name] for name in typed.keys() - private})
     kept = page.evaluate("() => history.state?.typing?.typed ?? {}")
     assert [kept[each] for each in kept if each.split()[1] in private] == [None] * len(private)

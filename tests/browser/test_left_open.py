@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from models import database
 from tests.browser.test_hasty_hands import START, WITH_AND_WITHOUT, authorized, selected, tick
+from tests.support.forms import press
 from tests.support.pages import assert_accessible, box, rows
 from tests.support.shop import PASSWORD
 
@@ -163,6 +164,21 @@ def test_an_address_is_not_kept_in_the_history_and_back_asks_for_it(shop, clerk,
     expect(page.locator("#ship_to")).to_have_accessible_description(re.compile("Type it again"))
     assert not re.search("王小明|旧地址|旧备注|门卫", kept(page))
     assert_accessible(page)
+
+
+def test_a_customer_who_is_erased_is_not_kept_in_the_history(shop, owner, open_page):
+    task = shop.draft(ship_to=ADDRESS)
+    owner.post(f"/tasks/{task.task_id}/cancel", {"version": task.version})
+    page = open_page(owner, "/erase")
+    page.locator("#customer").fill("13800138000")
+    press(page, page.get_by_role("button", name="Count the tasks"))
+    press(page, page.get_by_role("button", name="Erase their addresses and notes"))
+    assert shop.reread(task).ship_to == ""
+    for _ in range(2):
+        with page.expect_event("domcontentloaded"):
+            page.go_back()
+        held = page.evaluate("() => location.href + JSON.stringify(history.state)")
+        assert "13800138000" not in held + page.locator("#customer").input_value()
 
 
 @pytest.mark.parametrize("typed_again", [True, False])

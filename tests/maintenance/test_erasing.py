@@ -160,7 +160,8 @@ def test_a_customer_is_erased_across_their_orders_and_is_named_nowhere(shop, own
     others = [canceled(shop, ship_to="王小明明 13800138001"), canceled(shop, "other")]
     others.append(shop.draft(ship_to=ADDRESS))
     with shop.unchanged():
-        card = html(owner.get("/erase", {"customer": who})).select_one("#to-erase")
+        page = html(owner.post("/erase/count", {"customer": who}, follow=True))
+    card = page.select_one("#to-erase")
     assert "address or note: 4." in words(card)
     assert "王妈妈" in words(card)
 
@@ -186,7 +187,7 @@ def test_a_number_tells_namesakes_apart_and_is_found_in_notes(shop):
 )
 def test_it_says_when_nothing_matches(shop, owner, name, value):
     task = canceled(shop, reference="SO-1")
-    card = html(owner.get("/erase", {name: value})).select_one("#to-erase")
+    card = html(owner.post("/erase/count", {name: value}, follow=True)).select_one("#to-erase")
     assert "Nothing matches" in words(card)
     assert not card.select("button")
     assert "Nothing matches" in shop.command("erase", f"--{name}", value).stdout
@@ -239,7 +240,7 @@ def test_an_unclear_scope_erases_nothing(shop, owner, typed):
     canceled(shop, reference="SO-1")
     with shop.unchanged():
         assert owner.post("/erase", typed).status_code == 422
-        assert owner.get("/erase", {"reference": ""} | typed).status_code == 422
+        assert owner.post("/erase/count", typed).status_code == 422
         options = [word for name, value in typed.items() for word in (f"--{name}", value)]
         assert shop.command("erase", *options).exit_code != 0
 

@@ -32,6 +32,7 @@ from tests.support.shop import COMPLETE, PASSWORD, Device, key, tick
 # A backup is made before it is audited, and is kept if that fails.
 LEFT_OUT = (
     "table.summary",
+    "maintenance.count",
     "orders.summary",
     "sessions.set_up",
     "api.",

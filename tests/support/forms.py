@@ -16,6 +16,7 @@ SHEET = "订单号,快递单号,商品名称,数量\nSO-9,,纸袋,7\n"
 ANSWERS = {
     "title": "保温杯",
     "size": "XL",
+    "customer": "13800138000",
     "ship_to": "王小明 杭州市",
     "goods@": "724851306499",
     "unit_price_cap@": "8.80",
