@@ -42,13 +42,14 @@ def answer() -> ResponseReturnValue:
     return _answered(answering.answer(g.actor, forms.key(), ids, given, value))
 
 
-@bp.post("/held/same", defaults={"given": "same"})
-@bp.post("/held/another", defaults={"given": "buy"})
-@bp.post("/drafts/lift-hold", defaults={"given": "buy"})
+@bp.post("/held/same")
+@bp.post("/held/another")
+@bp.post("/drafts/lift-hold")
 @allow(Role.ADMIN)
-@else_show(lambda given: index())
-def answer_for_drafts(given: str) -> ResponseReturnValue:
+@else_show(index)
+def answer_for_drafts() -> ResponseReturnValue:
     """For scripts, which know tasks and not alerts."""
+    given = "same" if request.path == "/held/same" else "buy"
     selected = forms.ticked("one" if "one" in request.form else "task")
     return _answered(answering.answer_for_drafts(g.actor, forms.key(), selected, given))
 
