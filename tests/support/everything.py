@@ -36,6 +36,11 @@ ORDER_LIST = (
     "4100000000000000001,已发货,25.50,圆通,YT001,王小明,文三路\n"
     "4100000000000000099,已发货,9.90,韵达,YD002,王小明,文三路\n"
 )
+TIMED_HEADINGS = (
+    "主订单编号,选购商品,商品规格,商品数量,订单应付金额,"
+    "收件人,收件人手机号,详细地址,买家留言,订单状态,支付完成时间"
+)
+DISPUTED_STREET, NEW_NOTE = "苏州市示例巷 70 号", "到了打 13100131999"
 START_KEY = "8d0f7c1e-52b3-4c7a-9e61-0a4d3b2f6c58"
 DEVICE_TOKEN = "bgd_of-a-test"
 
@@ -58,6 +63,7 @@ class Filler:
         self.drafts()
         self.imports()
         self.selling()
+        self.alerts()
         if self.shop.settings.get("profile") == scripts.PROFILE:
             self.commands()
         self.other_project()
@@ -240,6 +246,31 @@ class Filler:
             "import", "-", "--as", "demo", input=IMPORTED.replace("灰色", "灰")
         )  # It may be the same sale.
 
+    def alerts(self):
+        """Two that show an address or a note, a refund that is asked for, and a reshipment."""
+
+        def export(street, note, paid_at, status="待发货"):
+            rows = [
+                f"SO-裙-1,半身裙,灰色;S,1,79.00,赵六,13200132000,{street},,待发货,{paid_at}",
+                f"SO-裙-2,半身裙,灰色;S,1,79.00,钱七,13100131000,南京市示例路 8 号,{note},待发货,",
+                f"SO-裙-3,半身裙,灰色;S,2,158.00,孙八,13000130000,南京市示例路 9 号,,{status},",
+            ]
+            self.run("import", "-", "--as", "demo", input="\n".join([TIMED_HEADINGS, *rows]))
+
+        export("南京市示例路 7 号", "", "2026-01-02 10:00:00")
+        skirt = {"goods": "724851306421", "color": "灰", "size": "S", "quantity": "1"}
+        task = task_of("SO-裙-2")
+        typed = task.draft.as_typed() | skirt | {"total_price_cap": "30", "version": task.version}
+        self.post(f"/tasks/{task.task_id}/edit", typed)
+        self.post("/held/another", {"task": tick(task_of("SO-裙-2"))})
+        assert self.owner.start([task_of("SO-裙-2")]).status_code == 200
+        self.device.ordered(self.device.fenced(), "260804-21")
+        export("南京市示例路 7 号", NEW_NOTE, "2026-01-02 10:00:00", "退款中")
+        export(DISPUTED_STREET, "", "2026-01-01 10:00:00", "退款中")
+
+        task = task_of("SO-SHIPPED")
+        self.post(f"/tasks/{task.task_id}/again", {"round": 0, "quantity": "1"})
+
     def commands(self):
         script = scripts.Script(self.shop, "demo")
         for revision, file in ((None, "/bin/true"), (1, "/bin/false")):
@@ -256,7 +287,9 @@ class Filler:
     def other_project(self):
         self.run("project", "add", "other")
         outsider = self.shop.person("owner", "outsider", "other")
-        task = self.shop.draft("other", reference="SO-PAID", ship_to="别家 13300133000")
+        task = self.shop.draft(
+            "other", reference="SO-PAID", ship_to="别家 13300133000 上海市示例路 3 号"
+        )
         assert outsider.start([task]).status_code == 200
         assert outsider.post("/pause?project=other", {"key": key()}).status_code == 302
 
