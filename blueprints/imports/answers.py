@@ -22,6 +22,7 @@ def of_form(before: Choices) -> Choices:
         kind=_changed("kind") or before.kind or shown_kind,
         encoding=_changed("encoding") or before.encoding,
         sheet=form.get("sheet", ""),
+        store=_store(before.store),
     )
     if _changed("sheet"):
         return choices
@@ -54,6 +55,16 @@ def of_form(before: Choices) -> Choices:
         again_rows=sorted({*before.again_rows} - shown | {*_rows("again_row")}),
         again="again" in form,
     )
+
+
+def _store(before: str) -> str:
+    """Of the list and the field for a new name, the one that was touched counts."""
+    typed, picked = request.form.get("new_store", "").strip(), request.form.get("store", "")
+    if typed and typed != before:
+        return typed
+    if picked != request.form.get("store_shown", ""):
+        return picked
+    return typed or before * before.startswith("#")
 
 
 def _changed(name: str) -> str:

@@ -77,7 +77,7 @@ def _options(possible: list[Kind]) -> Iterator[click.Parameter]:
     save = "Save the rows with errors."
     yield click.Option(["--save-invalid"], type=cli.output_file, metavar="FILE.xlsx", help=save)
     if kind.makes_drafts:
-        store = "The store of every row. It is added if it is new."
+        store = "The store of every row. It is added if it is new. #1 is the first store."
         yield click.Option(["--store"], metavar="NAME", help=store)
         yield pairs(["--split", "splits"], "VARIANT=COLOUR|SIZE", "How a variant is cut in two.")
         yield flag(

@@ -90,6 +90,7 @@ def show_preview(token: str) -> ResponseReturnValue:
         tones=preview.tones(plan.kind),
         page=preview.page(plan, effects, forms.cursor("from") or 0),
         source=telling.source_of(plan),
+        stores=telling.stores_of(plan),
         cells=_as_pasted(upload, plan),
         kinds=kinds.NAMES,
         meanings=[(name, _meaning(name)) for name in plan.kind.meanings],

@@ -25,6 +25,7 @@ _HOW_TO_ANSWER = {
     **dict.fromkeys(("two_columns", "goods_disagree"), _KEEP_ONE),
     "which_price": "--map HEADING=unit_price_cap, =total_price_cap or =ignore",
     "whose_amount": "--map HEADING=line_amount or =order_amount",
+    "which_store": "--store NAME",
     "which_split": "--split 'VARIANT=COLOUR|SIZE'",
     "which_status": "--status VALUE=%s",
     "blank_status": "--status =%s",
@@ -54,12 +55,13 @@ def describe(plan: Plan) -> None:
     say(f"{source}, read as {plan.kind.name}{known}, {header}{as_before}:", err=True)
     for column in layout.columns:
         meaning = column.meaning * (not column.is_open) + "?" * bool(column.question)
-        say(
-            f"  {column.name} → {meaning}",
-            err=True,
-        )
+        say(f"  {column.name} → {meaning}", err=True)
     for status in plan.statuses[: statuses.MOST_SHOWN]:
         say(f"  Status “{status.value}” → {status.action or '?'}", err=True)
+    if len(plan.stores.every) > 1 or plan.stores.new:
+        for given in plan.stores.used[: statuses.MOST_SHOWN]:
+            is_new = given in plan.stores.new
+            say(f"  Store: {plan.stores.name(given) or 'the first'}{' (new)' * is_new}", err=True)
     passed = sorted([*plan.passed_over, *(row.number for row in plan.rows if row.skipped)])
     if passed and not plan.questions:
         say(f"Totals or notes, passed over: rows {planning.listed(passed)}", err=True)

@@ -39,6 +39,7 @@ class File(NamedTuple):
     tones: Mapping[str, str] = {}
     remarks: tuple[str, ...] = ()
     kind: str = _FIRST_TO_LAST[-1]
+    stores: str = ""
 
 
 def keep(given: list[str]) -> None:
@@ -113,6 +114,7 @@ def _file(upload: uploads.Upload) -> File:
         preview.tones(plan.kind),
         tuple(remarks),
         plan.kind.name,
+        telling.stores_of(plan),
     )
 
 

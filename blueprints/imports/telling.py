@@ -18,6 +18,20 @@ def source_of(plan: Plan) -> str:
     return name or wording.label(f"kind.{plan.kind.name}", _)
 
 
+def stores_of(plan: Plan) -> str:
+    """Blank for a shop with one store, which this file leaves at one."""
+    stores = plan.stores
+    if len(stores.every) < 2 and len(stores.new) <= stores.first_is_free:
+        return ""
+    names = (
+        _("%(name)s (new store)", name=given)
+        if given in stores.new
+        else stores.name(given) or _("First store")
+        for given in stores.used[:10]
+    )
+    return str(_(LIST_SEPARATOR).join(names))
+
+
 def flash_imported(record: Import) -> None:
     counts = _(LIST_SEPARATOR).join(
         f"{wording.label(f'effect.{name}', _)} {count}" for name, count in record.by_effect.items()

@@ -52,6 +52,8 @@ MESSAGES = {
     "whose_price": N_(
         "Column %(column)s is often what your customer paid. Is it the most to pay for one unit?"
     ),
+    "which_store": N_("Which store is this file from? You have: %(stores)s."),
+    "no_such_store": N_("There is no store %(name)s."),
     "which_split": N_("Which part of “%(value)s” is the colour, and which the size?"),
     "looks_like_refund": N_("Column %(column)s speaks of canceling or refunds. Should it be read?"),
     "looks_like_shipping": N_("Column %(column)s speaks of shipping. Should it be read?"),
@@ -136,6 +138,7 @@ LABELS = {
     "amount_deducted": N_("Taken off the amount"),
     "column.currency": N_("Currency"),
     "column.store": N_("Store"),
+    "new_store": N_("Name of a new store"),
     "column.fee": N_("Platform's fee"),
     "customer_refunded": N_("Refunded to the customer"),
     "column.sold_at": N_("Time of the sale"),

@@ -22,7 +22,7 @@ class Choices:
     values: Mapping[str, str] = field(default_factory=dict)
     # A variant → its colour and its size, as COLOUR|SIZE.
     splits: Mapping[str, str] = field(default_factory=dict)
-    store: str = ""
+    store: str = ""  # That of every row: a name, or # and a number.
     blank_references: str = ""
     hidden_rows: str = ""
     left_out: Collection[int] = ()

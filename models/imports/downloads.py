@@ -26,7 +26,10 @@ def invalid_rows(plan: Plan, added: Sequence[str], explain: Callable[[Problem], 
 
     `added` heads two more columns: the row's number and its problems.
     """
-    columns, values = plan.layout.columns, plan.choices.values
+    columns, values = plan.layout.columns, dict(plan.choices.values)
+    store = plan.stores.name(plan.stores.chosen or plan.stores.usual)
+    if store and not plan.layout.meaning("store"):
+        values["store"] = store
     wanted = {row.number for row in plan.invalid}
     wanted = wanted.union(*(order for order in plan.sharing if not wanted.isdisjoint(order)))
     lines: list[list[Cell]] = [

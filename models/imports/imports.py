@@ -79,7 +79,7 @@ def run(
             tx.audit("import.recorded", import_number=record.id)
         _forget_unlisted(tx.project_id)
         memory.remember_layout(tx, plan.layout)
-        memory.remember_answers(tx, plan.answers)
+        memory.remember_answers(tx, plan.answers | plan.stores.answers(tx.project_id))
         if upload:
             uploads.remove(tx, upload)
         if to_mend:

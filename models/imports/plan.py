@@ -9,6 +9,7 @@ from models.imports import columns
 from models.imports.choices import Choices
 from models.imports.kinds import Kind
 from models.imports.layout import Layout
+from models.imports.row_stores import RowStores
 from models.imports.rows import Row
 from models.imports.splits import Split
 from models.imports.statuses import Status
@@ -28,6 +29,7 @@ class Plan:
     notices: list[Problem] = field(default_factory=list)  # These do not.
     statuses: list[Status] = field(default_factory=list)
     splits: list[Split] = field(default_factory=list)
+    stores: RowStores = field(default_factory=RowStores)
     hidden: list[int] = field(default_factory=list)
     blank_references: list[int] = field(default_factory=list)
     # The rows of each order whose amounts were shared among them.
@@ -70,5 +72,5 @@ class Plan:
         where = [self.book.encoding, self.sheet.name, self.layout.header, choices.hidden_rows]
         meanings = [self.kind.name, *(column.meaning for column in self.layout.columns)]
         statuses = {status.key: status.action for status in self.statuses}
-        for_all = [choices.values, choices.blank_references, choices.again]
+        for_all = [choices.values, choices.blank_references, choices.again, self.stores.used]
         return digest([where, meanings, statuses, self.splits, for_all, [*choices.brought_back]])

@@ -14,6 +14,7 @@ from models.imports import (
     layout,
     memory,
     reading,
+    row_stores,
     splits,
     statuses,
     table,
@@ -86,7 +87,7 @@ def _read(project_id: int, made: Plan, progress: Progress) -> Plan:
     every = [row for row in every if not row.skipped]
     made.questions += checks.goods_that_disagree(made.layout, made.rows)
     checks.flag_rounded_ids(made.layout, every)
-    _settle_values(made, memory.answers(project_id))
+    _settle_values(made, remembered := memory.answers(project_id))
     given, reader = _values_for_all(made), Reader(made.sheet, made.layout)
     for row in progress(every):
         row.typed.update(given)
@@ -100,6 +101,11 @@ def _read(project_id: int, made: Plan, progress: Progress) -> Plan:
     if made.book.encoding and header:
         checks.refuse_overflowing(header, [row for row in made.rows if not row.skipped])
     made.questions += columns.problems(made.layout)
+    if made.kind.makes_drafts:
+        made.stores = row_stores.settle(
+            project_id, made.layout, made.valid, made.choices.store, remembered
+        )
+        made.questions += filter(None, [made.stores.question])
     if not (every or made.questions):
         made.questions.append(Problem("no_rows"))
     return made

@@ -11,7 +11,7 @@ from models.money import Fen
 from models.sales.rows import Statement
 from models.sales.stored import FIRST_STORE, StoredSale
 from models.tasks import wordings
-from models.tasks.tables import StoreRow
+from models.tasks.tables import Sale, StoreRow
 
 
 class Store(NamedTuple):
@@ -49,16 +49,21 @@ def every(project_id: int) -> dict[int, Store]:
     return {FIRST_STORE: Store(FIRST_STORE)} | found
 
 
-def numbers(project_id: int, names: Collection[str]) -> dict[str, int]:
-    """By name. A new name goes to the first store while that has none, and else to a new store."""
+def numbers(project_id: int, names: Collection[str], first_is_free: bool = True) -> dict[str, int]:
+    """By name. A new name goes to the first store while that is free, and else to a new store."""
     if not (wanted := sorted(filter(None, names))):
         return {}
     stores = every(project_id)
     known = {wordings.plain(each.name): number for number, each in stores.items() if each.name}
-    free = chain([FIRST_STORE] * (not stores[FIRST_STORE].name), count(max(stores) + 1))
+    first = [FIRST_STORE] * (first_is_free and not stores[FIRST_STORE].name)
+    free = chain(first, count(max(stores) + 1))
     for name in map(wordings.plain, wanted):
         known[name] = known.get(name) or next(free)
     return {name: known[wordings.plain(name)] for name in wanted}
+
+
+def first_has_sales(project_id: int) -> bool:
+    return Sale.select().where(Sale.project == project_id, Sale.store == FIRST_STORE).exists()
 
 
 def add(tx: Write, named: Mapping[str, int]) -> None:

@@ -113,8 +113,8 @@ def test_rows_with_errors_block_unless_left_out_and_can_be_downloaded(shop, cler
     assert stored() == DRAFTS[:2]
     for download in (before, clerk.get(result.select_one(".banner a")["href"])):
         heading, bad = load_workbook(io.BytesIO(download.data)).active.values
-        assert heading == (*HEADER, "Row", "Problem")
-        assert (bad[1], bad[-2]) == ("9.72485E+11", 4)
+        assert heading == (*HEADER, "Row", "Problem", "(buygate)")
+        assert (bad[1], bad[-3]) == ("9.72485E+11", 4)
 
 
 def test_a_large_preview_has_problems_first_and_is_paged(clerk):

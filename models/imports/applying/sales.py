@@ -9,6 +9,7 @@ from models.access.writing import Write
 from models.errors import Problem
 from models.imports.effects import Decision, Effect, Report
 from models.imports.moment import Moment
+from models.imports.row_stores import RowStores
 from models.sales import drafting, following, importing, stores
 from models.sales.following import Plan
 from models.sales.importing import Result
@@ -29,22 +30,23 @@ _OF_THE_SUPPLIER = ("goods_id", "color", "size", "total_price_cap")
 
 
 def decide(
-    actor: Actor, rows: Sequence[SaleRow], file_key: int, again: Collection[int]
+    actor: Actor, rows: Sequence[SaleRow], file_key: int, of_rows: RowStores, again: Collection[int]
 ) -> Decision:
     """`again` has the numbers of the rows that someone chose to buy again."""
 
     def deciding() -> tuple[Moment, dict[str, int], Plan, Report]:
-        moment, named = Moment.now(), stores.numbers(actor.project_id, {row.store for row in rows})
-        results, plan = importing.decide(actor.project_id, rows, file_key, named, again)
-        return moment, named, plan, _report(results, plan.steps)
+        moment, new = Moment.now(), of_rows.new_numbers(actor.project_id)
+        numbers = of_rows.known | new
+        results, plan = importing.decide(actor.project_id, rows, file_key, numbers, again)
+        return moment, new, plan, _report(results, plan.steps)
 
     expected = deciding()
 
     def apply(tx: Write, import_id: int) -> Report:
-        moment, named, plan, report = expected
+        moment, new, plan, report = expected
         if moment.is_outdated(plan.steps.sale_ids):
-            _, named, plan, report = deciding()
-        stores.add(tx, named)
+            _, new, plan, report = deciding()
+        stores.add(tx, new)
         following.apply(tx, plan, "task.imported", import_number=import_id)
         return report
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from models import money, text
+from models import money
 from models.access.actors import Actor
 from models.errors import Problem, TooLarge
 from models.imports import mending, own_export
@@ -60,7 +60,7 @@ def decide(actor: Actor, plan: Plan) -> Decision:
     rows = sale_rows(plan)
     _require_within_limits([row.said for row in rows])
     again = {row.number for row in rows} if plan.choices.again else set(plan.choices.again_rows)
-    return applying.decide(actor, rows, plan.key, again)
+    return applying.decide(actor, rows, plan.key, plan.stores, again)
 
 
 def sale_rows(plan: Plan) -> list[SaleRow]:
@@ -68,12 +68,11 @@ def sale_rows(plan: Plan) -> list[SaleRow]:
     exported = own_export.tasks_of(layout, rows) if layout.profile.exact else {}
     times, half = Times(layout.profile.time_formats), _half(layout)
     events = [meaning for meaning in _EVENTS if layout.meaning(meaning)]
-    store = text.line(plan.choices.store, 100)
     return [
         SaleRow(
             row.number,
             row.value,
-            store or row.typed.get("store", "")[:100],
+            plan.stores.of(row),
             times.latest(row.typed.get(meaning, "") for meaning in events) if events else None,
             given,
             exported.get(row.number),
