@@ -35,6 +35,27 @@ def said(page):
     return " ".join(words(each) for each in html(page).select(".banner"))
 
 
+def paste(browser, kind, *lines):
+    """Import rows of cells with commas between them, through the preview."""
+    cells = "\n".join(lines).replace(",", "\t")
+    done = press(browser, browser.post(f"/imports?kind={kind}", {"cells": cells}, follow=True), "Import")
+    assert done.status_code == 200, words(html(done).main)
+    return done
+
+
+def asked(browser):
+    """The open alerts, each as its code and its task."""
+    cards = html(browser.get("/alerts")).select("[data-alert]")
+    return [(card["data-alert"], card.get("data-task-id")) for card in cards]
+
+
+def answer(browser, button, value=None):
+    """Answer the first alert that offers this."""
+    page = browser.get("/alerts")
+    typed = {each["name"]: value for each in html(page).select("[name^='value:']") if value}
+    return press(browser, page, button, **typed)
+
+
 class Desk:
     def __init__(self, shop, admin):
         self.shop, self.admin, self.device = shop, admin, cache(shop.device)
@@ -83,6 +104,9 @@ class Desk:
         link = html(self.tab(tab)).select_one(f"a[href='/orders/{order.id}']")
         return words(link.find_parent("tr"))
 
+    def alerts(self, order):
+        return [code for code, task_id in asked(self.admin) if task_id == order.task.task_id]
+
     def counts(self):
         return [int(count.text) for count in html(self.tab("all")).select(".counts b")]
 
@@ -95,5 +119,5 @@ class Desk:
         return done.output
 
     def orders_and_tasks(self):
-        kept = ("purchase_order", "parcel", "refund", "unknown_order", "task", "task_change")
+        kept = ("purchase_order", "parcel", "alert", "unknown_order", "task", "task_change")
         return {table: rows for table, rows in self.shop.contents().items() if table in kept}

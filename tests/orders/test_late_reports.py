@@ -3,7 +3,7 @@
 import pytest
 
 from models.orders import orders
-from tests.orders.desk import number, press
+from tests.orders.desk import asked, number, press
 from tests.support.shop import COMPLETE, html, words
 
 
@@ -31,7 +31,7 @@ def test_no_order_after_settling_flags_the_order_until_it_is_confirmed(desk, adm
     [order] = orders.of_task(task.id)
     assert desk.device("phone").report(work, "failed", reason="没下成").json["status"] == "ORDERED"
     assert "没下成" in top_of(admin, task)
-    assert "Its buyer says that no order was made" in desk.row(order, "review")
+    assert "Its buyer says that no order was made" in desk.tab("review").text
     press(admin, desk.page(order), "It is right as recorded")
     assert (desk.counts()[0], "没下成" in top_of(admin, task)) == (0, False)
 
@@ -64,11 +64,10 @@ def test_a_report_of_a_lapsed_order_goes_to_review_and_holds_the_twin(desk, shop
     twin = shop.draft(reference="SO-1")
     assert desk.device("phone").ordered(work, number(1)).json["status"] == "NEEDS_REVIEW"
     assert "Reported after it was marked lapsed" in desk.row(order)
-    assert shop.reread(twin).held
+    assert ("twin_ordered", twin.task_id) in asked(admin)
     settle(admin, task, order_number=number(1))
-    assert [(o.id, o.status, o.doubt) for o in orders.of_task(task.id)] == [
-        (order.id, "UNPAID", "")
-    ]
+    assert [(o.id, o.status) for o in orders.of_task(task.id)] == [(order.id, "UNPAID")]
+    assert asked(admin) == [("twin_ordered", twin.task_id)]
 
 
 def test_settling_keeps_the_buyers_reason_until_an_order_is_paid(desk, admin, time_machine):

@@ -9,7 +9,7 @@ from models.access.writing import write
 from models.orders import lists, orders, shipping
 from models.orders.listed import Listed, Progress
 from models.orders.tracking import Tracking
-from tests.orders.desk import number, press, said
+from tests.orders.desk import answer, asked, number, paste, press, said
 from tests.support.shop import html, listed, words
 
 HEADINGS = "订单号,订单状态,实付金额,快递公司,快递单号,退款金额"
@@ -70,7 +70,6 @@ def test_a_list_is_previewed_then_applied_and_a_second_time_changes_nothing(desk
         (row(1, "退款成功"), row(1, "退款中")),
         (row(1, "退款成功"), row(1, "已取消")),
         (row(1, "交易成功", refunded="5"), row(1, "交易成功", refunded="2")),
-        (row(1, "交易成功", refunded="5"), row(1, "退款成功")),
     ],
 )
 def test_an_older_list_moves_nothing_back(desk, newer, older):
@@ -88,9 +87,12 @@ def test_what_contradicts_our_record_is_flagged_for_a_person(desk, shop, admin):
     lines = HEADINGS, row(1, "已取消"), row(2, "待发货"), row(3, "待发货", "450")
     assert "above its cap of ¥19.90" in desk.bring(*lines)
     assert [desk.status(o) for o in (paid, lapsed, dear)] == ["PAID", "NEEDS_REVIEW", "PAID"]
-    assert "Canceled on the marketplace" in desk.row(paid, "review")
-    assert "Above the cap" in desk.row(dear, "review")
-    assert shop.reread(twin).held
+    assert [desk.alerts(o) for o in (paid, lapsed, dear)] == [
+        ["listed_lapsed"],
+        ["listed_paid"],
+        ["over_cap"],
+    ]
+    assert ("twin_ordered", twin.task_id) in asked(admin)
     after = desk.orders_and_tasks()
     desk.bring(*lines)
     assert desk.orders_and_tasks() == after
@@ -126,7 +128,7 @@ def test_the_refund_of_one_line_is_not_taken_for_the_whole_order(desk):
     lines = HEADINGS, row(1, "退款成功"), row(1, "待发货")
     desk.bring(*lines)
     assert state(desk, order) == ("PAID", 1800, 0, [])
-    assert "record how much" in desk.row(order, "review")
+    assert desk.alerts(order) == ["listed_refund"]
     press(desk.admin, desk.page(order), "Save the refund", refunded="5")
     desk.bring(*lines)
     assert (state(desk, order), desk.counts()[0]) == (("PAID", 1800, 500, []), 0)
@@ -136,16 +138,105 @@ def test_a_refund_in_progress_is_owed_and_then_received_at_that_amount(desk):
     order = desk.paid(1)
     desk.bring(HEADINGS, row(1, "退款中", refunded="5"))
     assert "¥5.00 still owed" in desk.row(order, "refunds")
-    desk.bring(HEADINGS, row(1, "退款成功"))
-    assert state(desk, order) == ("PAID", 1800, 500, [])
+    desk.bring(HEADINGS, row(1, "退款成功", refunded="5"))
+    assert (state(desk, order), desk.counts()) == (("PAID", 1800, 500, []), [0, 0, 1, 0, 1])
+
+
+@pytest.mark.parametrize(
+    "both",
+    [
+        (row(1, "退款中"), row(1, "部分退款")),
+        (row(1, "退款中", refunded="8"), row(1, "退款成功")),
+        (row(1, "交易成功", refunded="2"), row(1, "退款成功")),
+    ],
+)
+def test_a_refund_of_unknown_size_is_asked_about_and_never_invented(desk, admin, both):
+    order = desk.paid(1)
+    paste(admin, "orders", HEADINGS, both[0])
+    before = state(desk, order)
+    paste(admin, "orders", HEADINGS, both[1])
+    assert (state(desk, order), desk.alerts(order)) == (before, ["listed_refund"])
+    assert answer(admin, "Record this amount", "18.01").status_code == 422
+    answer(admin, "Record this amount", "5")
+    desk.bring(HEADINGS, both[1])
+    assert (state(desk, order), asked(admin)) == (("PAID", 1800, 500, []), [])
+    assert desk.counts()[3] == 0
+
+
+def test_a_closed_request_is_neither_received_nor_owed(desk, admin):
+    order = desk.paid(1)
+    paste(admin, "orders", HEADINGS, row(1, "退款中", refunded="5"))
+    paste(admin, "orders", HEADINGS, row(1, "退款关闭", refunded="5"))
+    assert (state(desk, order), desk.counts()) == (("PAID", 1800, 0, []), [0, 0, 1, 0, 1])
+
+
+def test_a_closed_request_for_a_canceled_sale_is_asked_again_or_written_off(desk, admin):
+    desk.cancel_sales(order := desk.paid(1))
+    answer(admin, "I asked the supplier for a refund")
+    paste(admin, "orders", HEADINGS, row(1, "退款关闭", refunded="18"))
+    assert (desk.alerts(order), desk.reread(order).owed) == (["refund_closed"], 0)
+    answer(admin, "I asked again")
+    desk.bring(HEADINGS, row(1, "退款关闭", refunded="18"))
+    assert (desk.alerts(order), desk.reread(order).owed) == ([], 1800)
+
+
+def test_the_same_list_again_undoes_nothing_that_a_person_said(desk, admin):
+    corrected, shipped, doubted = desk.order(1), desk.order(2), desk.paid(3)
+    lines = HEADINGS, row(1, "待发货", "17"), row(2, "待收货", "18", "中通", "001"), row(3, "已取消")
+    paste(admin, "orders", *lines)
+    press(admin, desk.page(corrected), "Save the order", total_price="16.50")
+    press(admin, desk.tab("ship"), "Make the shipments file")
+    press(admin, desk.page(shipped), "Remove")
+    press(admin, desk.page(doubted), "It is right as recorded")
+    before = desk.orders_and_tasks()
+    desk.bring(*lines)
+    assert desk.orders_and_tasks() == before
+    assert [state(desk, order)[1:] for order in (corrected, shipped)] == [(1650, 0, []), (1800, 0, [])]
+    assert asked(admin) == []
+
+
+@pytest.mark.parametrize(("button", "total"), [("as it stands", 1600), ("file is right", 1700)])
+def test_an_amount_that_changes_back_is_asked_about_once(desk, admin, button, total):
+    order = desk.order(1)
+    for amount in ("17", "16", "17"):
+        desk.bring(HEADINGS, row(1, "待付款", amount))
+    assert (state(desk, order)[1], desk.alerts(order)) == (1600, ["list_differs"])
+    answer(admin, button)
+    desk.bring(HEADINGS, row(1, "待付款", "17"))
+    assert (state(desk, order)[1], asked(admin)) == (total, [])
+
+
+def test_a_list_that_its_times_show_to_be_older_puts_back_no_amount(desk, admin, time_machine):
+    order, headings = desk.order(1), f"{HEADINGS},更新时间"
+    older, newer = (f"{row(1, '待付款', n)},2020-01-0{day} 10:00" for n, day in (("17", 1), ("16", 2)))
+    for line in (older, newer, older):
+        desk.bring(headings, line)
+    assert (state(desk, order)[1], asked(admin)) == (1600, [])
+
+
+@pytest.mark.parametrize("each", ["25", "50"])
+def test_two_rows_of_one_order_come_to_its_total(desk, admin, each):
+    order = desk.order(1, "50", total_price_cap="50")
+    paste(admin, "orders", HEADINGS, row(1, "待发货", each), row(1, "待发货", each))
+    assert state(desk, order) == ("PAID", 5000, 0, [])
+
+
+def test_no_way_of_writing_a_parcel_blocks_the_list(desk, admin):
+    without, with_phone = desk.paid(1), desk.paid(2)
+    lines = row(1, "待收货", tracking="不需要物流"), row(2, "待收货", tracking="SF1234567890124:1234")
+    paste(admin, "orders", HEADINGS, *lines)
+    assert [state(desk, order)[3] for order in (without, with_phone)] == [[], ["SF1234567890124"]]
 
 
 def test_tasks_that_share_a_number_are_paid_only_if_their_amounts_add_up(desk):
     both = desk.order(1), desk.order(1, reference="SO-2")
     desk.bring(HEADINGS, row(1, "待发货", "18.00"))
     assert [desk.status(order) for order in both] == ["ORDERED", "ORDERED"]
-    desk.bring(HEADINGS, row(1, "待收货", "36.00", tracking="001"))
+    assert desk.alerts(both[1]) == ["cart_total"]
+    assert "as paid, ¥" not in desk.tab("pay").text
+    desk.bring(HEADINGS, row(1, "待收货", "36.00", "中通", "001"))
     assert [state(desk, order) for order in both] == [("PAID", 1800, 0, ["001"])] * 2
+    assert asked(desk.admin) == []
 
 
 def test_an_order_that_nobody_authorized_stays_until_it_is_dismissed(desk, admin):
@@ -215,7 +306,7 @@ def test_an_amount_that_the_list_has_lowered_by_its_refund_is_not_lowered_twice(
 def test_no_sequence_of_lists_moves_an_order_back_or_acts_twice(desk, admin):
     def bring(entries):
         with write(admin.actor(), None) as tx:
-            lists.apply(tx, lists.compare(tx.actor, entries))
+            lists.apply(tx, lists.compare(tx.actor, {e.order_number: [e] for e in entries}))
 
     def reached(order):
         now = desk.reread(order)

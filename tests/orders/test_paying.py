@@ -1,5 +1,5 @@
 from models.orders import listing
-from tests.orders.desk import number, press, said
+from tests.orders.desk import answer, number, press, said
 from tests.support.shop import html, key, listed, tick, words
 
 
@@ -31,12 +31,12 @@ def test_to_pay_is_by_buyer_then_by_deadline_across_pages(desk, admin, monkeypat
     second = admin.get(html(first).select_one("[rel=next]")["href"])
     assert listed(first) + listed(second) == ["T000002", "T000004", "T000003", "T000001"]
     assert "4 unpaid, ¥456.30 to pay" in first.text
-    assert cards(first)[1].startswith("b ¥454.20 Orders: 3 Above the cap: 1")
+    assert "b · Pinduoduo ¥454.20 Orders: 3 Review before paying: 1, ¥450.00" in cards(first)[1]
     assert listed(desk.tab("pay", only="over_cap")) == ["T000004"]
 
-    done = press(admin, first, "Mark 3 as paid, ¥454.20")
-    assert "Orders marked “Paid”: 3, ¥454.20." in said(done)
-    assert listed(done) == ["T000002"]
+    done = press(admin, first, "Mark 2 as paid, ¥4.20")
+    assert "Orders marked “Paid”: 2, ¥4.20." in said(done)
+    assert listed(done) == ["T000002", "T000004"]
     assert "4 unpaid, ¥456.30 to pay" in press(admin, done, "Undo").text
 
 
@@ -126,17 +126,16 @@ def test_a_pasted_list_can_be_marked_paid(desk, admin):
 def test_a_canceled_sale_says_what_to_do_and_stays_out_of_its_group(desk, admin):
     unpaid, paid, _ = desk.order(1), desk.paid(2), desk.order(3)
     desk.cancel_sales(unpaid, paid)
-    assert "Canceled by the customer: do not pay" in desk.row(unpaid, "pay")
-    assert "Canceled by the customer: ask for a refund" in desk.row(paid, "ship")
+    assert "Canceled after it was bought" in desk.row(unpaid, "pay")
+    assert "Canceled after it was bought" in desk.row(paid, "ship")
     press(admin, desk.tab("pay"), "Mark 1 as paid")
     assert desk.counts()[:2] == [2, 1]
 
-    assert press(admin, desk.tab("review"), "dealt with", task=tick(unpaid.task)).status_code == 409
+    assert admin.post("/orders/dealt-with", {"task": tick(unpaid.task)}).status_code == 409
     press(admin, desk.mark("LAPSED", unpaid), "Undo")
-    assert "do not pay" in desk.row(unpaid, "pay")
-    desk.mark("LAPSED", unpaid)
-    page = desk.tab("review")
-    assert listed(page) == ["T000002"]
-    press(admin, page, "dealt with", task=html(page).select_one("[name=task]")["value"])
-    assert desk.counts()[0] == 0
+    assert desk.alerts(unpaid) == ["canceled_after_order"]
+    answer(admin, "I canceled the order")
+    answer(admin, "I asked the supplier for a refund")
+    assert desk.counts() == [0, 0, 2, 1, 3]
+    assert "¥18.00 still owed" in desk.row(paid, "refunds")
     assert "Canceled" not in desk.row(paid, "ship")

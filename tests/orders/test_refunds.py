@@ -1,7 +1,6 @@
 import pytest
 
-from models.orders.tables import Refund
-from tests.orders.desk import press, said
+from tests.orders.desk import asked, press, said
 from tests.support.shop import listed
 
 
@@ -11,8 +10,15 @@ def test_what_is_owed_is_listed_until_it_has_come(desk, admin):
     assert "¥4.00 refunded ¥6.00 still owed" in desk.row(order, "refunds")
     done = press(admin, desk.tab("refunds"), "as received", order=desk.tick(order))
     assert (said(done), listed(done)) == ("Refunds received: ¥6.00.", [])
-    assert [refund.amount for refund in Refund.select().order_by(Refund.id)] == [400, 600]
+    assert desk.reread(order).refunded == 10_00
     assert (desk.status(order), desk.counts()) == ("PAID", [0, 0, 1, 0, 1])
+
+
+def test_all_was_received_means_all_that_was_asked_for(desk, admin):
+    order = desk.paid(1)
+    page = press(admin, desk.page(order), "Save the refund", refund_asked="10")
+    press(admin, page, "All was received")
+    assert (desk.status(order), desk.reread(order).refunded) == ("PAID", 10_00)
 
 
 def test_after_a_whole_refund_the_sale_can_be_bought_again(desk, shop, admin):
@@ -30,7 +36,8 @@ def test_taking_back_a_whole_refund_holds_the_second_purchase(desk, shop, admin)
     press(admin, desk.page(order), "All was received")
     [twin] = admin.authorized(reference="SO-1")
     press(admin, desk.page(order), "Save the refund", refunded="0")
-    assert (desk.status(order), shop.reread(twin).held) == ("PAID", True)
+    assert (desk.status(order), shop.reread(twin).status) == ("PAID", "DRAFT")
+    assert asked(admin) == [("twin_ordered", twin.task_id)]
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from models.orders import orders, totals
 from models.orders.details import OrderDetails
 from models.orders.tables import Order
 from models.tasks import tasks
+from tests.orders.desk import asked
 from tests.support.shop import COMPLETE, codes, html, key, tick, words
 
 
@@ -58,7 +59,7 @@ def test_a_late_order_holds_the_twin_of_what_the_buyer_saw(shop, admin, task, de
     admin.post(f"/tasks/{task.task_id}/edit", edited)
     [twin] = admin.authorized(reference="SO-1")
     device.ordered(work)
-    assert shop.reread(twin).held
+    assert ("twin_ordered", twin.task_id) in asked(admin)
 
 
 def test_a_second_try_keeps_the_reference_that_guards_it(admin, task, silent):
@@ -75,7 +76,7 @@ def test_an_order_beside_a_twins_is_flagged(admin, task, silent, device):
     settle(admin, task, not_ordered="")
     admin.authorized(reference="SO-1")
     assert device.ordered(device.fenced(), "2").json["flags"] == []
-    assert device.ordered(silent, "1").json["flags"] == ["unexpected", "another_order"]
+    assert device.ordered(silent, "1").json["flags"] == ["another_order", "unexpected"]
 
 
 def test_an_admin_records_an_order_that_turns_up_later(shop, admin, task, silent):
@@ -83,7 +84,7 @@ def test_an_admin_records_an_order_that_turns_up_later(shop, admin, task, silent
     twin = shop.draft(reference="SO-1")
     settle(admin, task, order_number="1", total_price="18")
     assert (shop.reread(task).status, standing(task)) == ("ORDERED", [("1", 1800, "UNPAID")])
-    assert shop.reread(twin).held
+    assert ("twin_ordered", twin.task_id) in asked(admin)
 
 
 def test_only_an_admin_ends_a_hold(shop, admin, clerk, task, silent, device):
@@ -95,9 +96,9 @@ def test_only_an_admin_ends_a_hold(shop, admin, clerk, task, silent, device):
         assert clerk.post("/drafts/cancel", {"task": tick(twin)}).status_code == 409
         assert settle(admin, free, order_number="2", total_price="1").status_code == 409
     recapped = clerk.post("/drafts", {"task": tick(twin), "total_price_cap": "30"})
-    assert (recapped.status_code, shop.reread(twin).held) == (302, True)
+    assert (recapped.status_code, asked(admin)) == (302, [("twin_ordered", twin.task_id)])
     settle(admin, twin, order_number="2", total_price="18")
-    assert (shop.reread(twin).status, shop.reread(twin).held) == ("ORDERED", False)
+    assert (shop.reread(twin).status, asked(admin)) == ("ORDERED", [("another_order", twin.task_id)])
 
 
 @pytest.mark.parametrize(

@@ -45,9 +45,10 @@ def test_the_command_writes_csv_headed_by_the_field_names(time_machine, shop):
     assert shop.command("export").stdout.splitlines() == [
         "task_id,status,version,title,goods_id,color,size,quantity,total_price_cap,reference,note,"
         "created_at,goods_url,ship_to,order_numbers,order_amounts,order_payments,actual_total,"
-        "marketplace,line,sku,sale_amount,buyer,carrier,tracking_number,refunded,margin",
+        "marketplace,line,sku,sale_amount,buyer,carrier,tracking_number,refunded,margin,"
+        "store,ship_by,customer_refunded,fee,alerts",
         "T000001,DRAFT,1,夏季连衣裙,724851306417,黑色,M,2,19.90,A1,,2026-08-04T00:00:00+08:00,,"
-        "某路1号,,,,,pinduoduo,,,,,,,,",
+        "某路1号,,,,,pinduoduo,,,,,,,,,,,,,",
     ]
 
 

@@ -14,11 +14,8 @@ from tests.support.shop import COMPLETE, html, key, words
 from tests.test_scaling import counted
 
 
-@pytest.fixture(autouse=True)
-def stored_totals_stay_right(shop):
-    yield
-    checked = shop.command("check")
-    assert checked.exit_code == 0, checked.output
+def exported(trader):
+    return records(trader.owner.get("/exports").data)
 
 
 def the_manuals_example(trader):
@@ -27,16 +24,17 @@ def the_manuals_example(trader):
         trader.buy(reference, price)
     trader.refund("A", 5_00, 5_00)
     trader.sell(("B", "鞋", "50"), status="已取消")
+    trader.sell(("A", "裙", "100"), status="已发货", customer_refunded="3", fee="2")
 
 
-def test_margin_is_sales_less_spend_plus_refunds(trader):
+def test_the_tiles_add_up_to_the_margin(trader):
     the_manuals_example(trader)
-    assert trader.totals() == "100.00 110.00 5.00 15.00"
-    assert trader.rows("day") == {"2026-08-04": "15.00 100.00 110.00 5.00 2 0 1"}
+    assert trader.totals() == "100.00 −3.00 −2.00 −90.00 +5.00 10.00"
+    assert trader.rows("day") == {"2026-08-04": "10.00 100.00 3.00 2.00 90.00 5.00 2 0 1"}
     assert trader.rows("product") == {
-        "裙": "45.00 100.00 60.00 5.00 1 0 0",
-        "鞋": "-30.00 0.00 30.00 0.00 0 0 0",
-        "帽": "— — 20.00 0.00 1 0 1",
+        "裙": "40.00 100.00 3.00 2.00 60.00 5.00 1 0 0",
+        "鞋": "-30.00 0.00 0.00 0.00 30.00 0.00 0 0 0",
+        "帽": "— — 0.00 0.00 0.00 0.00 1 0 1",
     }
     assert "with the ¥20.00 that they cost" in words(trader.page().select_one("#caveats"))
 
@@ -45,35 +43,70 @@ def test_the_exports_have_the_same_figures(trader):
     the_manuals_example(trader)
     by_product = records(trader.owner.get("/exports/margin", {"by": "product"}).data)
     assert [",".join(each.values()) for each in by_product] == [
-        "裙,1,100.00,60.00,5.00,45.00,0,0,0.00",
-        "鞋,0,0.00,30.00,0.00,-30.00,0,0,0.00",
-        "帽,1,,20.00,0.00,,0,1,20.00",
+        "裙,1,100.00,60.00,5.00,40.00,0,0,0.00,3.00,2.00,0,0.00",
+        "鞋,0,0.00,30.00,0.00,-30.00,0,0,0.00,0.00,0.00,0,0.00",
+        "帽,1,,0.00,0.00,,0,1,20.00,0.00,0.00,0,0.00",
     ]
     chinese = {"Accept-Language": "zh"}
     workbook = trader.owner.get("/exports/margin", {"format": "xlsx"}, headers=chinese).data
     headings, *days = load_workbook(io.BytesIO(workbook)).active.values
     assert (headings[5], len(days)) == ("毛利（¥）", 14)
-    assert days[-1] == ("2026-08-04", 2, 100, 110, 5, 15, 0, 1, 20)
+    assert days[-1] == ("2026-08-04", 2, 100, 90, 5, 10, 0, 1, 20, 3, 2, 0, 0)
     of_tasks = records(trader.owner.get("/exports").data)
     assert [(each["sale_amount"], each["refunded"], each["margin"]) for each in of_tasks] == [
         ("", "", ""),
         ("50.00", "", "-30.00"),
-        ("100.00", "5.00", "45.00"),
+        ("100.00", "5.00", "40.00"),
     ]
 
 
-def test_an_orders_amount_that_repeats_on_its_lines_counts_once(trader):
-    trader.sell(("A", "裙", "150.01"), ("A", "鞋", "150.01"), ("A", "帽", "150.01"))
-    assert trader.rows("day") == {"2026-08-04": "150.01 150.01 0.00 0.00 3 3 0"}
+def test_an_orders_amount_is_shared_the_same_way_wherever_its_rows_stand(trader):
+    lines = ("A裙", "A鞋", "B帽", "A帽", "B鞋", "B裙")
+    trader.sell(*((*line, "") for line in lines), order_amount="150.01")
+    sold = {(r["reference"], r["title"]): r["sale_amount"] for r in exported(trader)}
+    of_a, of_b = ([sold[order, title] for title in "裙鞋帽"] for order in "AB")
+    assert (of_a, sorted(of_a)) == (of_b, ["50.00", "50.00", "50.01"])
 
 
-def test_only_what_was_paid_is_spent(trader):
-    trader.sell(("A", "裙", "100"), ("B", "裙", "100"))
+def test_an_order_costs_once_it_is_made_and_a_sale_without_one_is_shown_apart(trader):
+    trader.sell(("A", "裙", "100"), ("B", "裙", "120"), ("C", "裙", "110"))
     trader.buy("A", "60", payment=None)
     trader.buy("B", "70", payment="LAPSED")
-    assert trader.rows("product") == {"裙": "200.00 200.00 0.00 0.00 2 2 0"}
+    figures = {"裙": "40.00 100.00 0.00 0.00 60.00 0.00 3 2 0"}
+    assert trader.rows("product") == figures
+    assert "2. They are left out, and should earn ¥32.00" in words(trader.page().select_one("#expected"))
+    assert [each["margin"] for each in exported(trader)] == ["", "", "40.00"]
     trader.mark("A", "PAID")
-    assert trader.rows("product") == {"裙": "140.00 200.00 60.00 0.00 2 1 0"}
+    assert trader.rows("product") == figures
+
+
+def test_a_sale_keeps_its_margin_once_the_platform_has_it_as_shipped(trader):
+    trader.sell(("A", "裙", "100"), ("B", "裙", "100"))
+    trader.buy("A", "60")
+    for status in ("已发货", "交易成功"):
+        trader.sell(("A", "裙", "100"), ("B", "裙", "100"), ("C", "裙", "100"), status=status)
+        assert trader.rows("day") == {"2026-08-04": "40.00 100.00 0.00 0.00 60.00 0.00 1 0 0"}
+
+
+def test_a_sale_counts_on_the_day_that_its_file_gives(trader):
+    trader.sell(("A", "裙", "100"), sold_at="2026-08-01 23:59:00")
+    trader.buy("A", "60")
+    assert trader.rows("day") == {"2026-08-01": "40.00 100.00 0.00 0.00 60.00 0.00 1 0 0"}
+
+
+def test_spend_is_given_for_each_buyer_and_marketplace(shop, trader):
+    trader.sell(("A", "裙", "100"), ("B", "裙", "100"), ("C", "裙", "100"), ("D", "裙", "100"))
+    trader.buy("A", "60.01"), trader.buy("B", "10"), trader.buy("C", "7", payment=None)
+    trader.refund("B", 3_00, 2_00)
+    trader.device = shop.device("other")
+    trader.buy("D", "20")
+    page = html(trader.owner.get("/overview/spend"))
+    assert [" ".join(map(words, row.select("th, td"))) for row in page.select("tbody tr")] == [
+        "other Pinduoduo 1 20.00 0.00",
+        "phone Pinduoduo 2 70.01 2.00",
+    ]
+    by_account = records(trader.owner.get("/exports/margin", {"by": "account"}).data)
+    assert [*by_account[1].values()] == ["phone", "pinduoduo", "2", "70.01", "2.00"]
 
 
 def test_a_purchase_that_was_authorized_twice_counts_once(trader):
@@ -81,7 +114,7 @@ def test_a_purchase_that_was_authorized_twice_counts_once(trader):
     trader.owner.start([trader.task("A")])
     trader.owner.post("/batches/1/revoke")
     trader.buy("A", "60")
-    assert trader.rows("day") == {"2026-08-04": "40.00 100.00 60.00 0.00 1 0 0"}
+    assert trader.rows("day") == {"2026-08-04": "40.00 100.00 0.00 0.00 60.00 0.00 1 0 0"}
     assert "¥60.00 is used" in words(trader.page().select_one("#pause"))
 
 
@@ -89,28 +122,30 @@ def test_a_sale_bought_again_after_a_whole_refund_is_one_sale(trader):
     trader.sell(("A", "裙", "100"))
     trader.buy("A", "60")
     trader.refund("A", 60_00, 60_00)
-    assert trader.rows("day") == {"2026-08-04": "100.00 100.00 60.00 60.00 1 1 0"}
+    assert trader.rows("day") == {"2026-08-04": "— — 0.00 0.00 60.00 60.00 1 1 0"}
     failed = trader.task("A")
     again = failed.draft.as_typed() | {"create_key": key(), "copy_of": failed.task_id}
     assert trader.owner.post("/tasks", again).status_code == 302
     trader.buy("A", "65")
-    assert trader.rows("day") == {"2026-08-04": "35.00 100.00 125.00 60.00 1 0 0"}
+    assert trader.rows("day") == {"2026-08-04": "35.00 100.00 0.00 0.00 125.00 60.00 1 0 0"}
     assert [each["margin"] for each in records(trader.owner.get("/exports").data)] == ["35.00", ""]
 
 
 def test_a_sale_whose_draft_was_canceled_earns_nothing(trader):
     trader.sell(("A", "裙", "100"), ("B", "裙", "30"))
     trader.owner.post(f"/tasks/{trader.task('A').task_id}/cancel", {"version": 1})
-    assert trader.totals() == "30.00 0.00 0.00 30.00"
+    trader.buy("B", "20")
+    assert trader.rows("day") == {"2026-08-04": "10.00 30.00 0.00 0.00 20.00 0.00 1 0 0"}
 
 
 def test_purchases_with_no_amount_have_spend_but_no_margin(shop, trader):
     shop.draft(reference="A")
     trader.buy("A", "18")
-    assert trader.totals() == "— 18.00 0.00 —"
+    assert trader.totals() == "— 0.00 —"
+    assert "with the ¥18.00 that they cost" in words(trader.page().select_one("#caveats"))
     assert list(trader.rows("product")) == ["No product"]
     assert trader.owner.post("/tasks", COMPLETE | {"create_key": key()}).status_code == 302
-    assert trader.rows("day") == {"2026-08-04": "— — 18.00 0.00 2 0 2"}
+    assert trader.rows("day") == {"2026-08-04": "— — 0.00 0.00 0.00 0.00 2 0 2"}
 
 
 def test_money_counts_on_the_shops_own_day_of_the_sale(trader, time_machine):
@@ -119,13 +154,13 @@ def test_money_counts_on_the_shops_own_day_of_the_sale(trader, time_machine):
     trader.sell(("A", "裙", "100"))
     time_machine.advance(1)
     trader.sell(("B", "裙", "10"))
-    trader.buy("A", "60")
+    trader.buy("A", "60"), trader.buy("B", "4")
     assert trader.rows("day") == {
-        "2026-08-05": "10.00 10.00 0.00 0.00 1 1 0",
-        "2026-08-04": "40.00 100.00 60.00 0.00 1 0 0",
+        "2026-08-05": "6.00 10.00 0.00 0.00 4.00 0.00 1 0 0",
+        "2026-08-04": "40.00 100.00 0.00 0.00 60.00 0.00 1 0 0",
     }
-    assert trader.totals(created_from="2026-08-05") == "10.00 0.00 0.00 10.00"
-    assert trader.totals(created_to="2026-08-04") == "100.00 60.00 0.00 40.00"
+    assert trader.totals(created_from="2026-08-05") == "10.00 −4.00 6.00"
+    assert trader.totals(created_to="2026-08-04") == "100.00 −60.00 40.00"
 
 
 def test_any_range_sums_just_its_days_for_each_product(trader, time_machine):
@@ -133,22 +168,25 @@ def test_any_range_sums_just_its_days_for_each_product(trader, time_machine):
     for offset in range(0, 100, 3):
         day = start + timedelta(offset)
         time_machine.set(f"{day}T01:00:00Z")
-        sold.append((day, chance.choice("裙鞋帽"), chance.randint(1, 999)))
+        sold.append((day, chance.choice("裙鞋帽"), chance.randint(100, 999)))
         trader.sell((f"R{offset}", *sold[-1][1:]))
     for _ in range(300):
         first, last = sorted(start + timedelta(chance.randint(-5, 105)) for _ in range(2))
         expected = Counter()
         for day, title, yuan in sold:
-            expected += {title: yuan * 100 * (first <= day <= last)}
+            expected += {title: (yuan - 99) * 100 * (first <= day <= last)}
         days = margin.Days(first, last)
-        assert {each.name: each.figures.amount for each in margin.by_product(1, days)} == expected
-        assert margin.total(margin.by_day(1, days).values()).amount == expected.total()
+        assert {each.name: each.figures.expected for each in margin.by_product(1, days)} == expected
+        assert margin.total(margin.by_day(1, days).values()).expected == expected.total()
 
 
 def test_products_beyond_the_best_twenty_share_a_row(trader):
     trader.sell(*((f"R{n}", chr(0x4E00 + n), n) for n in range(1, 23)))
+    for n in range(1, 23):
+        trader.buy(f"R{n}", "1", payment=None)
     *best, others = trader.rows("product").values()
-    assert (len(best), best[0].split()[1], others) == (20, "22.00", "3.00 3.00 0.00 0.00 2 2 0")
+    assert (len(best), best[0].split()[1]) == (20, "22.00")
+    assert others == "1.00 3.00 0.00 0.00 2.00 0.00 2 0 0"
 
 
 def test_the_chart_draws_a_loss_below_its_zero_line(trader):

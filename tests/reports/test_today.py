@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from tests.support.shop import html, key, listed, words
+from tests.orders.desk import answer, asked
+from tests.support.shop import html, key, words
 
 
 def lines(person):
@@ -57,7 +58,7 @@ def test_each_line_leads_to_just_its_rows(shop, trader):
         for name, (count, address) in lines(owner).items()
     }
     assert found == {
-        "warned": ("1", {"WARNED"}),
+        "alert.canceled_after_order": ("1", {"WARNED"}),
         "reviews": ("1", {"REVIEW"}),
         "blocked": ("1", {"BLOCKED"}),
         "ready": ("1", {"READY"}),
@@ -67,20 +68,21 @@ def test_each_line_leads_to_just_its_rows(shop, trader):
     }
 
 
-def test_a_failed_purchase_waits_until_it_is_tried_again_canceled_or_old(trader, time_machine):
+def test_a_failed_purchase_waits_until_it_is_tried_again_or_canceled(trader, time_machine):
     trader.sell(*((reference, "裙", "100") for reference in "ABC"))
     for reference in "ABC":
         trader.buy(reference, "60", payment="LAPSED")
-    assert counts(trader.owner) == {"unbought": 3}
+    assert counts(trader.owner) == {"alert.unbought": 3}
     failed = trader.task("A")
     again = failed.draft.as_typed() | {"create_key": key(), "copy_of": failed.task_id}
     trader.owner.post("/tasks", again)
     trader.sell(("B", "裙", "100"), status="已取消")
-    count, address = lines(trader.owner)["unbought"]
-    assert (count, listed(trader.owner.get(address))) == ("1", [trader.task("C").task_id])
-    time_machine.advance(7 * 24 * 3600 + 1)
+    time_machine.advance(30 * 24 * 3600)
     trader.sign_in()
-    assert counts(trader.owner) == {"ready": 1}
+    assert counts(trader.owner) == {"ready": 1, "alert.unbought": 1}
+    assert asked(trader.owner) == [("unbought", trader.task("C").task_id)]
+    answer(trader.owner, "Try again")
+    assert counts(trader.owner) == {"ready": 2}
 
 
 def test_a_role_sees_only_the_lines_that_it_may_act_on(shop):
@@ -97,13 +99,13 @@ def test_every_line_of_a_full_shop_opens_for_whoever_sees_it(full_shop):
     for role in ("clerk", "admin"):
         person = full_shop.person(role)
         assert {person.get(address).status_code for _, address in lines(person).values()} == {200}
-    assert {"held", "reviews", "doubts"} <= lines(person).keys()
+    assert {"alert.maybe_same", "reviews", "alert.other_total"} <= lines(person).keys()
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
-def test_a_list_has_the_same_name_on_today_and_on_orders(full_shop, language):
+def test_a_list_has_the_same_name_on_today_and_on_its_own_page(full_shop, language):
     admin, headers = full_shop.person("admin"), {"Accept-Language": language}
-    links = html(admin.get("/overview", headers=headers)).select("#waiting [href^='/orders']")
+    links = html(admin.get("/overview", headers=headers)).select("#waiting [href^='/orders'], #waiting [href^='/alerts?']")
     assert len(links) >= 7
     for link in links:
         assert words(link.span) in words(html(admin.get(link["href"], headers=headers)).main)
