@@ -64,9 +64,10 @@ def hear(listed: Listed, order: Order, task: Task, age: Age, left: str = "") -> 
         tried = hear(listed, order, task, age)
         step.notes = [Problem(left)] * bool(tried.values.keys() - {"shipping"} or tried.alerts)
         values = {name: values[name] for name in values.keys() & {"shipped"}}
-    heard = statements.hear(
-        step.record, values, age, key, Timing.LOOKS_OLDER if is_behind else None
-    )
+    timing = Timing.LOOKS_OLDER if is_behind else None
+    # A refund that says no more than has already come back is old news.
+    is_covered = is_behind and (listed.refunded or order.total_price) <= order.refunded
+    heard = statements.hear(step.record, values, age, key, timing, ["refund"] * is_covered)
     step.notes += [Problem("list_differs")] * bool(heard.disputed)
     step.notes += [Problem("list_is_older")] * bool(heard.outdated)
     follow(step, heard.news)
