@@ -66,6 +66,10 @@ def compare(actor: Actor, rows: Mapping[str, Sequence[Listed]], as_of: int = 0) 
 def apply(tx: Write, matches: Sequence[Match]) -> None:
     """Carry out matches that were made in this write."""
     take(tx, [step for match in matches for step in match.steps])
+    for steps in (match.steps for match in matches if match.steps[1:]):
+        if any(step.values for step in steps):  # So the list's total fits the cart now.
+            for step in steps:
+                concerns.answer(tx, step.order, "listed", ("cart_total",))
     unknown.note(tx, [(match.listed, match.stored) for match in matches if not match.steps])
 
 
@@ -117,8 +121,8 @@ def _shares(
 
     A number may also be repeated by mistake, and then one of the tasks was never bought.
     """
-    asked = [a for its in concerns.open_on([order.id for order in same]).values() for a in its]
-    if any(alert.code in ("repeated_number", "cart_total") for alert in asked):
+    asked = {a.code for its in concerns.open_on([order.id for order in same]).values() for a in its}
+    if "repeated_number" in asked or ("cart_total" in asked and not entry.total_price):
         return {}
     seen = attempts.buyers_to_ask([its_tasks[order.task_row] for order in same])
     checkouts = {row: attempt.checkout_total for row, attempt in seen.items()}
