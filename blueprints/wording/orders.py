@@ -101,6 +101,7 @@ LABELS = {
     "tracking_number": N_("Tracking number"),
     "refund_asked": N_("Refund asked for"),
     "refunded": N_("Refunded"),
+    "cart_refund": N_("Refunded on the whole order, which has several tasks"),
     "delivery": N_("Delivery"),
     "orders": N_("Orders"),
     "parcels": N_("Parcels"),

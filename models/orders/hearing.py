@@ -86,7 +86,9 @@ def follow(step: Step, news: dict[str, Any]) -> None:
         step.set(status=OrderStatus.PAID)
     if "total_price" in news:
         _follow_total(step, news["total_price"])
-    if "refund" in news and step.get("status") == OrderStatus.PAID:
+    if "cart_refund" in news and step.get("status") == OrderStatus.PAID:
+        step.ask("listed_refund", stage=PAID_BACK, cart=news["cart_refund"])
+    elif "refund" in news and step.get("status") == OrderStatus.PAID:
         _follow_refund(step, *news["refund"])
     elif "closed" in news and step.get("status") == OrderStatus.UNPAID:
         step.set(status=OrderStatus.LAPSED)
@@ -106,6 +108,7 @@ def _spoken(listed: Listed) -> dict[str, Any]:
         "closed": progress == Progress.LAPSED,
         "total_price": listed.total_price,
         "refund": stage and [stage, amount],
+        "cart_refund": listed.cart_refund,
     }
     return {name: value for name, value in values.items() if value}
 

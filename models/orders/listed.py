@@ -30,6 +30,7 @@ class Listed(NamedTuple):
     is_unsure: bool = False  # Its rows disagreed about an amount, which was then left out.
     refund_closed: bool = False  # A request for a refund was closed, refused or withdrawn.
     event_at: Instant | None = None  # The latest time in its row of anything that has happened.
+    cart_refund: Fen | None = None  # Paid back on an order of several tasks, and not yet placed.
 
     @property
     def was_paid(self) -> bool:

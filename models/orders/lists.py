@@ -142,7 +142,9 @@ def _shares(
         # Nothing tells whose a part refund is, so each is asked about.
         is_part = entry.refunded and not is_whole and entry.progress != Progress.REFUND_ASKED
         progress = Progress.PART_REFUNDED if is_part else entry.progress
-        found[order] = entry._replace(total_price=its_total, refunded=refunded, progress=progress)
+        share = entry._replace(total_price=its_total, refunded=refunded, progress=progress)
+        is_unplaced = is_part and (entry.refunded or 0) > sum(each.refunded for each in same)
+        found[order] = share._replace(cart_refund=entry.refunded) if is_unplaced else share
     return found
 
 
