@@ -71,7 +71,8 @@ def may_have_been_bought(task: Task) -> bool:
     if task.status not in (DRAFT, CANCELED):
         return task.status == FAILED
     its = alerts.of_sales([task.sale_id], "state IN ('OPEN', 'ASLEEP')").get(task.sale_id, ())
-    return any(each.code in _MAY_BE_BOUGHT and each.sale_id == task.sale_id for each in its)
+    codes = (*_MAY_BE_BOUGHT, "twin_ordered")
+    return any(each.code in codes and each.sale_id == task.sale_id for each in its)
 
 
 def without_task(project_id: int, reference: str) -> list[StoredSale]:
@@ -136,7 +137,10 @@ def _settle_as_ordered(tx: Write, task: Task, stated: OrderDetails, another: boo
     same = [each for each in its_orders if each.order_number == stated.order_number]
     mistyped = None if another else last_reported(its_orders)
     if order := orders.merge(tx, same) if same else mistyped:
-        payment = OrderStatus.PAID if order.status == OrderStatus.PAID else OrderStatus.UNPAID
+        # A list that has it as paid said so while it was lapsed, and will not say it again.
+        is_listed_paid = same and order.status == OrderStatus.LAPSED and "paid" in order.record.said
+        is_paid = is_listed_paid or order.status == OrderStatus.PAID
+        payment = OrderStatus.PAID if is_paid else OrderStatus.UNPAID
         stated = stated._replace(pay_by=stated.pay_by or order.pay_by)
         changes = orders.revise(tx, order, status=payment, **stated._asdict())
     else:
