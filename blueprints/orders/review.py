@@ -67,8 +67,10 @@ def assign(unknown_id: str) -> ResponseReturnValue:
     wanted = listing.parse_filter({"keyword": request.args.get("keyword", "")})
     if wanted.keyword:
         found = listing.find(project_id, wanted).page.items
-    else:
+    elif fitting.can_fit(order.progress):
         found = fitting.tasks_for(project_id, [order.total_price])[order.total_price]
+    else:
+        found = []
     return render_template(
         "orders/unknown.html",
         order=order,
