@@ -15,13 +15,15 @@ from models.orders import concerns, details, flags, following, orders
 from models.orders.details import OrderDetails
 from models.orders.tables import Order, OrderStatus
 from models.rules import Rule, parse_fields, required
-from models.sales.following import follow_tasks
-from models.tasks import authorizations, remarks, store, tasks
+from models.sales import stored
+from models.sales.following import follow, follow_tasks
+from models.tasks import authorizations, history, remarks, store, tasks
 from models.tasks.alerts import Alert
 from models.tasks.states import CLAIMED, DRAFT, NEEDS_REVIEW, SUBMITTING
 from models.tasks.tasks import Task
 
 _IN_DOUBT = ("silent", "failed", "unknown")
+_AS_BOUGHT = ("color", "size", "quantity", "ship_to")
 
 
 class NoOrder(NamedTuple):
@@ -100,8 +102,18 @@ def _ordered(tx: Write, claimed: Claim, stated: OrderDetails) -> tuple[Task, Ord
         late = "late_order" if attempt.fenced_at else "unexpected_order"
         columns |= tasks.because("lapsed_order" if known else late)
         task = following.to_review(tx, task, columns, recorded)
+        _note_changes_since(tx, task, authorization.task_version)
     concerns.update(tx, [task], raised)
     return task, order
+
+
+def _note_changes_since(tx: Write, task: Task, version: int) -> None:
+    """The buyer ordered what they were given, and the task has been a draft since."""
+    edits = [each.values for each in history.changes(task, version) if each.action == "task.edited"]
+    if changed := [name for name in _AS_BOUGHT if any(name in each for each in edits)]:
+        loaded = stored.load([task.sale_id])
+        loaded[task.sale_id].alert("sale_changed", fields=changed)
+        follow(tx, loaded.values())
 
 
 def _differences(task: Task, order: Order, stated: OrderDetails) -> Iterator[Alert]:
