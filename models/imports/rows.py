@@ -161,7 +161,7 @@ def _marketplace_of(column: Column) -> str:
 
 def _address(parts: list[str]) -> str:
     """Some exports repeat the region in front of the street."""
-    *before, street = (part[1:] if _MARKED_AS_TEXT.fullmatch(part) else part for part in parts)
+    *before, street = (p[1:] if parts[1:] and _MARKED_AS_TEXT.fullmatch(p) else p for p in parts)
     if any(street.startswith(part) and _PROVINCE.fullmatch(part) for part in before):
         before = [part for at, part in enumerate(before) if not _is_region(before, at, street)]
     return " ".join([*before, street])
