@@ -38,7 +38,9 @@ def said(page):
 def paste(browser, kind, *lines):
     """Import rows of cells with commas between them, through the preview."""
     cells = "\n".join(lines).replace(",", "\t")
-    done = press(browser, browser.post(f"/imports?kind={kind}", {"cells": cells}, follow=True), "Import")
+    done = press(
+        browser, browser.post(f"/imports?kind={kind}", {"cells": cells}, follow=True), "Import"
+    )
     assert done.status_code == 200, words(html(done).main)
     return done
 
@@ -119,5 +121,8 @@ class Desk:
         return done.output
 
     def orders_and_tasks(self):
-        kept = ("purchase_order", "parcel", "alert", "unknown_order", "task", "task_change")
-        return {table: rows for table, rows in self.shop.contents().items() if table in kept}
+        """Without what each list said and when, which a list that does nothing still adds to."""
+        kept = ("parcel", "alert", "unknown_order", "task", "task_change")
+        found = {table: rows for table, rows in self.shop.contents().items() if table in kept}
+        every = Order.select().order_by(Order.id).dicts()
+        return found | {"orders": [order | {"statement": ""} for order in every]}

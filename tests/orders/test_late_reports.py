@@ -33,7 +33,7 @@ def test_no_order_after_settling_flags_the_order_until_it_is_confirmed(desk, adm
     assert "没下成" in top_of(admin, task)
     assert "Its buyer says that no order was made" in desk.tab("review").text
     press(admin, desk.page(order), "It is right as recorded")
-    assert (desk.counts()[0], "没下成" in top_of(admin, task)) == (0, False)
+    assert (desk.counts()[0], asked(admin)) == (0, [])
 
 
 def test_sold_out_from_an_earlier_buyer_contradicts_no_other_buyers_order(

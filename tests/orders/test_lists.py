@@ -96,6 +96,8 @@ def test_what_contradicts_our_record_is_flagged_for_a_person(desk, shop, admin):
     after = desk.orders_and_tasks()
     desk.bring(*lines)
     assert desk.orders_and_tasks() == after
+    press(admin, admin.get(f"/tasks/{lapsed.task.task_id}/review"), "Settle as ordered")
+    assert (desk.status(lapsed), desk.alerts(lapsed)) == ("PAID", [])
 
 
 def test_a_clerks_list_brings_only_parcels(desk, clerk):
@@ -182,7 +184,12 @@ def test_a_closed_request_for_a_canceled_sale_is_asked_again_or_written_off(desk
 
 def test_the_same_list_again_undoes_nothing_that_a_person_said(desk, admin):
     corrected, shipped, doubted = desk.order(1), desk.order(2), desk.paid(3)
-    lines = HEADINGS, row(1, "待发货", "17"), row(2, "待收货", "18", "中通", "001"), row(3, "已取消")
+    lines = (
+        HEADINGS,
+        row(1, "待发货", "17"),
+        row(2, "待收货", "18", "中通", "001"),
+        row(3, "已取消"),
+    )
     paste(admin, "orders", *lines)
     press(admin, desk.page(corrected), "Save the order", total_price="16.50")
     press(admin, desk.tab("ship"), "Make the shipments file")
@@ -191,7 +198,10 @@ def test_the_same_list_again_undoes_nothing_that_a_person_said(desk, admin):
     before = desk.orders_and_tasks()
     desk.bring(*lines)
     assert desk.orders_and_tasks() == before
-    assert [state(desk, order)[1:] for order in (corrected, shipped)] == [(1650, 0, []), (1800, 0, [])]
+    assert [state(desk, order)[1:] for order in (corrected, shipped)] == [
+        (1650, 0, []),
+        (1800, 0, []),
+    ]
     assert asked(admin) == []
 
 
@@ -208,7 +218,9 @@ def test_an_amount_that_changes_back_is_asked_about_once(desk, admin, button, to
 
 def test_a_list_that_its_times_show_to_be_older_puts_back_no_amount(desk, admin, time_machine):
     order, headings = desk.order(1), f"{HEADINGS},更新时间"
-    older, newer = (f"{row(1, '待付款', n)},2020-01-0{day} 10:00" for n, day in (("17", 1), ("16", 2)))
+    older, newer = (
+        f"{row(1, '待付款', n)},2020-01-0{day} 10:00" for n, day in (("17", 1), ("16", 2))
+    )
     for line in (older, newer, older):
         desk.bring(headings, line)
     assert (state(desk, order)[1], asked(admin)) == (1600, [])
@@ -223,7 +235,10 @@ def test_two_rows_of_one_order_come_to_its_total(desk, admin, each):
 
 def test_no_way_of_writing_a_parcel_blocks_the_list(desk, admin):
     without, with_phone = desk.paid(1), desk.paid(2)
-    lines = row(1, "待收货", tracking="不需要物流"), row(2, "待收货", tracking="SF1234567890124:1234")
+    lines = (
+        row(1, "待收货", tracking="不需要物流"),
+        row(2, "待收货", tracking="SF1234567890124:1234"),
+    )
     paste(admin, "orders", HEADINGS, *lines)
     assert [state(desk, order)[3] for order in (without, with_phone)] == [[], ["SF1234567890124"]]
 
@@ -233,7 +248,6 @@ def test_tasks_that_share_a_number_are_paid_only_if_their_amounts_add_up(desk):
     desk.bring(HEADINGS, row(1, "待发货", "18.00"))
     assert [desk.status(order) for order in both] == ["ORDERED", "ORDERED"]
     assert desk.alerts(both[1]) == ["cart_total"]
-    assert "as paid, ¥" not in desk.tab("pay").text
     desk.bring(HEADINGS, row(1, "待收货", "36.00", "中通", "001"))
     assert [state(desk, order) for order in both] == [("PAID", 1800, 0, ["001"])] * 2
     assert asked(desk.admin) == []

@@ -9,7 +9,10 @@ from tests.orders.test_lists import HEADINGS, row, state
 from tests.orders.test_paying import cards
 from tests.support.shop import COMPLETE, html, listed, words
 
-HOME, ELSEWHERE = "测试甲 13800000001 浙江省杭州市示例路1号", "测试乙 13800000002 江苏省南京市示例路2号"
+HOME, ELSEWHERE = (
+    "测试甲 13800000001 浙江省杭州市示例路1号",
+    "测试乙 13800000002 江苏省南京市示例路2号",
+)
 
 
 @pytest.fixture
@@ -31,7 +34,10 @@ def test_a_carts_total_is_shared_to_the_fen_and_its_parcel_reaches_each_task(des
     desk.bring(HEADINGS, line)
     assert [state(desk, order) for order in cart] == shared
     desk.bring(HEADINGS, row(1, "退款成功", "25.00", refunded="25"))
-    assert [state(desk, order)[:3] for order in cart] == [("FAILED", 1667, 1667), ("FAILED", 833, 833)]
+    assert [state(desk, order)[:3] for order in cart] == [
+        ("FAILED", 1667, 1667),
+        ("FAILED", 833, 833),
+    ]
 
 
 def test_a_part_refund_of_a_cart_is_asked_of_each_task(desk, admin, cart):

@@ -52,14 +52,15 @@ def test_an_order_that_did_not_lapse_after_all_holds_its_twin(shop, admin, task,
     assert codes(admin.start([shop.reread(twin)])) == [(twin.task_id, "held")]
 
 
-def test_a_late_order_holds_the_twin_of_what_the_buyer_saw(shop, admin, task, device):
+def test_a_late_order_for_a_task_that_has_changed_since_says_so(shop, admin, task, device):
     work = device.claim().json
     admin.post("/batches/1/revoke")
     edited = COMPLETE | {"reference": "SO-1", "size": "L", "version": shop.reread(task).version}
     admin.post(f"/tasks/{task.task_id}/edit", edited)
-    [twin] = admin.authorized(reference="SO-1")
-    device.ordered(work)
-    assert ("twin_ordered", twin.task_id) in asked(admin)
+    device.ordered(work, "1")
+    settle(admin, task, order_number="1", total_price="18")
+    assert asked(admin) == [("sale_changed", task.task_id)]
+    assert "as paid, ¥" not in admin.get("/orders", {"tab": "pay"}).text
 
 
 def test_a_second_try_keeps_the_reference_that_guards_it(admin, task, silent):
@@ -98,7 +99,10 @@ def test_only_an_admin_ends_a_hold(shop, admin, clerk, task, silent, device):
     recapped = clerk.post("/drafts", {"task": tick(twin), "total_price_cap": "30"})
     assert (recapped.status_code, asked(admin)) == (302, [("twin_ordered", twin.task_id)])
     settle(admin, twin, order_number="2", total_price="18")
-    assert (shop.reread(twin).status, asked(admin)) == ("ORDERED", [("another_order", twin.task_id)])
+    assert (shop.reread(twin).status, asked(admin)) == (
+        "ORDERED",
+        [("another_order", twin.task_id)],
+    )
 
 
 @pytest.mark.parametrize(

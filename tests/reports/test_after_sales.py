@@ -3,7 +3,7 @@
 import pytest
 
 from tests.orders.desk import answer, asked, number, paste, press
-from tests.support.shop import html, words
+from tests.support.shop import html, key, words
 
 DRESS = ("A", "裙", "61.90")
 
@@ -46,7 +46,7 @@ def test_a_whole_refund_cancels(trader):
 def test_a_refund_of_unknown_size_waits(trader):
     trader.sell(DRESS)
     trader.sell(DRESS, 售后状态="退款成功")
-    assert trader.owner.start([trader.task("A")]).status_code == 409
+    assert trader.owner.start([trader.task("A")]).status_code == 422
     answer(trader.owner, "This much was refunded", "3")
     trader.sell(DRESS, 售后状态="退款成功")
     trader.buy("A", "35.90")
@@ -82,7 +82,7 @@ def test_a_stale_page_sends_nothing_a_third_time(shop, trader, delivered):
     press(trader.owner, page, "Send again")
     trader.buy("A", "20")
     with shop.unchanged():
-        assert press(trader.owner, page, "Send again").status_code == 409
+        assert press(trader.owner, page, "Send again", key=key()).status_code == 409
 
 
 def test_an_exchange_buys_the_other_variant_and_the_first_comes_back(trader, delivered):

@@ -62,7 +62,7 @@ def test_the_exports_have_the_same_figures(trader):
 
 def test_an_orders_amount_is_shared_the_same_way_wherever_its_rows_stand(trader):
     lines = ("A裙", "A鞋", "B帽", "A帽", "B鞋", "B裙")
-    trader.sell(*((*line, "") for line in lines), order_amount="150.01")
+    trader.sell(*((*line, "150.01") for line in lines))
     sold = {(r["reference"], r["title"]): r["sale_amount"] for r in exported(trader)}
     of_a, of_b = ([sold[order, title] for title in "裙鞋帽"] for order in "AB")
     assert (of_a, sorted(of_a)) == (of_b, ["50.00", "50.00", "50.01"])
@@ -74,7 +74,9 @@ def test_an_order_costs_once_it_is_made_and_a_sale_without_one_is_shown_apart(tr
     trader.buy("B", "70", payment="LAPSED")
     figures = {"裙": "40.00 100.00 0.00 0.00 60.00 0.00 3 2 0"}
     assert trader.rows("product") == figures
-    assert "2. They are left out, and should earn ¥32.00" in words(trader.page().select_one("#expected"))
+    assert "2. They are left out, and should earn ¥32.00" in words(
+        trader.page().select_one("#expected")
+    )
     assert [each["margin"] for each in exported(trader)] == ["", "", "40.00"]
     trader.mark("A", "PAID")
     assert trader.rows("product") == figures

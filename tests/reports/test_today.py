@@ -105,7 +105,9 @@ def test_every_line_of_a_full_shop_opens_for_whoever_sees_it(full_shop):
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_a_list_has_the_same_name_on_today_and_on_its_own_page(full_shop, language):
     admin, headers = full_shop.person("admin"), {"Accept-Language": language}
-    links = html(admin.get("/overview", headers=headers)).select("#waiting [href^='/orders'], #waiting [href^='/alerts?']")
+    links = html(admin.get("/overview", headers=headers)).select(
+        "#waiting [href^='/orders'], #waiting [href^='/alerts?']"
+    )
     assert len(links) >= 7
     for link in links:
         assert words(link.span) in words(html(admin.get(link["href"], headers=headers)).main)

@@ -33,7 +33,9 @@ class Trader:
         columns = SALE | columns
         headings = ",".join(("reference,title,sale_amount,sale_status,goods", *columns))
         rows = (
-            ",".join((f"{reference},{title},{amount},{status},7248513{ord(title)}", *columns.values()))
+            ",".join(
+                (f"{reference},{title},{amount},{status},7248513{ord(title)}", *columns.values())
+            )
             for reference, title, amount in sales
         )
         options = ("--as", "owner", "--kind", "sales")
@@ -75,7 +77,9 @@ class Trader:
             return []
         made = press(self.owner, page, "Make the shipments file")
         download = self.owner.get(made.headers["Refresh"].partition("url=")[2])
-        return [(row[0], row[3]) for row in load_workbook(io.BytesIO(download.data)).active.values][1:]
+        return [(row[0], row[3]) for row in load_workbook(io.BytesIO(download.data)).active.values][
+            1:
+        ]
 
     def press(self, reference, button, **typed):
         """On the page of the sale's newest task."""
