@@ -133,6 +133,8 @@ def _follow_total(step: Step, total: int) -> None:
     is_lowered = order.refunded or total + refund == order.total_price or (stage and not listed)
     if total == order.total_price or total < refund or (total < order.total_price and is_lowered):
         return
+    if stage == WHOLE and not order.stands:  # All came back, so it cost nothing at any total.
+        return
     step.set(total_price=total)
     amounts = {"old": money.show(order.total_price), "new": money.show(total)}
     step.notes.append(Problem("amount_changed", amounts))
