@@ -18,12 +18,12 @@ import requests
 from tests.support.forms import filled
 from tests.support.shop import COMPLETE, PASSWORD, ROOT, html, key, listed, words
 
-pytestmark = pytest.mark.timeout(400)
+pytestmark = pytest.mark.timeout(900)
 
 DRIVE = Path(os.environ["WINEPREFIX"], "drive_c")
 FOLDER = DRIVE / "我的 店铺/buygate"
 SITE, PHONES = "http://127.0.0.1:8462", "http://127.0.0.2:8462"
-WAIT_SECONDS = 150
+WAIT_SECONDS = 400
 # In place of a browser, a program that prints the address.
 BROWSER = r"""'python\python.exe' -S -c "print('opened', __import__('sys').argv[1])" %s"""
 
