@@ -159,8 +159,8 @@ def test_an_order_above_the_cap_or_with_a_known_number_is_recorded_and_flagged(a
     admin.authorized()
     assert device.ordered(device.fenced(), total_price="19.91").json["flags"] == ["over_cap"]
     assert device.ordered(device.fenced()).json["flags"] == ["repeated_number"]
-    page = html(admin.get("/orders")).tbody.text
-    assert (page.count("Above the cap"), page.count("Repeated order number")) == (1, 2)
+    asked = html(admin.get("/alerts")).select("[data-alert]")
+    assert [each["data-alert"] for each in asked] == ["over_cap", *["repeated_number"] * 2]
 
 
 def test_an_order_from_a_lapsed_lease_stops_the_next_buyer(shop, device, states, time_machine):

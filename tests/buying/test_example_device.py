@@ -7,13 +7,11 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from docs.examples.device import Device, SimulatedShop, Trouble
-from models.access.actors import command_line
-from models.access.writing import write
 from models.buying.tables import Attempt
 from models.orders.tables import Order
-from models.tasks import fields, store, tasks
+from models.tasks import tasks
 from tests.support.server import serving
-from tests.support.shop import COMPLETE, ROOT
+from tests.support.shop import ROOT, insert
 
 
 class Abandoned(BaseException):
@@ -84,11 +82,9 @@ def test_the_example_names_a_trouble_so_that_the_goods_are_tried_once(shop, admi
 
 def test_eight_unreliable_devices_drain_a_thousand_authorizations(new_shop):
     shop = new_shop(device_lease_seconds=3, device_submit_seconds=3)
-    admin, draft = shop.person("admin"), store.prepare(fields.parse_draft(COMPLETE))
+    admin = shop.person("admin")
     for _ in range(10):
-        with write(command_line(), None) as tx:
-            batch = store.insert(tx, [draft] * 100)
-        admin.start(batch)
+        admin.start(insert([{}] * 100))
     tokens = [shop.device(f"phone-{n}").token for n in range(8)]
     deadline = time.monotonic() + 300
 

@@ -1,6 +1,6 @@
 """A shop's sales as its platform exports them, and the forms that give products their sources."""
 
-from models.tasks import tasks
+from models.tasks import alerts, tasks
 from tests.imports.samples import text
 from tests.support.shop import html
 
@@ -45,6 +45,12 @@ def export_of(*rows):
 
 def every():
     return tasks.select("task ORDER BY id")
+
+
+def stopped():
+    """The codes of the open alerts, by the id of each task that has any."""
+    found = alerts.stopping(some := every())
+    return {t.task_id: [alert.code for alert in found[t.id]] for t in some if t.id in found}
 
 
 def form_of(response, action):

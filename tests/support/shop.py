@@ -20,8 +20,9 @@ from models import clock, database
 from models.access import authentication, credentials, users
 from models.access.actors import Role, Via, command_line
 from models.access.tables import User
+from models.access.writing import write
 from models.database import db
-from models.sales import drafts
+from models.sales import drafts, following, stored
 from models.tasks import fields, tasks
 
 ROOT = Path(__file__).parents[2]
@@ -61,6 +62,16 @@ def codes(response):
 
 def tick(task):
     return f"{task.task_id}:{task.version}"
+
+
+def insert(typed, **details):
+    """Many drafts in one write, each with its own changes to a complete one."""
+    with write(command_line(), None) as tx:
+        sales = [
+            drafts.typed(sale_id, fields.parse_draft(COMPLETE | each), tx.now)
+            for sale_id, each in enumerate(typed, stored.next_id())
+        ]
+        return following.apply(tx, following.plan(tx.project_id, sales), **details)
 
 
 def race(*calls):

@@ -75,7 +75,9 @@ def test_the_index_follows_an_edit_and_keeps_nothing_of_a_removed_address(shop, 
     assert database.rows("SELECT * FROM task_contact") == []
 
 
-@pytest.mark.parametrize("damage", ["DELETE FROM task_contact", "UPDATE task SET ship_to = ''"])
+@pytest.mark.parametrize(
+    "damage", ["DELETE FROM task_contact", "UPDATE task_contact SET contact = contact || '1'"]
+)
 def test_check_finds_and_repairs_an_index_that_is_out_of_step(shop, damage):
     shop.draft(ship_to=ADDRESS)
     database.execute(damage)

@@ -78,18 +78,18 @@ def test_a_twin_is_refused_with_a_link_until_the_first_is_canceled(shop, clerk):
 
 def test_the_database_itself_refuses_a_twin(shop):
     first = shop.draft()
-    twin = store.prepare(first.draft).as_retry_of(first)
+    twin = store.prepare(first.draft, {"sale_id": first.sale_id, "sku": ""})
     with (
         pytest.raises(Exception, match="storage_fault") as raised,
         write(command_line(), None) as tx,
     ):
-        store.insert(tx, [twin])
+        store.insert(tx, [twin], "task.created")
     assert "unique" in str(raised.value.__cause__).lower()
 
 
 def test_generated_ids_step_over_chosen_ones(shop):
     with write(command_line(), None) as tx:
-        drafts.add(tx, store.prepare(fields.parse_draft(COMPLETE)), "T000002")
+        drafts.add(tx, fields.parse_draft(COMPLETE), "T000002")
     assert [task.task_id for task in shop.drafts(2)] == ["T000001", "T000003"]
 
 

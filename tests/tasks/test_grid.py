@@ -4,10 +4,9 @@ import pytest
 
 from models import database
 from models.access.actors import command_line
-from models.access.writing import write
 from models.sales import drafts, grid, short_links
-from models.tasks import fields, store, tasks
-from tests.support.shop import COMPLETE, html, key, listed, tick, words
+from models.tasks import tasks
+from tests.support.shop import COMPLETE, html, insert, key, listed, tick, words
 
 LINK = "https://p.pinduoduo.com/Ab3dE6gH"
 
@@ -21,9 +20,13 @@ def form_on(page):
 
 
 def imported(count, **typed):
-    prepared = store.prepare(fields.parse_draft(COMPLETE | typed))
-    with write(command_line(), None) as tx:
-        return store.insert(tx, [prepared] * count, import_id=7)
+    return insert([typed] * count, import_number=7)
+
+
+def held_draft(shop):
+    """It has the reference and the goods of another, under a title of its own."""
+    shop.draft(reference="SO-1")
+    return shop.draft(reference="SO-1", title="长裙")
 
 
 def test_shared_values_fill_only_blanks_but_replace_caps(shop, clerk):
@@ -214,14 +217,11 @@ def test_several_drafts_are_canceled_together_or_not_at_all(shop, admin):
 
 
 def test_the_other_buttons_lose_nothing_that_was_typed(shop, admin):
-    held, other = shop.drafts(2)
-    with write(command_line(), None) as tx:
-        [held] = store.move(tx, "task.held", [held], held=True)
+    held, other = held_draft(shop), shop.draft()
     form = form_on(admin.get("/drafts")) | {"task": tick(held)}
     for url, name in (
         ("/drafts/stop", f"total_price_cap:{other.task_id}"),
         ("/drafts/cancel", "total_price_cap"),
-        ("/drafts/lift-hold", f"total_price_cap:{held.task_id}"),
     ):
         with shop.unchanged():
             answer = admin.post(url, form | {name: "5"})
@@ -244,9 +244,7 @@ def test_what_is_left_of_an_import_can_be_canceled(shop, admin, monkeypatch, at_
 
 
 def test_a_held_draft_waits_for_an_admins_word(shop, admin):
-    task = shop.draft()
-    with write(command_line(), None) as tx:
-        [task] = store.move(tx, "task.held", [task], held=True)
+    task = held_draft(shop)
     assert admin.start([task]).status_code == 422
     assert listed(admin.get("/drafts?show=held")) == [task.task_id]
     admin.post("/drafts/lift-hold", {"task": tick(task)})

@@ -9,7 +9,7 @@ from models.access.writing import write
 from models.errors import Unavailable
 from models.maintenance import checking, search_index
 from models.tasks import indexing, listing, store
-from tests.tasks.test_table import insert
+from tests.tasks.test_table import titled
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def behind(shop, monkeypatch):
     """Two tasks that are indexed, then seven that are not."""
     monkeypatch.setattr(indexing, "AT_ONCE", 3)
     monkeypatch.setattr(database, "let_others_write", lambda: None)
-    made = insert(["红裙", "红鞋"]) + insert(["红帽", "蓝帽"] * 3) + insert(["红袜"])
+    made = titled(["红裙", "红鞋"]) + titled(["红帽", "蓝帽"] * 3) + titled(["红袜"])
     assert indexing.first_unindexed() == made[2].id
     return made
 

@@ -6,16 +6,13 @@ from hypothesis import strategies as st
 
 from models import database
 from models.access.actors import command_line
-from models.access.writing import write
 from models.sales import drafts
-from models.tasks import fields, listing, store, tasks
-from tests.support.shop import COMPLETE, html, key, listed, tick, words
+from models.tasks import fields, listing, tasks
+from tests.support.shop import COMPLETE, html, insert, key, listed, tick, words
 
 
-def insert(titles):
-    prepared = [store.prepare(fields.parse_draft(COMPLETE | {"title": title})) for title in titles]
-    with write(command_line(), None) as tx:
-        return store.insert(tx, prepared, import_id=1)
+def titled(titles):
+    return insert([{"title": title} for title in titles], import_number=1)
 
 
 def test_a_day_is_a_whole_day_in_shanghai(shop, time_machine):
@@ -78,7 +75,7 @@ def test_search_agrees_with_plain_substring_matching(shop, monkeypatch, along_sc
     @settings(max_examples=60)
     @given(st.lists(some_text, min_size=2, max_size=4), some_text, st.lists(some_text), st.data())
     def check(titles, new_title, keywords, data):
-        edited, canceled, *_ = insert(titles)
+        edited, canceled, *_ = titled(titles)
         new = fields.parse_draft(COMPLETE | {"title": new_title})
         drafts.edit(command_line(), key(), edited.task_id, 1, new)
         drafts.cancel(command_line(), key(), {canceled.task_id: 1})
@@ -129,7 +126,7 @@ def test_a_bad_filter_is_400_at_its_field_with_no_rows(shop, admin, field, query
 
 @pytest.mark.parametrize("query", ["", "keyword=裙&status=DRAFT"])
 def test_cursors_walk_every_row_once_in_both_directions(shop, admin, query):
-    ids = [task.task_id for task in insert(["裙"] * 120)][::-1]
+    ids = [task.task_id for task in titled(["裙"] * 120)][::-1]
 
     def follow(answer, rel):
         link = html(answer).select_one(f"[rel={rel}]")
@@ -147,7 +144,7 @@ def test_cursors_walk_every_row_once_in_both_directions(shop, admin, query):
 
 
 def test_counts_are_exact_by_status_and_capped_for_a_search(shop, admin):
-    admin.start(insert(["裙"] * 1002)[:2])
+    admin.start(titled(["裙"] * 1002)[:2])
     page = html(admin.get("/tasks"))
     assert [words(link) for link in page.select(".counts a")] == [
         "All 1,002",

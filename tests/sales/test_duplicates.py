@@ -8,6 +8,7 @@ from models.sales import drafts
 from models.sheets import files
 from models.tasks import store, tasks
 from tests.imports.samples import DRAFTS, HEADER, ROWS, row, stored, text, xlsx
+from tests.support.selling import stopped
 from tests.support.shop import key, race
 
 UNREFERENCED = text([HEADER, row(reference=""), row(reference="")])
@@ -64,8 +65,7 @@ def test_a_different_cap_is_pointed_out(importer):
 def test_a_line_that_one_file_has_twice_is_held_beside_the_first(importer):
     content = text([HEADER, ROWS[0], ROWS[1], row(quantity=5)])
     assert len(importer.accepts(content)) == 3
-    held = [(task.quantity, task.reason_text) for task in tasks.select("task WHERE held")]
-    assert held == [(5, "T000001")]
+    assert stopped() == {"T000001": ["maybe_same"], "T000003": ["maybe_same"]}
     assert importer.accepts(content) == []
 
 
@@ -97,7 +97,7 @@ def test_rows_without_a_reference_are_known_at_any_age_and_counted(time_machine,
     assert importer.accepts(UNREFERENCED) == []
     assert len(importer.accepts(text([HEADER, *[row(reference="")] * 3]))) == 1
     assert len(importer.accepts(UNREFERENCED, "--again")) == 2
-    assert tasks.select("task WHERE held") == []
+    assert stopped() == {}
 
 
 def test_projects_do_not_see_each_others_imports(shop, importer):
