@@ -1,10 +1,18 @@
-"""A sale that is canceled or changed: its task follows, or its order is flagged."""
+"""A sale that is canceled or changed: its task follows, or an alert is raised on its order."""
 
 import pytest
 
 from models.maintenance import checking
 from tests.imports.samples import Preview, text
-from tests.support.selling import change_source, every, export_of, form_of, give_sources, sale
+from tests.support.selling import (
+    change_source,
+    every,
+    export_of,
+    form_of,
+    give_sources,
+    sale,
+    stopped,
+)
 from tests.support.shop import html, tick, words
 
 MOVED = "上海市别处路5号"
@@ -28,7 +36,8 @@ def again(importer, *options, **changes):
 
 
 def states():
-    return [(task.status, task.warnings) for task in every()]
+    asked = stopped()
+    return [(task.status, " ".join(asked.get(task.task_id, ()))) for task in every()]
 
 
 def test_a_canceled_sale_is_stopped_or_flagged_and_the_preview_says_so(
@@ -40,7 +49,7 @@ def test_a_canceled_sale_is_stopped_or_flagged_and_the_preview_says_so(
     assert "revokes and cancels task T000002" in said
     assert "cancels draft T000004" in said
     again(importer, status="已关闭")
-    assert states() == [("ORDERED", "customer_canceled"), *[("CANCELED", "")] * 3]
+    assert states() == [("ORDERED", "canceled_after_order"), *[("CANCELED", "")] * 3]
     assert device.fence(stages).status_code == 409
     before = every()
     again(importer)  # An older file brings none of them back.
@@ -57,13 +66,15 @@ def test_a_shipped_sale_stops_only_what_is_unbought_and_an_unpaid_one_nothing(im
 
 def test_a_new_address_or_quantity_changes_what_it_still_can(importer, stages):
     again(importer, street=MOVED, quantity=3)
-    assert states() == [("ORDERED", "sale_changed new_address new_quantity"), *[("DRAFT", "")] * 3]
+    assert states() == [("ORDERED", "changed_after_order"), *[("DRAFT", "")] * 3]
     values = [(MOVED in t.ship_to, t.quantity, t.total_price_cap) for t in every()]
     assert values == [(False, 2, 4500), *[(True, 6, 12500)] * 3]
     before = every()
     again(importer, street=MOVED, quantity=3)
-    assert "Ship to" in again(importer)  # The older file is only pointed out.
     assert every() == before
+    again(importer)  # With no times, this may be the older file or a change back.
+    assert [task.draft for task in every()] == [task.draft for task in before]
+    assert all("which_is_newer" in asked for _, asked in states())
 
 
 def test_a_masked_address_waits_and_never_replaces_a_real_one(importer, stages, admin):
@@ -77,28 +88,19 @@ def test_a_masked_address_waits_and_never_replaces_a_real_one(importer, stages, 
     assert admin.start(every()[4:]).status_code == 200
 
 
-def test_another_variant_on_the_same_line_is_not_bought_unseen(importer, clerk, admin):
-    importer.accepts(export_of(sale(line="1")))
-    give_sources(clerk)
-    admin.start(every())
-    importer.accepts(export_of(sale(line="1", variant="黑色;XL")))
-    [task] = every()
-    assert (task.status, bool(task.held), task.reason_text) == ("DRAFT", True, "黑色;XL")
-
-
 def test_a_refunded_line_leaves_the_rest_of_its_order_alone(importer):
     closed = [sale(line="1", status="已关闭"), sale(line="3", variant="黑色;L", status="已关闭")]
     rows = (closed[0], sale(line="2"), closed[1])
     assert len(importer.accepts(export_of(*rows))) == 1
     assert importer.accepts(export_of(*rows)) == []
-    assert [(task.status, bool(task.held)) for task in every()] == [("DRAFT", False)]
+    assert states() == [("DRAFT", "")]
 
 
 def test_a_clerk_stops_tasks_whatever_has_become_of_them(stages, clerk, admin):
     seen = every()
     admin.start(seen[3:])
     answer = clerk.post("/tasks/stop", {"task": [*map(tick, seen)]}, follow=True)
-    assert states() == [("ORDERED", "customer_canceled"), *[("CANCELED", "")] * 3]
+    assert states() == [("ORDERED", "canceled_after_order"), *[("CANCELED", "")] * 3]
     assert "ordered: 3. Too late to stop, and flagged on Orders: T000001." in words(html(answer))
 
 
@@ -111,7 +113,7 @@ def test_a_clerk_calls_a_changed_task_back_or_flags_it(stages, clerk):
 def test_an_order_that_turns_up_for_a_canceled_sale_is_flagged(importer, stages, device):
     again(importer, status="已关闭")
     device.ordered(stages, "260804-123456789012346")
-    assert states()[1] == ("NEEDS_REVIEW", "customer_canceled")
+    assert states()[1] == ("NEEDS_REVIEW", "canceled_after_order")
 
 
 def test_a_canceled_sale_can_be_bought_again_once(importer, stages):
@@ -120,8 +122,9 @@ def test_a_canceled_sale_can_be_bought_again_once(importer, stages):
     assert [draft.quantity for draft in importer.accepts(content, "--again")] == [2]
     assert importer.accepts(content, "--again") == []
     assert every()[4].sale_id == every()[3].sale_id
+    assert states()[4] == ("DRAFT", "")
     importer.accepts(export_of(sale(3, status="已关闭")))
-    assert every()[4].status == "CANCELED"
+    assert states()[4] == ("DRAFT", "which_is_newer")
 
 
 @pytest.mark.parametrize("was_imported", [False, True])
@@ -132,29 +135,8 @@ def test_a_cancellation_in_other_words_holds_the_task(importer, clerk, admin, wa
     if was_imported:
         importer.accepts(export_of(sale(variant="黑;M码")))
     importer.accepts(export_of(sale(variant="黑;M码", status="已关闭")))
-    assert [(task.status, task.reason) for task in every()][:1] == [("DRAFT", "maybe_canceled")]
+    assert states()[0] == ("DRAFT", "maybe_same")
     assert admin.start(every()[:1]).status_code == 422
-
-
-@pytest.mark.parametrize(
-    ("change", "flag"),
-    [
-        ({"street": MOVED}, "New address"),
-        ({"quantity": 2}, "New quantity"),
-        ({"variant": "白色;L"}, "Another variant"),
-    ],
-)
-def test_the_flag_on_an_order_says_what_changed(shop, importer, clerk, admin, device, change, flag):
-    importer.accepts(export_of(sale(line="1")))
-    give_sources(clerk)
-    admin.start(every())
-    device.ordered(device.fenced())
-    importer.accepts(export_of(sale(line="1", **change)))
-    page = html(admin.get("/orders", {"tab": "pay"}))
-    flags = [words(each) for each in page.select("td .status.attention")]
-    assert flags == ["The sale has changed: do not pay yet", flag]
-    assert flag in words(html(admin.get("/tasks/T000001")))
-    assert MOVED not in repr(shop.contents())
 
 
 def test_a_draft_takes_the_variant_that_is_wanted_now_and_keeps_it(importer, clerk):
@@ -162,8 +144,8 @@ def test_a_draft_takes_the_variant_that_is_wanted_now_and_keeps_it(importer, cle
     give_sources(clerk)
     changed = sale(line="1", variant="白色;L"), sale(2, line="2", variant="红色;M")
     importer.accepts(export_of(*changed))
-    wanted = [("白色", "L", True), ("", "M", True)]
-    assert [(t.color, t.size, bool(t.held)) for t in every()[:2]] == wanted
+    wanted = [("白色", "L", False), ("", "M", True)]
+    assert [(t.color, t.size, t.blocked) for t in every()[:2]] == wanted
     change_source(clerk, {"unit_price_cap@1": "21"})
     assert (every()[0].color, every()[0].total_price_cap) == ("白色", 2100)
 
@@ -175,15 +157,8 @@ def test_exports_pasted_under_one_another_buy_nothing_that_was_canceled(importer
         importer.accepts(export_of(*earlier))
     later = [sale(1, line="1", status="已关闭"), sale(2, status="已关闭"), earlier[2]]
     importer.accepts(export_of(*earlier, *later))
-    live = [(task.reference, task.reason) for task in every() if task.status == "DRAFT"]
-    assert live == [(sale(2)["reference"], "maybe_canceled"), (sale(3)["reference"], "")]
-
-
-def test_a_withdrawn_refund_is_pointed_out(importer):
-    importer.accepts(export_of(sale()))
-    importer.accepts(export_of(sale(status="退款中")))
-    assert "If they want it after all, buy it again" in importer(export_of(sale())).stdout
-    assert states() == [("CANCELED", "")]
+    live = [(t.reference, stopped().get(t.task_id)) for t in every() if t.status == "DRAFT"]
+    assert live == [(sale(2)["reference"], ["maybe_same"]), (sale(3)["reference"], None)]
 
 
 ITEMS = text(
@@ -212,15 +187,14 @@ def test_the_row_of_a_whole_order_speaks_for_each_of_its_lines(importer, clerk):
             (1, f"{expected}{n}号") for n in "1122"
         ]
     assert importer.accepts(ITEMS) == []
-    importer.accepts(whole_orders(status="交易关闭"))
+    importer.accepts(whole_orders(status="交易关闭", street="别处路"))
     assert states() == [("CANCELED", "")] * 4
 
 
-def test_a_refund_that_names_no_variant_holds_each_line_that_it_may_be(importer):
+def test_a_refund_that_names_no_variant_stops_each_line_that_it_may_be(importer):
     importer.accepts(ITEMS)
     importer.accepts(whole_orders([["1", "棉衬衫", 1], ["2", "帆布鞋", 1]], "退款成功"))
-    reasons = ["maybe_canceled", "maybe_canceled", "", "customer_canceled"]
-    assert [task.reason for task in every()] == reasons
+    assert states() == [*[("DRAFT", "maybe_canceled")] * 2, ("DRAFT", ""), ("CANCELED", "")]
 
 
 def test_items_that_come_after_their_order_bring_the_variant_and_share_the_address(importer, clerk):
@@ -241,12 +215,12 @@ def test_the_marketplaces_list_is_not_taken_for_sales(importer, stages, clerk):
 def test_an_older_file_does_not_bring_a_sale_that_was_first_seen_canceled(importer):
     importer.accepts(export_of(sale(1, status="已关闭"), sale(2, line="1", status="已关闭")))
     importer.accepts(export_of(sale(1), sale(2, line="1"), sale(2, line="2"), sale(3)))
-    assert [task.reason for task in every()] == ["maybe_canceled", "maybe_canceled", "", ""]
+    assert [(t.reference[-2], t.line) for t in every()] == [("2", "2"), ("3", "")]
 
 
 def test_an_admin_takes_back_a_cancellation_that_came_after_the_order(stages, clerk, admin):
     clerk.post("/tasks/stop", {"task": tick(every()[0])})
-    form = form_of(admin.get("/tasks/T000001"), "/tasks/T000001/wanted")
-    assert admin.post("/tasks/T000001/wanted", form).status_code == 302
+    form = form_of(admin.get("/tasks/T000001"), "/alerts")
+    assert admin.post("/alerts", form | {"answer": "wanted"}).status_code == 302
     assert states()[0] == ("ORDERED", "")
-    assert words(html(admin.get("/overview")).select_one("#totals dd")) == "236.00"
+    assert words(html(admin.get("/overview")).select_one("#totals dd")) == "59.00"

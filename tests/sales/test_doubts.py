@@ -4,7 +4,7 @@ import pytest
 
 from models.maintenance import checking
 from tests.imports.samples import text
-from tests.support.selling import every, export_of, sale
+from tests.support.selling import every, export_of, sale, stopped
 from tests.support.shop import COMPLETE, html, tick, words
 
 WAREHOUSE = "仓库 13800000000 示例路9号"
@@ -37,7 +37,8 @@ def adds(importer):
     def run(content, *options):
         before = len(every())
         importer.accepts(content, *options)
-        held = [bool(task.held) for task in every()[before:]]
+        asked = stopped()
+        held = [task.task_id in asked for task in every()[before:]]
         return held.count(False), held.count(True)
 
     yield run
@@ -126,7 +127,7 @@ def test_a_line_number_or_a_sku_outweighs_other_words(adds):
     adds(export_of(sale(1, line="7"), sale(2, sku="CS01")))
     renamed = {"title": "新款衬衫", "listing": "", "variant": "黑;M码"}
     assert adds(export_of(sale(1, line="7", **renamed), sale(2, sku="CS01", **renamed))) == (0, 0)
-    assert not any(task.held for task in every())
+    assert stopped() == {}
 
 
 def test_either_answer_is_remembered(adds, admin, clerk):
@@ -139,7 +140,7 @@ def test_either_answer_is_remembered(adds, admin, clerk):
     assert ("T000001" in words(beside), words(beside.mark)) == (True, "藏青色")
     admin.post("/held/same", {"one": tick(same), "task": tick(another)})
     admin.post("/held/another", {"task": tick(another)})
-    assert [(task.status, bool(task.held)) for task in every()[2:]] == [
+    assert [(task.status, task.task_id in stopped()) for task in every()[2:]] == [
         ("CANCELED", False),
         ("DRAFT", False),
     ]
@@ -181,7 +182,7 @@ def test_an_export_from_elsewhere_is_held_where_it_was_past_draft(new_shop, time
     here.person("clerk")
     here.draft(reference="C")  # It has the id of the first.
     here.command("import", "-", "--as", "clerk", input=exported)
-    assert {task.reference: bool(task.held) for task in every()} == {
+    assert {task.reference: task.task_id in stopped() for task in every()} == {
         "A": True,
         "B": False,
         "C": False,
@@ -200,7 +201,7 @@ def test_a_copy_is_held_when_its_original_turns_up(shop, admin, device, time_mac
     assert admin.post("/tasks", copy | {"create_key": "b"}).status_code == 409
     admin.start(every()[1:])
     device.ordered(work)
-    assert [(task.status, bool(task.held)) for task in every()] == [
+    assert [(task.status, task.task_id in stopped()) for task in every()] == [
         ("NEEDS_REVIEW", False),
         ("DRAFT", True),
     ]

@@ -55,11 +55,12 @@ def test_a_file_matches_itself_without_the_value_that_it_was_given(importer):
     assert importer.accepts(content) == []
 
 
-def test_a_different_cap_is_pointed_out(importer):
+def test_a_typed_cap_is_pointed_out_and_stands_until_the_list_has_a_new_one(importer):
     importer.accepts(text())
-    said = importer(text([HEADER, row(cap=25)])).stdout
-    assert "¥25.00 in the file, ¥19.90 in the task" in said
-    assert stored() == DRAFTS
+    edit("T000001", total_price_cap=2200)
+    assert "¥19.90 in the file, ¥22.00 in the task" in importer(text()).stdout
+    assert "Changes draft T000001: Price cap" in importer(text([HEADER, row(cap=25)])).stdout
+    assert stored()[0].total_price_cap == 2500
 
 
 def test_a_line_that_one_file_has_twice_is_held_beside_the_first(importer):

@@ -2,9 +2,11 @@
 
 import pytest
 
-from models.imports import outcome, preview
-from models.tasks import sales, tasks
+from models.imports import preview
+from models.sales import importing, stored
+from models.tasks import tasks
 from tests.imports.samples import HEADER, row, text
+from tests.support.selling import stopped
 
 
 def file(*statuses):
@@ -20,7 +22,7 @@ def matchings(monkeypatch, importer, admin, device):
     """
     importer.accepts(file("待发货"))
     assert admin.start(tasks.select("task")).status_code == 200
-    decide, matcher, made = preview.decide, outcome.Matcher, []
+    decide, matcher, made = preview.decide, importing.decide, []
 
     def then_buy(*arguments):
         decision = decide(*arguments)
@@ -29,7 +31,7 @@ def matchings(monkeypatch, importer, admin, device):
         return decision
 
     monkeypatch.setattr(preview, "decide", then_buy)
-    monkeypatch.setattr(outcome, "Matcher", lambda *given: made.append(1) or matcher(*given))
+    monkeypatch.setattr(importing, "decide", lambda *given: made.append(1) or matcher(*given))
     return made
 
 
@@ -38,19 +40,19 @@ def test_buying_what_the_file_leaves_alone_costs_no_second_decision(importer, ma
     assert len(matchings) == 1
 
 
-@pytest.mark.parametrize(("status", "warning"), [("已取消", "customer_canceled"), ("已发货", "")])
-def test_a_task_that_passed_the_fence_meanwhile_is_not_stopped(
-    importer, matchings, status, warning
-):
+@pytest.mark.parametrize(
+    ("status", "asked"), [("已取消", {"T000001": ["canceled_after_order"]}), ("已发货", {})]
+)
+def test_a_task_that_passed_the_fence_meanwhile_is_not_stopped(importer, matchings, status, asked):
     importer.accepts(file(status))
     [task] = tasks.select("task")
-    assert (task.status, task.warnings, len(matchings)) == ("SUBMITTING", warning, 2)
+    assert (task.status, stopped(), len(matchings)) == ("SUBMITTING", asked, 2)
 
 
 def test_many_cancellations_load_their_sales_together(importer, monkeypatch):
     importer.accepts(file(*["待发货"] * 30))
-    load, loads = sales.load, []
-    monkeypatch.setattr(sales, "load", lambda ids: loads.append(1) or load(ids))
+    load, loads = stored.load, []
+    monkeypatch.setattr(stored, "load", lambda ids: loads.append(1) or load(ids))
     importer.accepts(file(*["已取消"] * 30))
     assert {task.status for task in tasks.select("task")} == {"CANCELED"}
     assert len(loads) < 5
