@@ -240,5 +240,5 @@ def _note_own_shipments(project_id: int, results: Collection[Result]) -> None:
     ours = {reference for (reference,) in database.rows_among(sql, references, project_id)}
     by_others = {sale for sale in unbought if sale.wish.reference not in ours and not sale.again}
     for sale in shipped:
-        if sale not in by_others or (sale.variant_id and not sale.tasks):
+        if sale not in by_others:
             sale.corrected["is_shipped"] = False

@@ -186,7 +186,11 @@ def _worked_out(case: Case, has_drafts: bool) -> tuple[Any, ...]:
         wish = sale.wish
     is_bought = has_drafts or any(task.status != CANCELED for task in sale.tasks)
     is_gift = not (case.needs or questions)
-    counts = sale.is_wanted and (is_bought or is_gift) and "maybe_same" not in questions
+    # One that was wanted here, and has been shipped with no task, went from the shop's own stock.
+    is_sent = bool(sale.variant_id) and not (sale.tasks or sale.is_canceled or sale.same_as_id)
+    counts = (
+        (sale.is_wanted or is_sent) and (is_bought or is_gift) and "maybe_same" not in questions
+    )
     return (
         *(wish.reference, wish.line, wish.sku, wish.title, wish.sold_variant, wish.quantity),
         wish.ship_to if wish.ship_to or case.needs_address else None,
