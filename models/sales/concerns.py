@@ -21,6 +21,8 @@ _WORKED_OUT = (
 _HOLDS = ("maybe_same", "maybe_canceled", "maybe_bought", "sale_changed")
 # A sale that comes with one of these gets no draft until it is answered.
 _BEFORE_ANY_DRAFT = ("other_half", "refund_asked", "refund_unknown")
+# Of a sale that is over, nothing else is worth a question.
+_MAY_CANCEL = ("status", "amount", "refunded")
 
 
 def update(
@@ -52,7 +54,8 @@ def rest(sale: StoredSale, is_being_bought: bool) -> None:
 
 
 def _of_sale(sale: StoredSale, wish: Statement) -> Iterator[Alert]:
-    if disputed := sale.record.disputed:
+    disputed = sale.record.disputed
+    if disputed and (sale.is_wanted or not disputed.keys().isdisjoint(_MAY_CANCEL)):
         offered = [statements.digest(name, hearing.key(name, v)) for name, v in disputed.items()]
         yield Alert("which_is_newer", sale.id, {"offered": sorted(offered)})
     if not sale.is_wanted:

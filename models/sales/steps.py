@@ -183,6 +183,7 @@ def _worked_out(case: Case, has_drafts: bool) -> tuple[Any, ...]:
         # Nothing is sent to a sale that has no task, and erasing would not find it.
         for name in ("ship_to", "note"):
             sale.record.said.pop(name, None)
+            sale.record.disputed.pop(name, None)
         wish = sale.wish
     is_bought = has_drafts or any(task.status != CANCELED for task in sale.tasks)
     is_gift = not (case.needs or questions)
