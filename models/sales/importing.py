@@ -9,7 +9,16 @@ from typing import NamedTuple
 from models import clock, database
 from models.access.tables import Project
 from models.chunks import chunked
-from models.sales import drafting, following, hearing, likeness, matching, stored, whole_orders
+from models.sales import (
+    drafting,
+    following,
+    hearing,
+    likeness,
+    matching,
+    stored,
+    twins,
+    whole_orders,
+)
 from models.sales.pairing import Match, Pairing
 from models.sales.rows import BUY, STATUSES, UNPAID, SaleRow, Statement
 from models.sales.stored import FIRST_STORE, StoredSale
@@ -125,8 +134,12 @@ def _hear(state: _Hearing, match: Match, is_again: bool) -> Result:
     if may_repeat and is_again:
         if not is_over:
             return _add(state, match)._replace(may_repeat=True)
+        hearing.settle(sale, state.now, take=True)
         hearing.want(sale)
         state.again[sale.id] = {task.part for task in sale.tasks}
+        lines = {line.id: line for line in state.orders.get(match.wording.reference, ())}
+        if (twin := sale.task and twins.alike(sale.task.draft, lines, sale)) and twin.sale.living:
+            sale.may_be(twin.sale, stops_it=False)
     return Result(match, [sale], heard, may_repeat=may_repeat)
 
 

@@ -84,11 +84,12 @@ def test_a_canceled_task_is_imported_again_only_on_request_and_only_once(importe
     assert importer.accepts(text(), "--again") == []
 
 
-def test_a_living_twin_counts_before_a_newer_canceled_one(importer):
+def test_a_row_that_is_bought_again_waits_beside_a_draft_that_was_edited_to_be_like_it(importer):
     importer.accepts(text([HEADER, row(size="S"), ROWS[0]]))
     cancel("T000002")
     edit("T000001", size="M")
-    assert importer.accepts(text([HEADER, ROWS[0]]), "--again") == []
+    importer.accepts(text([HEADER, ROWS[0]]), "--again")
+    assert (stopped()["T000003"], "T000001" in stopped()) == (["maybe_same"], False)
 
 
 def test_rows_without_a_reference_are_known_at_any_age_and_counted(time_machine, importer):
