@@ -5,7 +5,7 @@ from collections.abc import Collection
 from models.access.writing import Write
 from models.chunks import chunked
 from models.sales import following, stored
-from models.tasks.states import DRAFT
+from models.tasks.states import IN_TIME
 from models.tasks.tables import TaskRow
 
 
@@ -13,9 +13,10 @@ def follow(tx: Write, product_ids: Collection[int]) -> int:
     """Bring the products' drafts into line with their sources. Returns how many changed."""
     sale_ids: set[int] = set()
     for ids in chunked(product_ids, 1000):
-        drafts = TaskRow.select(TaskRow.sale).where(
-            TaskRow.product.in_(ids), TaskRow.status == DRAFT
+        # An authorized set may have gained a part, which needs its own draft.
+        unbought = TaskRow.select(TaskRow.sale).where(
+            TaskRow.product.in_(ids), TaskRow.status.in_(IN_TIME)
         )
-        sale_ids.update(drafts.scalars())
+        sale_ids.update(unbought.scalars())
     steps = following.follow(tx, stored.load(sale_ids).values())
     return len(steps.edited) + len(steps.canceled) + sum(map(len, steps.new.values()))
