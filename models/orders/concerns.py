@@ -37,7 +37,8 @@ def update(
     if others := {order.task_row for order in every.values()} - its_tasks.keys():
         sale_ids = {task.sale_id for task in tasks.by_rows(others)}
         its_tasks |= {task.id: task for task in tasks.having("sale_id", sale_ids)}
-    found = [*raised, *_repeats(every.values(), its_tasks)]
+    found = [each for each in raised if not _ends(each, every[each.order_id or 0])]
+    found += _repeats(every.values(), its_tasks)
     found += (alert for same in same_number.values() for alert in _of_number(same, its_tasks))
     found += filing.concerns(tx.project_id, list(every.values()), its_tasks)
     of_sales = alerts.of_sales({its_tasks[order.task_row].sale_id for order in every.values()})

@@ -44,7 +44,8 @@ class Step:
         return self.values.get(name, getattr(self.order, name))
 
     def ask(self, code: str, **facts: Any) -> None:
-        self.alerts[code] = facts
+        """It is news, so no answer about an earlier version of the order covers it."""
+        self.alerts[code] = facts | {"version": self.order.version}
         self.notes.append(Problem(code))
 
 

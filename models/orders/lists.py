@@ -108,9 +108,11 @@ def _given_up(steps: Sequence[Step]) -> list[Alert]:
     came back, somebody has to say whether the shop bears that."""
     sales = stored.load({step.task.sale_id for step in steps})
     return [
-        concerns.about(step.order, step.task, "refund_closed", asked=step.order.refund_asked)
-        for step in steps
-        if (sale := sales[step.task.sale_id]).is_canceled or sale.again
+        concerns.about(
+            order, task, "refund_closed", asked=order.refund_asked, version=order.version
+        )
+        for order, task in ((step.order, step.task) for step in steps)
+        if (sale := sales[task.sale_id]).is_canceled or sale.again
     ]
 
 

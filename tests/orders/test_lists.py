@@ -180,6 +180,11 @@ def test_a_closed_request_for_a_canceled_sale_is_asked_again_or_written_off(desk
     answer(admin, "I asked again")
     desk.bring(HEADINGS, row(1, "退款关闭", refunded="18"))
     assert (desk.alerts(order), desk.reread(order).owed) == ([], 1800)
+    for day, status in enumerate(("退款中", "退款关闭"), 1):
+        desk.bring(f"{HEADINGS},更新时间", f"{row(1, status, refunded='18')},2020-01-0{day} 10:00")
+    assert desk.alerts(order) == ["refund_closed"]
+    answer(admin, "Write it off")
+    assert desk.counts() == [0, 0, 1, 0, 1]
 
 
 def test_the_same_list_again_undoes_nothing_that_a_person_said(desk, admin):
