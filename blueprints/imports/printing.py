@@ -57,8 +57,11 @@ def describe(plan: Plan) -> None:
         meaning = column.meaning * (not column.is_open) + "?" * bool(column.question)
         say(f"  {column.name} → {meaning}", err=True)
     for status in plan.statuses[: statuses.MOST_SHOWN]:
-        say(f"  Status “{status.value}” → {status.action or '?'}", err=True)
-    if len(plan.stores.every) > 1 or plan.stores.new:
+        say(f"  Status “{status.name}” → {status.action or '?'}", err=True)
+    if plan.stores.question:
+        names = (each.name or f"#{number}" for number, each in plan.stores.every.items())
+        say(f"  Your stores: {', '.join(names)}", err=True)
+    elif len(plan.stores.every) > 1 or plan.stores.new:
         for given in plan.stores.used[: statuses.MOST_SHOWN]:
             is_new = given in plan.stores.new
             say(f"  Store: {plan.stores.name(given) or 'the first'}{' (new)' * is_new}", err=True)

@@ -52,7 +52,7 @@ MESSAGES = {
     "whose_price": N_(
         "Column %(column)s is often what your customer paid. Is it the most to pay for one unit?"
     ),
-    "which_store": N_("Which store is this file from? You have: %(stores)s."),
+    "which_store": N_("Which store is this file from?"),
     "no_such_store": N_("There is no store %(name)s."),
     "which_split": N_("Which part of “%(value)s” is the colour, and which the size?"),
     "looks_like_refund": N_("Column %(column)s speaks of canceling or refunds. Should it be read?"),
@@ -103,6 +103,7 @@ MESSAGES = {
         "In column %(column)s, “%(value)s” is not read as a time. Write it as 2026-08-04 09:30."
     ),
     # Rows
+    "needs_source": N_("Its product needs a source."),
     "no_item": N_("It names no item."),
     "order_skipped": N_("Its status is one to pass over."),
     "nothing_above": N_("“%(value)s” means the value above, and there is none."),

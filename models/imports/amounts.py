@@ -25,6 +25,10 @@ _AMOUNT = re.compile(
     r"|(?P<dotted>[1-9][0-9]{0,2}(?:\.[0-9]{3}){1,3}))"
     rf"(?P<after>[A-Z]{{3}}|{_SYMBOL})?"
 )
+# A comma before one or two last digits cannot stand between thousands.
+_DECIMAL_COMMA = re.compile(
+    r"(?<![0-9.,])([0-9]{1,12}|[0-9]{1,3}(?:\.[0-9]{3})+),([0-9]{1,2})(?![0-9.,])"
+)
 _WITHOUT_CENTS = ("IDR", "VND")  # In these, 50.000 is fifty thousand.
 
 
@@ -62,7 +66,8 @@ class Share(NamedTuple):
 
 def parse(typed: str) -> Amount:
     """A gift is sold for nothing, and a discount can leave a price with many decimals."""
-    if not (found := _AMOUNT.fullmatch("".join(text.narrow(typed).upper().split()))):
+    plain = _DECIMAL_COMMA.sub(_with_point, "".join(text.narrow(typed).upper().split()))
+    if not (found := _AMOUNT.fullmatch(plain)):
         raise Invalid("not_an_amount")
     currency = currency_of(found["before"] or found["after"] or "")
     number = found["number"].replace(",", "")
@@ -126,6 +131,10 @@ def shares(order: Sequence[Figures], of_order: Collection[str]) -> dict[int, Sha
     is_doubtful = is_shared and min(prices, default=0) <= refund < sum(prices)
     parts = zip(lines, amounts, refunds, of("fee", weights), strict=True)
     return {line.row: Share(amount, back, fee, is_doubtful) for line, amount, back, fee in parts}
+
+
+def _with_point(number: re.Match[str]) -> str:
+    return f"{number[1].replace('.', '')}.{number[2]}"
 
 
 def _amounts(order: Iterable[Figures]) -> set[Fen]:

@@ -1,5 +1,6 @@
 """Rows that leave blank, or mark as ditto, what a row above them has said."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
@@ -12,15 +13,19 @@ _OF_THE_ORDER = (
     *("sale_status", "order_status", "order_amount", "currency", "store"),
     *("sold_at", "paid_at", "canceled_at", "ship_by"),
 )
-_DITTO = frozenset(("同上", "同上。", "同前", "〃", "″", "”", "“", '"', "''", "ditto", "Ditto"))
+_DITTO = re.compile(
+    r"[(（]?(?:地址|收货信息|收货人)?[同如] *[上前](?:一?[行条单个]|地址)?[)）。]?"
+    r"|[〃″〞々”“\"↑ ]+|''|-do-|ditto|(?:same )?as above",
+    re.IGNORECASE,
+)
 
 
 def replace_dittos(layout: Layout, rows: Sequence[Row]) -> None:
     for column in () if layout.profile.exact else layout.columns:
-        if not column.is_read or _DITTO.isdisjoint(column.values):
+        if not (column.is_read and (marks := {*filter(_DITTO.fullmatch, column.values)})):
             continue
         for above, row in pairwise([None, *rows]):
-            if row and (mark := cell_at(row.cells, column.index).strip()) in _DITTO:
+            if row and (mark := cell_at(row.cells, column.index).strip()) in marks:
                 has_value = above and not _is_blank(above, column.index)
                 value = above.cells[column.index] if above and has_value else None
                 row.cells[column.index] = value or Flawed(mark, "nothing_above")

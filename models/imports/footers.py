@@ -19,12 +19,13 @@ _SERIAL_HEADINGS = ("序号", "行号", "项次", "no", "#", "sn")
 _SERIAL = re.compile(r"[0-9]{1,5}(?:\.0?)?")
 _TOTAL = (
     r"(?:.{0,12}(?:合 *[计計]|[总總] *[计計]|小 *[计計])|共计|总共|累计|汇总|总和"
-    r"|(?:订单|采购)?[总總](?=[数數额額价價金件]))(?:金[额額]|[数數]量?|件数|[额額价價])?"
+    r"|(?:订单|采购)?[总總](?=[数數额額价價金件]))(?:金[额額]|[数數]量?|件数|[额額价價]|人民币)?"
     r"(?: *[:：(（¥￥0-9大].*)?|共 *[0-9]+ *[条行件项单款种].*|(?:金额|人民币)?[（(]?大写.*"
     r"|(?:grand |order |page |sub-? ?)?totals?(?: (?:amount|quantity|qty|price|cost|due|items))?"
     r"(?: *[:：(¥$0-9].*)?"
     # What is added to a total, or taken off it.
-    r"|(?:sum|[应实]付(?:金额|款)?|运费|邮费|优惠|税额|shipping|freight|discount|tax|vat) *[:：]?"
+    r"|(?:sum|[应实]付(?:金额|款)?|运费|邮费|优惠后?|折后|税额|(?:已付)?[定订]金|尾款"
+    r"|shipping|freight|discount|tax|vat) *[:：]?"
 )
 _SIGNATURE = (
     r"(?:制表|制单|填表|导出|打印|审核|审批|复核|批准|核准|经办|经手|负责|申请|采购|验收|财务"
@@ -33,9 +34,10 @@ _SIGNATURE = (
     r"|(?:prepared|approved|checked|reviewed|authori[sz]ed|ordered|requested|received|signed)"
     r" by\b.*|(?:exported|generated|printed)(?::| on | at | by ).*"
     r"|以上.{0,4}[共合].*|【[^】]{1,12}】"
-    r"|(?:供应商|供货商|联系(?:人|电话|方式)|电话|备注|注|说明|日期"
+    r"|(?:供应商|供货商|收货(?:人|地址)|联系(?:人|电话|方式)|电话|备注|注|说明|日期"
     r"|notes?|source|date) *[:：].*|# .*"
     r"|\W*以下空白\W*|第 *[0-9]+ *页.*|page [0-9]+(?: of [0-9]+)?|thank you for .*"
+    r"|请.{2,}[，,。！!].*|.*谢谢[。！!]?"
 )
 _LABEL = re.compile(f"(?P<total>{_TOTAL})|{_SIGNATURE}", re.IGNORECASE | re.DOTALL)
 _ID_OR_LINK = re.compile(r"[0-9]{9}|://")

@@ -9,7 +9,7 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from models.errors import Invalid
-from models.imports import signs
+from models.imports import mending, signs
 from models.imports.headings import IGNORE
 from models.imports.layout import Column, Layout
 from models.imports.rows import JOINED
@@ -49,14 +49,33 @@ def propose(layout: Layout, hidden: Collection[int]) -> None:
     for column, question in unclear.items():
         _settle(layout, column, question)
     for column in layout.unanswered:
-        # The download of rows to mend puts the heading of an ignored column in brackets.
-        is_known = column.entry or column.simple[:1] + column.simple[-1:] == "()"
-        if not (is_known or column.question or all(map(_SAYS_NOTHING.fullmatch, column.values))):
-            _examine(layout, column)
-        elif (
-            column.is_read and column.index in hidden and column.values and not layout.profile.name
-        ):
-            column.ask("hidden_column", None)
+        if column.is_read or column.question:
+            if (
+                column.is_read
+                and column.index in hidden
+                and column.values
+                and not layout.profile.name
+            ):
+                column.ask("hidden_column", None)
+        elif not all(map(_SAYS_NOTHING.fullmatch, column.values)):
+            _examine(layout, column, _topics(layout, column))
+
+
+def _topics(layout: Layout, unread: Column) -> list[str]:
+    """What is still to be asked of a column. Only a profile that names it has seen its cells."""
+    # The download of rows to mend puts the heading of an ignored column in brackets.
+    is_mended = any(each.heading == mending.HEADING for each in layout.columns)
+    if is_mended and (unread.entry or unread.simple[:1] + unread.simple[-1:] == "()"):
+        return []
+    if not layout.profile.entries.keys().isdisjoint(unread.forms):
+        return []
+    if not unread.entry or layout.profile.exact:
+        return signs.topics(unread)
+    if unread.entry.meaning != IGNORE:  # Another column gives the same.
+        return []
+    telling = ("refund", "shipping", *["marketplace"] * (layout.kind.name == "purchases"))
+    by_cells = [topic for topic in telling if signs.in_cells(topic, unread)]
+    return ["refund"] if signs.in_heading("refund", unread) else by_cells
 
 
 def _place_options(layout: Layout) -> None:
@@ -81,8 +100,8 @@ def _check_against_cells(layout: Layout, column: Column) -> None:
             column.ask("looks_like_variant", _variant(layout, column))
     elif column.simple == "state" and {"status", "refund", "shipping"} & {*signs.topics(column)}:
         column.ask("looks_like_status", "sale_status")
-    elif column.simple in ("平台", "platform") and not _are_marketplaces(column):
-        column.ask("looks_like_marketplace", IGNORE)  # It is where the goods were sold.
+    elif column.simple in ("平台", "platform") and not all(_are_marketplaces(column)):
+        column.ask("looks_like_marketplace", None if any(_are_marketplaces(column)) else IGNORE)
 
 
 def _settle(layout: Layout, column: Column, question: str) -> None:
@@ -112,8 +131,8 @@ def _whose_link(layout: Layout, link: Column) -> str:
     )
 
 
-def _examine(layout: Layout, column: Column) -> None:
-    for topic in signs.topics(column):
+def _examine(layout: Layout, column: Column, topics: list[str]) -> None:
+    for topic in topics:
         if topic == "cap" and _lacks(layout, "total_price_cap"):
             return column.ask("which_price", None)
         if (proposed := _proposal(layout, column, topic)) != "":
@@ -131,6 +150,8 @@ def _proposal(layout: Layout, column: Column, topic: str) -> str | None:
         case "shipping" if signs.mostly(_TIME, column.samples):
             is_due = re.search("承诺|最晚|最迟|应|要求|截止|期限|by|due|deadline", column.simple)
             return "ship_by" if is_due else "shipped_at"
+        case "shipping" if signs.in_cells("tracking", column):
+            return "tracking_number"
         case "shipping":
             return IGNORE if has_digits else "shipping_status"
         case "tracking":
@@ -142,8 +163,7 @@ def _proposal(layout: Layout, column: Column, topic: str) -> str | None:
             is_read = layout.meaning("line_amount", "order_amount", "total_price")
             return "" if layout.profile.name and is_read else "sale_amount"
         case "marketplace":
-            is_supplier = layout.kind.name != "sales" and _are_marketplaces(column)
-            return "marketplace" if is_supplier else IGNORE
+            return _of_marketplace(layout, column)
         case "status" if layout.kind.statuses and not has_status:
             return "sale_status"
         case "name" | "phone" if _lacks(layout, topic) and (has_digits or topic == "name"):
@@ -163,8 +183,12 @@ def _of_refund(layout: Layout, column: Column) -> str | None:
         ends_it = re.search("取消|关闭|作废|cancel|void", column.simple)
         return "canceled_at" if ends_it else "changed_at" if is_covered else None
     if signs.mostly(_NUMBER, column.samples):
+        if re.search("不含|不包|扣除|excl|less|net", column.simple):
+            return "sale_amount"
         is_money = re.search("额|价|amount|total|refunded$|退款$", column.simple)
         return "customer_refunded" if is_money else IGNORE if is_covered else None
+    if re.search("备注|留言|remark|note|comment", column.simple):
+        return "note"
     is_reason = re.search("原因|说明|reason", column.simple)
     return IGNORE if is_reason and is_covered else "after_sales_status"
 
@@ -200,8 +224,18 @@ def _lacks(layout: Layout, topic: str) -> bool:
     return _possible(layout, topic) != IGNORE
 
 
-def _are_marketplaces(column: Column) -> bool:
-    try:
-        return all(map(goods.marketplace, column.samples))
-    except Invalid:
+def _of_marketplace(layout: Layout, column: Column) -> str | None:
+    """One that is not to be bought from is where the goods were sold, or else a mistake."""
+    if layout.kind.name == "sales" or _possible(layout, "marketplace") == IGNORE:
+        return IGNORE
+    found = _are_marketplaces(column)
+    return "marketplace" if all(found) else None if any(found) else IGNORE
+
+
+def _are_marketplaces(column: Column) -> list[bool]:
+    def is_one(cell: str) -> bool:
+        with suppress(Invalid):
+            return bool(goods.marketplace(cell))
         return False
+
+    return list(map(is_one, column.samples))

@@ -92,8 +92,7 @@ def settle(
     if layout.profile.exact:  # Our own export leaves blank a first store that has no name.
         found.topics, found.usual = [], f"#{FIRST_STORE}" * ("" in in_rows)
     if "" in in_rows and not (found.chosen or found.usual or found.question):
-        names = ", ".join(each.name or f"#{number}" for number, each in every.items())
-        found.question = Problem("which_store", {"stores": names})
+        found.question = Problem("which_store")
     if found.new and not every[FIRST_STORE].name and not found.known.keys() & found.used:
         # A column that was there before stores had names speaks of the store that has its sales.
         is_as_before = layout.remembered and len(every) == len(named) == 1 and not found.chosen

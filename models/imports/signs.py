@@ -13,16 +13,18 @@ _SURNAMES = (
 # A topic → what its headings have in them, and what its cells do. The first that fits counts.
 _SIGNS = {
     "goods": (
-        r"货源|(?:采购|供应商|进货|拿货|supplier).*(?:链接|id|link|url)",
+        r"货源|(?:采购|供应商|进货|拿货|supplier|拼多多|淘宝|天猫|1688|阿里).*(?:链接|id|link|url)",
         r"(?:yangkeduo|pinduoduo|1688|taobao|tmall)\.com/|\btb\.cn/|#小程序://",
     ),
     "refund": (
-        r"取消|退[款货单换回订]|售后|换货|补寄|维权|作废|关闭|撤[销单]|拦截|cancel|refund|return|aftersale|void",
+        r"取消|退[款货单换回订]|售后|换货|补寄|维权|作废|关闭|撤[销单]|拦截|cancel|refund|return|aftersale|void"
+        r"|chargeback|dispute|^rma",
         r"^(?![无未没不]).{0,8}(?:退[款货单貨]|取消|作[废廢]|售[后後]|[换換][货貨]|关闭)"
-        r"(?!关闭|取消).{0,8}$|^不要了|^(?!no).{0,12}\b(?:cancel|refund|return|void)\w*.{0,12}$",
+        r"(?!关闭|取消).{0,8}$|.{0,8}(?:不要了|[别勿][买发]|不用[买发])"
+        r"|^(?!no).{0,12}\b(?:cancel|refund|return|void|chargeback)\w*.{0,12}$",
     ),
     "tracking": (
-        r"(?:快递|物流|包裹|运|面)(?:单号|单编号|编号|号|单$)|tracking|waybill|awb",
+        r"(?:快递|物流|包裹|运|面)(?:单号|单编号|编号|号|单$)|^包裹$|tracking|waybill|awb",
         r"^(?:[一-龥]{2,6}[:： ]?|SF|YT|JT|JD[A-Z]{0,2}|1Z[0-9A-Z]{6})[0-9]{10,15}$",
     ),
     "phone": (
@@ -40,13 +42,14 @@ _SIGNS = {
     "name": (
         r"姓名|名字|[收取][货件][人者方]|联[系络]人|^(?:客户|顾客|买家)(?:名称?)?$|recipient|receiver"
         r"|consignee|^(?:customer|contact|buyer|client)$"
-        r"|(?:^|first|last|full|sur|shipto|shipping|customer|contact|buyer|client)name",
+        r"|(?:^|first|last|full|sur|ship|shipto|shipping|customer|contact|buyer|client)name",
         rf"^[{_SURNAMES}](?:[一-龥*]{{1,2}}|先生|女士|小姐)(?<![色码款号])$",
     ),
     "shipping": (
         # How goods travel, or at what cost, says nothing of whether they have left.
         r"^(?!.*(?:方式|方法|公司|仓|费|模[板版]|主体|类型|method|service|option|fee|cost|price|tax"
-        r"|provider|carrier)).*(?:发货|出货|出库|寄出|物流|配送|签收|ship|fulfil|dispatch|deliver)",
+        r"|provider|carrier)).*(?:发货|出货|出库|寄出|物流|配送|签收|ship|fulfil|dispatch|deliver)"
+        r"|^(?:是否)?已?[发寄]出?$|^sent$",
         r"^.{0,4}已(?:发货|發貨|出[货貨库]|寄出|签收|收货).{0,8}$|^(?:shipped|delivered|fulfilled)$",
     ),
     "carrier": (r"(?:快递|物流|承运)(?:公司|商|方|名称)|carrier|courier|shippingprovider", ""),
@@ -56,12 +59,12 @@ _SIGNS = {
     ),
     "paid": (
         r"实付|实收|已付|应付|应收|(?:支付|付款|收款|成交|结算|到账)(?:金?额|总额|价)|实际(?:支付|花费|付款)"
-        r"|paid(?!at|on|time|date)|payment(?:amount|total)|amountreceived",
+        r"|paid(?!at|on|time|date)|payment(?:amount|total)|^payment$|付了|amountreceived",
         "",
     ),
     "marketplace": (
         r"平台(?:名称)?$|渠道$|marketplace|platform$",
-        r"^(?:拼多多|淘[宝寶]|天猫|1688|阿里巴巴|pdd|pinduoduo|taobao|tmall)$",
+        r"^(?:拼多多|淘[宝寶]网?|天猫|1688|阿里(?:巴巴)?|京东|闲鱼|pdd|pinduoduo|taobao|tmall|alibaba|jd)$",
     ),
     "variant": (
         r"规格|属性|款式|样式|颜色|花色|色号|尺[码寸]|码数|型号|号型|口味|套餐|选项"
@@ -101,6 +104,8 @@ def in_cells(topic: str, column: Column) -> bool:
         return False
     if topic in _ONE_CELL_IS_ENOUGH:
         return any(map(re.compile(pattern, re.IGNORECASE).match, column.values))
+    if topic == "marketplace" and mostly(r"\D", column.samples):  # Among numbers, 1688 is one.
+        return any(re.match(pattern, cell, re.IGNORECASE) for cell in column.samples)
     return mostly(pattern, [column.link] if topic == "goods" and column.link else column.samples)
 
 

@@ -84,6 +84,8 @@ def _of_sale(
         return "held", *_why_held(result, raised[0].code)
     if new and (result.is_new or not raised):
         obstacles = [problem for each in new for problem in each.obstacles]
+        if sale.wish.of_shop and not all(e.draft.goods_id or e.draft.goods_url for e in new):
+            obstacles = _for_want_of_a_source(obstacles)
         return "incomplete" if obstacles else "new", obstacles, None
     if result.match.repeats:
         return "known", [Problem("duplicate_row", {"row": result.match.repeats.row.number})], task
@@ -96,6 +98,17 @@ def _of_sale(
     if raised and name not in ("stopped", "changed"):
         name, code, facts = "held", "held", {"alert": raised[0].code}
     return name, [Problem(code, {"task": task.task_id, "task_status": task.status} | facts)], task
+
+
+def _for_want_of_a_source(obstacles: Sequence[Problem]) -> list[Problem]:
+    """What the source will give is not for anyone to type into the draft."""
+    found = [Problem("needs_source")]
+    for each in obstacles:
+        if each.code != "incomplete":
+            found.append(each)
+        elif rest := [name for name in each.facts["fields"] if name not in _OF_THE_SUPPLIER]:
+            found.append(Problem(each.code, {"fields": rest}))
+    return found
 
 
 def _why_held(result: Result, code: str) -> tuple[list[Problem], Task | None]:
