@@ -7,13 +7,16 @@ from functools import cache
 from models.errors import Problem
 from models.imports import columns, headings
 from models.imports.headings import IGNORE
+from models.imports.kinds import TIMES
 from models.imports.layout import NOTHING, Layout
 from models.imports.rows import Row, goods_in
+from models.imports.times import Times
 from models.orders import orders
 from models.sheets.sheet import EXACT_DIGITS, Flawed, cell_at
 from models.tasks import tasks
 
 _LONG_NUMBER = re.compile("[1-9][0-9]{15,}")
+_ROWS_FOR_TIMES = 1000
 _ZEROS_BEYOND_CHANCE = 6
 _SPLIT_AMOUNT = r"(?m)^[¥￥]?[0-9]{1,3}\n[0-9]{3}(?:\.[0-9]{1,2})?元?$"
 
@@ -43,6 +46,18 @@ def goods_that_disagree(layout: Layout, rows: Sequence[Row]) -> Iterator[Problem
             names = ", ".join(column.name for column in rivals)
             yield Problem("goods_disagree", {"columns": names, "row": row.number})
             return
+
+
+def unread_times(layout: Layout, rows: Sequence[Row]) -> Iterator[Problem]:
+    """Times say when a sale is due, and which of two files is the newer."""
+    times, read = Times(layout.profile.time_formats), rows[:_ROWS_FOR_TIMES]
+    for column in layout.meaning(*TIMES):
+        is_needed = column.meaning in ("ship_by", "sold_at")
+        cells = (cell_at(row.cells, column.index).strip() for row in read)
+        for cell in (cell for cell in cells if cell not in NOTHING):
+            if not times.instant(cell) and (is_needed or times.is_unclear(cell)):
+                yield Problem("time_not_read", {"column": column.name, "value": cell[:40]})
+                return
 
 
 def own_order(project_id: int, layout: Layout) -> str:

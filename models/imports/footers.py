@@ -37,7 +37,7 @@ _SIGNATURE = (
     r"|(?:供应商|供货商|收货(?:人|地址)|联系(?:人|电话|方式)|电话|备注|注|说明|日期"
     r"|notes?|source|date) *[:：].*|# .*"
     r"|\W*以下空白\W*|第 *[0-9]+ *页.*|page [0-9]+(?: of [0-9]+)?|thank you for .*"
-    r"|请.{2,}[，,。！!].*|.*谢谢[。！!]?"
+    r"|请.{2,}[，,。！!].*|.*谢谢[。！!]?|[`=~]{3,}"
 )
 _LABEL = re.compile(f"(?P<total>{_TOTAL})|{_SIGNATURE}", re.IGNORECASE | re.DOTALL)
 _ID_OR_LINK = re.compile(r"[0-9]{9}|://")

@@ -100,6 +100,7 @@ def _read(project_id: int, made: Plan, progress: Progress) -> Plan:
         made.passed_over = sorted([*made.passed_over, *repeats])
     if made.book.encoding and header:
         checks.refuse_overflowing(header, [row for row in made.rows if not row.skipped])
+    made.notices += checks.unread_times(made.layout, made.valid)
     made.questions += columns.problems(made.layout)
     if made.kind.makes_drafts:
         made.stores = row_stores.settle(

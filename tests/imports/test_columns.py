@@ -181,3 +181,28 @@ def test_a_link_under_the_title_names_the_goods_of_a_list_but_never_of_sales(imp
 def test_a_billing_address_is_asked_about_if_there_is_no_other(importer):
     content = text([["Item Name", "Address 1&2 (Billing)"], ["Dress", "1 Example Road"]])
     assert "looks like a place" in importer.refuses(content)
+
+
+def test_a_yes_is_remembered_only_under_its_own_heading(importer):
+    def file(heading):
+        return text([[*HEADER, heading], [*row(), "是"]])
+
+    assert importer.accepts(file("是否取消"), "--accept", "--status", "是=cancel") == []
+    assert "“是否换货: 是”" in importer.refuses(file("是否换货"), "--accept")
+    assert importer.accepts(file("是否取消")) == []
+
+
+def test_a_column_with_some_marketplaces_among_other_names_must_be_answered(importer):
+    file = text([[*HEADER, "来源"], [*row(), "天猫"], [*row(reference="B"), "批发市场"]])
+    assert "names a platform" in importer.refuses(file, "--accept")
+
+
+@pytest.mark.parametrize("mark", ["同 上", "（同上）", "同上一行", "〃〃", "-do-", "Same as above"])
+def test_ditto_is_written_in_many_ways(importer, mark):
+    drafts = importer.accepts(text([HEADER, row(), row(reference="B", color=mark)]))
+    assert [draft.color for draft in drafts] == ["黑色", "黑色"]
+
+
+def test_closing_lines_are_passed_over(importer):
+    lines = ["合计人民币（大写）：拾元整", "收货人：张三", "请于明天发货，谢谢", "已付定金", "```"]
+    assert len(importer.accepts(text([HEADER, row(), *([line] for line in lines)]))) == 1

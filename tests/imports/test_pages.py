@@ -11,6 +11,7 @@ from models import database
 from models.imports import imports, uploads
 from models.sheets import files, limits
 from tests.imports.samples import DRAFTS, HEADER, ROWS, Preview, row, stored, text, xlsx
+from tests.support import selling
 from tests.support.shop import ROOT, html, key, listed, race, words
 
 WITH_AN_ERROR = text([HEADER, *ROWS[:2], row(goods="9.72485E+11", reference="B2")])
@@ -286,3 +287,13 @@ def test_a_server_loads_no_spreadsheet_library_until_it_needs_one(shop):
     )
     assert "flask" in loaded.split()
     assert {"chardet", "python_calamine", "xlrd", "xlsxwriter"}.isdisjoint(loaded.split())
+
+
+def test_a_new_products_row_says_that_it_needs_a_source(clerk):
+    said = Preview.of(clerk, selling.export_of(selling.sale(quantity=""))).rows()[2]
+    assert "Its product needs a source." in said
+    assert ("Quantity" in said, "Goods ID" in said) == (True, False)
+
+
+def test_the_bad_rows_of_a_new_file_come_before_its_columns(clerk):
+    assert "Row 4" in Preview.of(clerk, WITH_AN_ERROR).says("#first-errors")

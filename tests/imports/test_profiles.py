@@ -210,3 +210,55 @@ def test_a_list_of_orders_says_what_it_cannot_bring(shop):
     assert "has no statuses" in said(["订单号", "实付金额"], ["1001", 18])
     assert "brings no parcel" in said(["订单号", "订单状态"], ["1001", "待收货"])
     assert "looks like tracking" in said(["订单号", "面单"], ["1001", "YT0000000000011"])
+
+
+@pytest.mark.parametrize(
+    ("name", "heading", "cell"),
+    [
+        ("pinduoduo", "是否取消", "是"),
+        ("bought-1688", "是否退款", "是"),
+        ("bought-1688", "备注", "已退款"),
+        ("douyin", "物流状态", "已发货"),
+        ("shopify", "订单类型", "已取消"),
+        ("shopify", "(处理)", "客户不要了"),
+    ],
+)
+def test_a_wildcard_or_a_usual_word_hides_no_telling_column(name, heading, cell):
+    plan = plan_of(changed(export(name), **{heading: cell}))
+    assert [c.heading for c in plan.layout.columns if c.question] == [heading]
+
+
+def test_a_column_added_to_our_own_export_is_asked_about():
+    plan = plan_of(
+        [["task_id", "version", "title", "refunded", "处理"], ["T1", 1, "裙", 5, "已退款"]]
+    )
+    assert [c.heading for c in plan.layout.columns if c.question] == ["处理"]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "13/01/2024 8:00",
+        "1/13/2024 8:00 AM",
+        "13.1.2024 08:00",
+        "13 Jan 2024 08:00",
+        "January 13, 2024 8:00",
+        "45304.3333333",
+    ],
+)
+def test_a_time_that_has_one_reading_is_read(typed):
+    said = read(changed(export("douyin"), 承诺发货时间=typed, 订单提交时间=typed))[0]
+    assert said.sold_at == clock.instant(datetime(2024, 1, 13, tzinfo=UTC))
+
+
+def test_a_day_of_shipping_says_shipped_even_if_it_is_not_read():
+    header = ["Order Number", "Item Title", "Quantity", "Sold For", "Shipped On Date"]
+    plan = plan_of([header, ["11-1", "Mug", 1, "$5", "1/2/2024"]])
+    assert (plan.valid[0].value.status, plan.notices[0].code) == ("skip", "time_not_read")
+
+
+def test_an_amount_may_have_a_decimal_comma():
+    def amount(typed):
+        return read(changed(export("douyin"), 订单应付金额=typed, 平台实际承担优惠金额=0))[0].amount
+
+    assert [*map(amount, ("12,50 €", "1.299,5", "1,299"))] == [1250, 129950, 129900]

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from models.access.actors import Actor
 from models.access.writing import Write
 from models.errors import Problem
+from models.imports.changed_since_preview import Moment
 from models.imports.effects import Decision, Effect, Report
-from models.imports.moment import Moment
 from models.products.catalog import Catalog, Entry, Named
 from models.products.tables import Product, Variant
 from models.products.terms import OPTIONS, Supply, Terms

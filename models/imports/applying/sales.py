@@ -7,8 +7,8 @@ from models import money
 from models.access.actors import Actor
 from models.access.writing import Write
 from models.errors import Problem
+from models.imports.changed_since_preview import Moment
 from models.imports.effects import Decision, Effect, Report
-from models.imports.moment import Moment
 from models.imports.row_stores import RowStores
 from models.sales import drafting, following, importing, stores
 from models.sales.following import Plan

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from models import money
 from models.access.actors import Actor
-from models.errors import Problem, TooLarge
+from models.errors import TooLarge
 from models.imports import mending, own_export
 from models.imports.applying import sales as applying
 from models.imports.effects import Decision
@@ -26,16 +26,10 @@ _AS_TEXT = ("title", "sold_variant", "sku", "color", "size", "reference", "ship_
 
 
 def read(plan: Plan, rows: Sequence[Row]) -> None:
-    times = Times(plan.layout.profile.time_formats)
-    statement = Statements(plan, times).of
+    statement = Statements(plan, Times(plan.layout.profile.time_formats)).of
     for row in rows:
         row.take(statement)
     figures.add(plan, rows)
-    for column in plan.layout.meaning("ship_by", "sold_at"):
-        cells = (row.typed.get(column.meaning, "") for row in rows)
-        if unread := next((cell for cell in cells if cell and not times.instant(cell)), ""):
-            facts = {"column": column.name, "value": unread[:40]}
-            plan.notices.append(Problem("time_not_read", facts))
 
 
 def show(said: Statement) -> dict[str, str]:

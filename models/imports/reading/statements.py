@@ -77,7 +77,7 @@ class Statements:
 
     def _status(self, row: Row) -> tuple[str, bool]:
         typed, found = row.typed, {BUY, row.status or BUY}
-        has_left = "shipped_at" in typed and bool(self._times.latest([typed["shipped_at"]]))
+        has_left = "shipped_at" in typed and self._times.has_come(typed["shipped_at"])
         # WooCommerce takes refunded units off the line.
         if "canceled_at" in typed or (self._of_shop and typed.get("quantity") == "0"):
             found.add(CANCEL)
