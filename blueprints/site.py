@@ -11,6 +11,7 @@ from blueprints.orders import order, review, shipments
 from blueprints.orders import pages as order_pages
 from blueprints.products import pages as product_pages
 from blueprints.reports import export, overview
+from blueprints.stores import pages as store_pages
 from blueprints.tasks import after_sales, customers, drafts, stopping, table, task
 from blueprints.web import help as help_pages
 from blueprints.web import pages as web_pages
@@ -45,4 +46,5 @@ BLUEPRINTS = (
     overview.bp,
     maintenance_pages.bp,
     settings.bp,
+    store_pages.bp,
 )

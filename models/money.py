@@ -10,6 +10,9 @@ Fen = int
 
 MOST: Fen = 99_999_999_99
 
+YUAN = "CNY"
+UNNAMED_CURRENCY = "XXX"  # Whichever the store sells in.
+
 _AMOUNT = re.compile(
     r"""(?:[¥￥]|RMB|CNY)?\s*
         (?P<minus>[-−])?

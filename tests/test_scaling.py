@@ -29,10 +29,13 @@ PAGES = (
     " /orders?tab=ship&only=late /orders?tab=refunds /orders?tab=all&after=900 /orders/1"
     " /orders?keyword=SO-1,SF1 /orders?keyword=裙 /orders/shipments"
     " /overview /audit /audit?actor=owner /audit?action=task.created&created_from=2020-01-01"
-    " /team /account"
+    " /team /account /tasks?status=READY /tasks?status=READY&before=500"
+    " /tasks?store=2 /tasks?store=1 /tasks?store=2&status=ORDERED /tasks?store=2&keyword=裙"
+    " /tasks?store=2&status=READY /overview?store=2 /overview?store=1 /orders?tab=all&store=2"
+    " /orders?tab=pay&store=2 /orders?tab=ship&store=2 /orders?tab=refunds&store=2"
 )
 # Every other route that takes no id is tried too, but for the exports and the closed set-up.
-NOT_PAGES = {"/exports", "/products/export", "/setup"}
+NOT_PAGES = {"/exports", "/products/export", "/setup", "/pair"}
 # Their size is that of the team, not of the table.
 SMALL_TABLES = ("installation", "account", "project", "status_count", "import_upload")
 NOT_TABLES = ("CONSTANT", "hop", "matches", "_wrapped", "spans", "best", "found")
@@ -125,6 +128,8 @@ def a_days_requests(shop, owner, device):
 
 def test_no_request_scans_or_works_harder_as_the_table_grows(shop, owner, device):
     owner.post("/budget", {"daily_budget": "9999"})
+    for name in ("抖店", "淘宝店"):
+        owner.post("/stores", {"name": name})
     add_old_tasks(1, 1500)
     small = a_days_requests(shop, owner, device)
     add_old_tasks(1501, 4500)

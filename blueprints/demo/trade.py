@@ -20,7 +20,7 @@ from models.orders import orders, payments, refunds, results, shipments, shippin
 from models.orders.details import OrderDetails
 from models.orders.tables import Order, OrderStatus
 from models.products.terms import Terms
-from models.sales import drafts
+from models.sales import drafts, stores
 from models.sheets import files, output
 from models.sources import listing, sources
 from models.tasks import goods, tasks
@@ -137,8 +137,9 @@ class Trade:
     def _ship(self, leaving: int) -> list[Order]:
         """Record parcels for all but a few of the paid orders, and return those that got one."""
         project_id = self.owner.project_id
-        if waiting.to_file(project_id).exists():
-            shipments.make(self.owner, key())
+        for store in stores.every(project_id):
+            if waiting.to_file(project_id, store).exists():
+                shipments.make(self.owner, key(), store)
         sent = list(waiting.where(project_id, waiting.TO_SHIP).order_by(Order.id))[leaving:]
         for order in sent:
             carrier, prefix = self._chance.choice([*samples.CARRIERS.items()])

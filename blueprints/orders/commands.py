@@ -11,6 +11,7 @@ from blueprints.imports.commands import importing
 from models.access import audit
 from models.access.actors import Role
 from models.orders import shipments, template, waiting
+from models.sales import stores
 
 
 @click.group()
@@ -30,24 +31,29 @@ order.add_command(
 @order.command("shipments")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--again", type=click.IntRange(1, 2**62), metavar="N", help="Write file N again.")
+@click.option("--store", default="", metavar="NAME", help="Whose parcels, if there are several.")
 @cli.as_option
 @cli.project_option
-def shipments_(file: Path, again: int | None, username: str, project: str) -> None:
+def shipments_(file: Path, again: int | None, store: str, username: str, project: str) -> None:
     """Write the parcels that no earlier file had to FILE (.xlsx, .csv or .txt)."""
     if (format_ := file.suffix.lower().lstrip(".")) not in template.FORMATS:
         raise click.BadParameter("it must end in .xlsx, .csv or .txt", param_hint="FILE")
     actor = cli.deployer(project, username)
     actor.require(Role.CLERK)
-    (layout := template.of(actor.project_id)).require_usable()
     made = shipments.get(actor.project_id, again) if again else None
+    number = stores.called(actor.project_id, store)
+    if made and number not in (None, made.store):
+        raise click.BadParameter(f"file {again} is of another store", param_hint="--store")
+    number = stores.one(actor.project_id, made.store if made else number).number
+    (layout := template.of(actor.project_id, number)).require_usable()
 
     def content() -> Iterator[bytes]:
         # Only once FILE is open, so that a wrong path uses up no parcel.
         nonlocal made
         audit.record_export(actor, file.name)
-        if not made and waiting.to_file(actor.project_id).exists():
-            made = shipments.make(actor, str(uuid.uuid4()))
-        yield from layout.fill(shipments.rows(made) if made else (), format_)
+        if not made and waiting.to_file(actor.project_id, number).exists():
+            made = shipments.make(actor, str(uuid.uuid4()), number)
+        yield from layout.fill(shipments.rows(made, layout) if made else (), format_)
 
     cli.save(file, content())
     if made:

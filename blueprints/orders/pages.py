@@ -131,7 +131,7 @@ def _confirm(marked: payments.Marked, payment: OrderStatus) -> None:
 
 def _here(endpoint: str) -> str:
     """Without the search: the Undo button is kept in a cookie, which a pasted list would burst."""
-    return url_with(endpoint, ("tab", "only", "buyer", "marketplace"))
+    return url_with(endpoint, ("tab", "only", "buyer", "marketplace", "store"))
 
 
 def _back() -> ResponseReturnValue:

@@ -6,6 +6,7 @@ from typing import Any
 
 from flask import Response, g, make_response, render_template, session, url_for
 
+from blueprints.stores import choice
 from models import clock
 from models.answers import questions
 from models.buying import attempts
@@ -21,18 +22,19 @@ from models.orders import (
 )
 from models.orders.listing import Filter
 from models.orders.tables import Order
+from models.sales import deadlines
 from models.tasks import listing as task_listing
 from models.tasks import tasks
 from models.tasks.states import NEEDS_REVIEW
 
-KEPT = ("tab", "only", "buyer", "marketplace", "keyword")
+KEPT = ("tab", "only", "buyer", "marketplace", "keyword", "store")
 
 Context = dict[str, Any]
 
 
 def render(wanted: Filter) -> Response:
     project_id = g.actor.project_id
-    counts = waiting.counts(project_id, clock.now())
+    counts = waiting.counts(project_id, clock.now(), choice.chosen())
     sizes = {
         "review": counts.to_review,
         "pay": counts.to_pay,
@@ -56,6 +58,7 @@ def rows(some: Sequence[Order]) -> Context:
     return {
         "orders": some,
         "tasks": its_tasks,
+        "ship_by": deadlines.of_sales({task.sale_id for task in its_tasks.values()}),
         "flags": flags.of(some, its_tasks),
         "parcels": shipping.parcels_of([order.id for order in some]),
     }
@@ -67,7 +70,9 @@ def _review(project_id: int, wanted: Filter) -> Context:
     shown = [wanted.only] if wanted.only else listing.TABS["review"]
     context: Context = {}
     if "tasks" in shown:
-        under_review = task_listing.Filter(status=NEEDS_REVIEW, before=wanted.after)
+        under_review = task_listing.Filter(
+            status=NEEDS_REVIEW, before=wanted.after, store=wanted.store
+        )
         context["review"] = review = task_listing.find(project_id, under_review).page
         context["attempts"] = attempts.buyers_to_ask(review.items)
         context["answers"] = fitting.orders_for(project_id, review.items)
@@ -78,26 +83,33 @@ def _review(project_id: int, wanted: Filter) -> Context:
             o.id: fits[o.total_price] for o in page.items if fitting.can_fit(o.progress)
         }
     if "alerts" in shown:
-        context["alerts"] = questions.page(g.actor, wanted.after, "orders")
+        context["alerts"] = questions.page(g.actor, wanted.after, "orders", wanted.store)
     return context
 
 
 def _pay(project_id: int, wanted: Filter) -> Context:
     newest = groups.newest(project_id)  # First, so that no order newer than it can be missed.
     page = listing.to_pay(project_id, wanted)
-    every = groups.of(project_id)
+    every = [] if wanted.store else groups.of(project_id)  # An account buys for every store.
     return rows(page.items) | {"page": page, "groups": every, "newest": newest}
 
 
 def _ship(project_id: int, wanted: Filter) -> Context:
     page = listing.to_ship(project_id, wanted)
-    files = shipments.page(project_id, None).items[:1]
-    return rows(page.items) | {"page": page, "files": files}
+    filing = [
+        (
+            store,
+            waiting.count(waiting.to_file(project_id, store)),
+            shipments.page(project_id, store, None).items[:1],
+        )
+        for store in ([wanted.store] if wanted.store else choice.every())
+    ]
+    return rows(page.items) | {"page": page, "filing": filing}
 
 
 def _refunds(project_id: int, wanted: Filter) -> Context:
     page = listing.owed(project_id, wanted)
-    return rows(page.items) | {"page": page, "owed": waiting.owed(project_id)}
+    return rows(page.items) | {"page": page, "owed": waiting.owed(project_id, wanted.store)}
 
 
 def _all(project_id: int, wanted: Filter) -> Context:

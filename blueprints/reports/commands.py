@@ -1,5 +1,6 @@
 """`buygate export`."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import click
 
 from blueprints import cli
 from models.reports import export
+from models.sales import stores
 from models.tasks import listing
 
 
@@ -22,8 +24,10 @@ from models.tasks import listing
 @click.option("--status", default="", help="Only tasks in this state, such as DRAFT.")
 @click.option("--created-from", "--from", default="", metavar="DATE", help="The first day.")
 @click.option("--created-to", "--to", default="", metavar="DATE", help="The last day.")
+@click.option("--store", default="", metavar="NAME", help="Only the tasks of this store.")
 @cli.project_option
-def export_(file: Path, format_: str | None, project: str, **filters: str) -> None:
+def export_(file: Path, format_: str | None, project: str, store: str, **filters: str) -> None:
     """Export tasks to FILE (.csv or .xlsx), or as CSV to standard output."""
     actor, wanted = cli.deployer(project), listing.parse_filter(filters)
+    wanted = replace(wanted, store=stores.called(actor.project_id, store))
     cli.export(actor, file, "tasks", partial(export.export, actor.project_id, wanted), format_)

@@ -5,6 +5,7 @@ from functools import partial
 from flask import Blueprint, Response, g, request
 
 from blueprints import wording
+from blueprints.stores import choice
 from blueprints.web import language
 from blueprints.web.gate import allow
 from blueprints.web.rendering import attachment
@@ -35,7 +36,7 @@ def download_margin() -> Response:
     def heading(name: str) -> str:
         return wording.label(f"margin.{name}", language.translate) if format_ == "xlsx" else name
 
-    pieces = export.margins(g.actor.project_id, days, by, format_, heading)
+    pieces = export.margins(g.actor.project_id, days, by, format_, heading, choice.chosen())
     return attachment(
         output.for_people(pieces, format_), f"margin-by-{by}-{days.first}-{days.last}", format_
     )

@@ -17,6 +17,7 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
 from blueprints.reports import chart
+from blueprints.stores import choice
 from blueprints.web import forms
 from blueprints.web.gate import allow
 from blueprints.web.rendering import else_show, with_status
@@ -28,6 +29,7 @@ from models.answers import questions
 from models.buying import budget, pause
 from models.errors import Malformed
 from models.reports import margin, waiting
+from models.sales import deadlines, store_settings
 
 bp = Blueprint("overview", __name__)
 
@@ -38,14 +40,18 @@ _PRODUCTS_SHOWN = 20
 @allow(Role.VIEWER)
 def index() -> Response:
     project = Project.get_by_id(project_id := g.actor.project_id)
+    store = choice.chosen()
     try:
-        report = _report(margin.parse_days(request.args))
+        report = _report(margin.parse_days(request.args), store)
     except Malformed as refusal:
         report = {"days": None}
         g.setdefault("refusal", refusal)
     page = render_template(
         "reports/overview.html",
-        waiting=waiting.counts(project_id),
+        store=store,
+        waiting=waiting.counts(project_id, store),
+        due=deadlines.by_step(project_id, store, clock.now()),
+        unrated=store_settings.unrated(project_id, [store] if store else list(choice.every())),
         for_clerks=questions.FOR_CLERKS,
         most_counted=waiting.MOST_COUNTED,
         imports_held=project.imports_held,
@@ -83,9 +89,9 @@ def resume() -> ResponseReturnValue:
     return redirect(url_for(".index"))
 
 
-def _report(days: margin.Days) -> dict[str, Any]:
-    by_day = margin.by_day(g.actor.project_id, days)
-    products = margin.by_product(g.actor.project_id, days, _PRODUCTS_SHOWN + 1)
+def _report(days: margin.Days, store: int | None) -> dict[str, Any]:
+    by_day = margin.by_day(g.actor.project_id, days, store)
+    products = margin.by_product(g.actor.project_id, days, _PRODUCTS_SHOWN + 1, store)
     shown, total = products[:_PRODUCTS_SHOWN], margin.total(by_day.values())
     return {
         "days": days,

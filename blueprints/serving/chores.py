@@ -10,11 +10,13 @@ from models import scratch
 from models.access import writing
 from models.database import db
 from models.maintenance import compacting, daily_backups, erasing
+from models.sales import store_settings
 from models.tasks import indexing
 
 # Each is called about once a minute, and decides for itself whether it is due.
 CHORES: tuple[Callable[[], object], ...] = (
     indexing.catch_up,
+    store_settings.catch_up,
     scratch.sweep,
     writing.forget_old_keys,
     erasing.remove_expired_uploads,

@@ -16,7 +16,7 @@ from models.buying import authorizing, batches
 from models.buying.tables import Batch
 from models.errors import Malformed
 from models.sales import gate
-from models.tasks import listing, tasks
+from models.tasks import listing, prospects, tasks
 from models.tasks.selection import Selection
 
 bp = Blueprint("table", __name__)
@@ -27,6 +27,7 @@ class View(NamedTuple):
 
     keyword: str
     status: str
+    store: str
     created_from: str
     created_to: str
     per_page: str
@@ -81,7 +82,7 @@ def show(
 ) -> Response:
     view, project_id = View.of(typed), g.actor.project_id
     context: dict[str, Any] = {"page": None, "bad_filter": None}
-    selected = {}
+    selected, store = {}, None
     try:
         wanted = listing.parse_filter(view.as_typed())
     except Malformed as refusal:
@@ -91,7 +92,8 @@ def show(
         page, matches, more = listing.find(project_id, wanted)
         if not page.items and (view.before or view.after):  # Its rows have left the filter.
             return show(view._replace(before="", after="").as_typed(), fragment, ticks, started)
-        notes = gate.notes(page.items)
+        notes, store = gate.notes(page.items), wanted.store
+        context["prospects"] = prospects.of(page.items)
         context.update(page=page, matches=matches, more=more, wanted=wanted, notes=notes)
         # The selection is only ever what is visible, and as it is now.
         still_ticked = (t for t in page.items if ticks and f"{t.task_id}:{t.version}" in ticks)
@@ -101,7 +103,7 @@ def show(
         "tasks/table.html",
         fragment,
         view=view,
-        counts=tuple(tasks.status_counts(project_id).items()),
+        counts=tuple(tasks.status_counts(project_id, store).items()),
         started=started,
         standing=started and batches.standing(started),
         **context,
@@ -111,4 +113,4 @@ def show(
 
 def _summary(selected: Selection) -> dict[str, Any]:
     preview = authorizing.preview(g.actor.project_id, selected, clock.now())
-    return {"selected": selected, "preview": preview}
+    return {"selected": selected, "preview": preview, "expected": prospects.total(preview.drafts)}

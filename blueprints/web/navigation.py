@@ -38,6 +38,7 @@ _MENU = (
     ("batches.index", ("batches",), N_("Batches")),
     ("console.index", ("console", "console_editor"), N_("Console")),
     ("audit.index", ("audit",), N_("Audit")),
+    ("stores.index", ("stores",), N_("Stores")),
     ("team.index", ("team", "phones"), N_("Team")),
     ("settings.index", ("settings",), N_("Settings")),
     ("maintenance.erase_form", ("maintenance",), N_("Erase customers' data")),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
+from urllib.parse import quote
 
 from flask import Response, g, make_response, render_template, request
 from flask.typing import ResponseReturnValue
@@ -52,7 +53,10 @@ def attachment(content: bytes | Iterable[bytes], name: str, format_: str = "xlsx
     except Refusal:
         response.close()
         raise
-    response.headers.set("Content-Disposition", "attachment", filename=f"{name}.{format_}")
+    # A header is ASCII, and a store's name may not be.
+    names = {"filename": f"{name}.{format_}".encode("ascii", "ignore").decode()}
+    names |= {} if name.isascii() else {"filename*": "UTF-8''" + quote(f"{name}.{format_}")}
+    response.headers.set("Content-Disposition", "attachment", **names)
     return response
 
 

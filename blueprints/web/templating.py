@@ -8,7 +8,7 @@ from jinja2 import pass_context
 from werkzeug.local import LocalProxy
 
 from blueprints import wording
-from blueprints.web import csrf, forms, language, links, navigation
+from blueprints.web import csrf, forms, language, links, navigation, time_left
 from blueprints.wording.common import N_
 from models import clock, installation, money
 from models.access import users
@@ -44,6 +44,7 @@ def install(app: Flask) -> None:
         page_sizes={str(size): size for size in PAGE_SIZES},
         status_options=status_options,
         shortest_password=users.SHORTEST_PASSWORD,
+        time_left=time_left.time_left,
         url_with=links.url_with,
         language_link=links.language_link,
         way_back=links.way_back,

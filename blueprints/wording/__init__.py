@@ -20,6 +20,7 @@ from blueprints.wording import (
     reports,
     sales,
     sheets,
+    stores,
     tasks,
 )
 from models.errors import Problem, Refusal
@@ -31,6 +32,7 @@ SUBJECTS = (
     access,
     tasks,
     sales,
+    stores,
     alerts,
     products,
     buying,

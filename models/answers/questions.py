@@ -129,9 +129,11 @@ class Question(NamedTuple):
         return []
 
 
-def page(actor: Actor, before: int | None, only: str = "") -> Page[Question]:
+def page(
+    actor: Actor, before: int | None, only: str = "", store: int | None = None
+) -> Page[Question]:
     """Oldest first. `only` is "orders", "sales" or a code."""
-    query = waiting.alerts(actor.project_id, only).where(AlertRow.id > (before or 0))
+    query = waiting.alerts(actor.project_id, only, store).where(AlertRow.id > (before or 0))
     ids = list(query.select(AlertRow.id).order_by(AlertRow.id).limit(PAGE_SIZE + 1).scalars())
     return paging.page_of(of(actor.project_id, ids), PAGE_SIZE, newer=before)
 

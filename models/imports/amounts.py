@@ -10,7 +10,6 @@ from models.errors import Invalid
 from models.money import Fen
 
 LINE, ORDER = "line_amount", "order_amount"
-UNNAMED_CURRENCY = "XXX"
 
 _SYMBOLS = {
     **dict.fromkeys(("¥", "￥", "元", "块", "RMB", "人民币"), "CNY"),
@@ -84,7 +83,7 @@ def parse(typed: str) -> Amount:
 def currency_of(name: str) -> str:
     name = name.strip().upper()
     code = _SYMBOLS.get(name, name)
-    return code if re.fullmatch(r"(?:[A-Z]{3}|\$)?", code) else UNNAMED_CURRENCY
+    return code if re.fullmatch(r"(?:[A-Z]{3}|\$)?", code) else money.UNNAMED_CURRENCY
 
 
 def whose(orders: Collection[Sequence[Figures]]) -> tuple[str, bool]:

@@ -18,7 +18,7 @@ _STATUSES_AFTER_ACTIONS = ", ".join(
 )
 _LOCKED_DIFFER = " OR ".join(f"coalesce(a.{name} <> task.{name}, TRUE)" for name in LOCKED)
 _EARNS_OTHERWISE = " OR ".join(
-    f"e.{n} <> sold.{n}" for n in ("product_id", *earnings.Figures._fields)
+    f"e.{n} <> sold.{n}" for n in ("product_id", "store", *earnings.Figures._fields)
 )
 
 
@@ -33,12 +33,14 @@ _SUBMITTING = _has("attempt", "it.outcome IS NULL AND it.fenced_at IS NOT NULL")
 _UNPAID = _has("purchase_order", "it.status = 'UNPAID'")
 _PAID = _has("purchase_order", "it.status = 'PAID' AND it.refunded < it.total_price")
 
-STATUS_COUNTS = "SELECT project_id, status, count(*) AS tasks FROM task GROUP BY project_id, status"
-ORDER_TOTALS = """SELECT project_id, buyer, marketplace, count(*) AS orders,
+STATUS_COUNTS = """SELECT project_id, status, store, count(*) AS tasks
+    FROM task GROUP BY project_id, status, store"""
+ORDER_TOTALS = """SELECT project_id, buyer, marketplace, store, count(*) AS orders,
         sum(CASE WHEN status = 'UNPAID' THEN 1 ELSE 0 END) AS unpaid,
         sum(CASE WHEN status = 'UNPAID' THEN total_price ELSE 0 END) AS unpaid_price,
         sum(CASE WHEN to_ship THEN 1 ELSE 0 END) AS to_ship
-    FROM purchase_order WHERE merged_into_id IS NULL GROUP BY project_id, buyer, marketplace"""
+    FROM purchase_order WHERE merged_into_id IS NULL
+    GROUP BY project_id, buyer, marketplace, store"""
 _ORDERS = "SELECT o.project_id, o.order_number FROM purchase_order o"
 
 
@@ -47,13 +49,13 @@ def queries() -> dict[str, str]:
     return {
         "status_counts_wrong": f"""
             SELECT project_id, status FROM (
-                {STATUS_COUNTS} UNION ALL SELECT project_id, status, -tasks FROM status_count
-            ) AS both_ways GROUP BY project_id, status HAVING sum(tasks) <> 0""",
+                {STATUS_COUNTS} UNION ALL SELECT project_id, status, store, -tasks FROM status_count
+            ) AS both_ways GROUP BY project_id, status, store HAVING sum(tasks) <> 0""",
         "order_totals_wrong": f"""
             SELECT project_id, buyer FROM ({ORDER_TOTALS} UNION ALL
-                SELECT project_id, buyer, marketplace, -orders, -unpaid, -unpaid_price, -to_ship
-                FROM order_total
-            ) AS both_ways GROUP BY project_id, buyer, marketplace HAVING sum(orders) <> 0
+                SELECT project_id, buyer, marketplace, store,
+                    -orders, -unpaid, -unpaid_price, -to_ship FROM order_total
+            ) AS both_ways GROUP BY project_id, buyer, marketplace, store HAVING sum(orders) <> 0
                 OR sum(unpaid) <> 0 OR sum(unpaid_price) <> 0 OR sum(to_ship) <> 0""",
         "earnings_wrong": f"""
             SELECT sold.project_id,
@@ -63,7 +65,7 @@ def queries() -> dict[str, str]:
         "earning_totals_wrong": f"""
             SELECT DISTINCT project_id, 'earning_total' FROM (
                 {earnings.totals(sign="-")} UNION ALL SELECT * FROM earning_total
-            ) AS both_ways GROUP BY project_id, by_product, days, first_day, product_id
+            ) AS both_ways GROUP BY project_id, by_product, days, first_day, product_id, store
             HAVING {" OR ".join(f"sum({name}) <> 0" for name in earnings.Figures._fields)}""",
         "history_incomplete": f"""{_TASKS} WHERE NOT EXISTS (
             SELECT 1 FROM task_change c WHERE c.task_row = task.id
@@ -125,10 +127,13 @@ def queries() -> dict[str, str]:
         "refunds_disagree": f"{_ORDERS} WHERE refunded > 0 AND status <> 'PAID'",
         "parcels_disagree": f"""{_ORDERS} WHERE
             (shipping = 'TRACKED') <> EXISTS (SELECT 1 FROM parcel WHERE order_id = o.id)
+            OR EXISTS (SELECT 1 FROM parcel WHERE order_id = o.id AND store <> o.store)
+            OR store <> (SELECT store FROM task WHERE id = o.task_row)
             OR to_ship <> (status = 'PAID' AND refunded < total_price
                 AND shipping IN ('AWAITED', 'UNTRACKED'))""",
         "shipments_disagree": """SELECT project_id, id FROM shipments_file f
-            WHERE parcels < (SELECT count(*) FROM parcel WHERE file_id = f.id)""",
+            WHERE parcels < (
+                SELECT count(DISTINCT tracking_number) FROM parcel WHERE file_id = f.id)""",
         "revisions_incomplete": """SELECT project_id, task_id FROM command_task head
             WHERE NOT EXISTS (
             SELECT 1 FROM command_revision r WHERE r.task_row = head.id GROUP BY r.task_row

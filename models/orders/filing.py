@@ -47,11 +47,11 @@ def concerns(project_id: int, some: Sequence[Order], its_tasks: Mapping[int, Tas
     ordered = "task.project_id = ? AND task.order_numbers <> '' AND task.reference"
     for each in _having(ordered, references, project_id):
         same_order[each.store, each.reference].append(each)
-    layout = template.of(project_id)
+    layouts = {store: template.of(project_id, store) for store in {p.store for p in waiting}}
     found: dict[tuple[str, int], list[str]] = defaultdict(list)
     for parcel in waiting:
         others = same_number[parcel.number], same_order[parcel.store, parcel.reference]
-        for code in _doubts(parcel, layout, *others):
+        for code in _doubts(parcel, layouts[parcel.store], *others):
             found[code, parcel.order_id].append(parcel.number)
     return [
         Alert(code, its_tasks[order.task_row].sale_id, {"numbers": its}, order.task_row, order.id)
@@ -81,7 +81,8 @@ def _doubts(
 
 
 def _goes_elsewhere(one: _Parcel, other: _Parcel) -> bool:
-    if one.reference == other.reference or not (one.ship_to and other.ship_to):
+    is_one_order = (one.store, one.reference) == (other.store, other.reference)
+    if is_one_order or not (one.ship_to and other.ship_to):
         return False
     return addresses.key(one.ship_to) != addresses.key(other.ship_to)
 

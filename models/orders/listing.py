@@ -42,6 +42,7 @@ class Filter:
     marketplace: str = ""
     keyword: str = ""
     after: int | None = None
+    store: int | None = None
 
 
 class Found(NamedTuple):
@@ -53,7 +54,7 @@ class Found(NamedTuple):
 def parse_filter(typed: Mapping[str, str]) -> Filter:
     name = partial(text.line, limit=100)
     rules: dict[str, Rule] = {"tab": name, "only": name, "after": paging.cursor}
-    rules |= {"buyer": name, "marketplace": name}
+    rules |= {"buyer": name, "marketplace": name, "store": paging.cursor}
     wanted = Filter(**parse_fields(rules | {"keyword": _keyword}, typed, Malformed))
     if wanted.tab not in ("", *TABS) or wanted.only not in ("", *TABS.get(wanted.tab, ())):
         raise Malformed("bad_link")
@@ -68,21 +69,22 @@ def to_pay(project_id: int, wanted: Filter) -> Page[Order]:
         conditions.append(by.pop(0) == wanted.buyer)
     if wanted.marketplace:
         conditions.append(Order.marketplace == wanted.marketplace)
-    return _page(project_id, wanted.after, conditions, *by)
+    return _page(project_id, wanted, conditions, *by)
 
 
 def to_ship(project_id: int, wanted: Filter) -> Page[Order]:
     condition = waiting.late(clock.now()) if wanted.only else waiting.TO_SHIP
-    return _page(project_id, wanted.after, [condition], Order.paid_at, Order.id)
+    return _page(project_id, wanted, [condition], Order.paid_at, Order.id)
 
 
 def owed(project_id: int, wanted: Filter) -> Page[Order]:
-    return _page(project_id, wanted.after, [waiting.OWED], Order.id)
+    return _page(project_id, wanted, [waiting.OWED], Order.id)
 
 
 def every(project_id: int, wanted: Filter) -> Page[Order]:
     """Newest first."""
-    return paging.newest_page(waiting.where(project_id, NOT_MERGED), PAGE_SIZE, wanted.after)
+    found = waiting.where(project_id, NOT_MERGED, store=wanted.store)
+    return paging.newest_page(found, PAGE_SIZE, wanted.after)
 
 
 def search(project_id: int, keyword: str) -> Found:
@@ -99,12 +101,12 @@ def search(project_id: int, keyword: str) -> Found:
     return Found(found, [], page.older is not None)
 
 
-def _page(project_id: int, after: int | None, conditions: list[Any], *by: Any) -> Page[Order]:
-    if after:
+def _page(project_id: int, wanted: Filter, conditions: list[Any], *by: Any) -> Page[Order]:
+    if after := wanted.after:
         last = orders.get(project_id, after)
         conditions.append(Tuple(*by) > Tuple(*(getattr(last, each.name) or 0 for each in by)))
-    found = list(waiting.where(project_id, *conditions).order_by(*by).limit(PAGE_SIZE + 1))
-    return paging.page_of(found, PAGE_SIZE, newer=after)
+    found = waiting.where(project_id, *conditions, store=wanted.store).order_by(*by)
+    return paging.page_of(list(found.limit(PAGE_SIZE + 1)), PAGE_SIZE, newer=after)
 
 
 def _keyword(typed: str) -> str:

@@ -97,6 +97,7 @@ def add(
         total_price_cap=cap,
         buyer=buyer,
         marketplace=task.marketplace,
+        store=task.store,
         unexpected=unexpected,
         created_at=tx.now,
         due_at=stated.pay_by or tx.now,

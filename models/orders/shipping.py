@@ -16,8 +16,8 @@ from models.tasks.tasks import Task
 
 # A platform cannot have taken a parcel with no carrier, so one that gains it is filed again.
 _INSERT = """INSERT INTO parcel
-    (project_id, order_id, carrier, tracking_number, created_at, to_file)
-    VALUES (?, ?, ?, ?, ?, ?)
+    (project_id, store, order_id, carrier, tracking_number, created_at, to_file)
+    VALUES (?, ?, ?, ?, ?, ?, ?)
     ON CONFLICT (order_id, tracking_number) DO UPDATE SET carrier = excluded.carrier,
         to_file = parcel.to_file OR parcel.file_id IS NOT NULL, file_id = NULL"""
 
@@ -92,7 +92,7 @@ def lacking(offered: Collection[Tracking], parcels: Collection[Parcel]) -> list[
 def attach(tx: Write, arrivals: Sequence[Arrival]) -> dict[int, dict[str, Any]]:
     """Store parcels that orders are `lacking`, and return the changes by task row."""
     rows = [
-        (tx.project_id, order.id, *each, tx.now, orders.is_for_platform(order, task))
+        (tx.project_id, order.store, order.id, *each, tx.now, orders.is_for_platform(order, task))
         for order, task, new in arrivals
         for each in new
     ]

@@ -47,6 +47,7 @@ class Order(Numbered):
     total_price_cap = BigIntegerField()
     buyer = TextField()
     marketplace = TextField()
+    store = IntegerField()
     unexpected = BooleanField(default=False)
     created_at = BigIntegerField()
     pay_by = BigIntegerField(null=True)
@@ -94,9 +95,10 @@ class OrderTotal(Table):
     unpaid = BigIntegerField()
     unpaid_price = BigIntegerField()
     to_ship = BigIntegerField()
+    store = IntegerField()
 
     class Meta:
-        primary_key = CompositeKey("project", "buyer", "marketplace")
+        primary_key = CompositeKey("project", "buyer", "marketplace", "store")
 
 
 class ShipmentsFile(Numbered):
@@ -106,6 +108,7 @@ class ShipmentsFile(Numbered):
     created_by = TextField()
     created_at = BigIntegerField()
     parcels = IntegerField()
+    store = IntegerField()
 
 
 class Parcel(Numbered):
@@ -113,6 +116,7 @@ class Parcel(Numbered):
     project = ForeignKeyField(Project)
     order_id: int
     order = ForeignKeyField(Order)
+    store = IntegerField()
     carrier = TextField()
     tracking_number = TextField()
     created_at = BigIntegerField()
@@ -122,12 +126,16 @@ class Parcel(Numbered):
 
 
 class ShipmentsTemplate(Table):
-    """How the sales platform wants its shipments file."""
+    """How a store's platform wants its shipments file."""
 
-    project = ForeignKeyField(Project, primary_key=True)
+    project = ForeignKeyField(Project)
+    store = IntegerField()
     version = IntegerField()
     name = TextField()
     layout = TextField()
+
+    class Meta:
+        primary_key = CompositeKey("project", "store")
 
 
 class UnknownState(StrEnum):

@@ -1,4 +1,4 @@
-"""How the sales platform wants its shipments file: its headings, their order, its carrier names."""
+"""How a store's platform wants its shipments file: the headings, their order, carriers' names."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -65,6 +65,11 @@ class Template:
         known = ours in self.renamed or self.carrier(ours) in self.carriers
         return len(self.carriers) > 1 and not known
 
+    def identity(self, shipment: Shipment) -> tuple[str, str, str]:
+        """What tells one of its rows from another."""
+        line = shipment.line if "line" in self.meanings else ""
+        return shipment.reference, line, shipment.tracking_number
+
     def in_chinese(self) -> "Template":
         """Only the plain file has headings of our own."""
         return self if self.name else replace(self, top=(_PLAIN_IN_CHINESE,))
@@ -91,32 +96,37 @@ class Template:
         return [values.get(meaning, "") for meaning in self.meanings]
 
 
-def of(project_id: int) -> Template:
-    stored = ShipmentsTemplate.get_or_none(project=project_id)
+def of(project_id: int, store: int) -> Template:
+    stored = ShipmentsTemplate.get_or_none(project=project_id, store=store)
     if stored is None:
         return Template()
     return Template(stored.name, stored.version, **json.loads(stored.layout))
 
 
-def give(actor: Actor, key: str, given: Template) -> None:
+def give(actor: Actor, key: str, store: int, given: Template) -> None:
     """Replace the template. `Template()` goes back to the plain file."""
 
     def change(tx: Write) -> None:
-        former = of(tx.project_id)
+        former = of(tx.project_id, store)
         renamed = former.renamed if given.name else {}
-        _save(tx, replace(given, version=former.version, renamed=renamed))
+        _save(tx, store, replace(given, version=former.version, renamed=renamed))
 
-    write_once(actor, Role.CLERK, Replay("template.give", key, asdict(given)), change)
+    write_once(actor, Role.CLERK, Replay("template.give", key, (store, asdict(given))), change)
 
 
 def adjust(
-    actor: Actor, key: str, version: int, meanings: Sequence[str], names: Mapping[str, str]
+    actor: Actor,
+    key: str,
+    store: int,
+    version: int,
+    meanings: Sequence[str],
+    names: Mapping[str, str],
 ) -> None:
     """Say what each column holds, and what the platform calls each of our carriers."""
     names = {text.line(ours, 200): text.line(theirs, 200) for ours, theirs in names.items()}
 
     def change(tx: Write) -> None:
-        former = of(tx.project_id)
+        former = of(tx.project_id, store)
         if (former.version, len(former.meanings)) != (version, len(meanings)):
             raise Conflict("changed_meanwhile")
         if not set(meanings) <= {"", *MEANINGS}:
@@ -125,16 +135,20 @@ def adjust(
         found.require_usable()
         renamed = {**former.renamed, **names}
         renamed = {ours: name for ours, name in renamed.items() if name != found.carrier(ours)}
-        _save(tx, replace(found, renamed=renamed))
+        _save(tx, store, replace(found, renamed=renamed))
 
     write_once(
-        actor, Role.CLERK, Replay("template.adjust", key, (version, meanings, names)), change
+        actor, Role.CLERK, Replay("template.adjust", key, (store, version, meanings, names)), change
     )
 
 
-def _save(tx: Write, template: Template) -> None:
+def _save(tx: Write, store: int, template: Template) -> None:
     layout = asdict(template)
     columns = {"name": layout.pop("name"), "version": layout.pop("version") + 1}
-    ShipmentsTemplate.delete().where(ShipmentsTemplate.project == tx.project_id).execute()
-    ShipmentsTemplate.insert(project=tx.project_id, layout=to_json(layout), **columns).execute()
+    ShipmentsTemplate.delete().where(
+        ShipmentsTemplate.project == tx.project_id, ShipmentsTemplate.store == store
+    ).execute()
+    ShipmentsTemplate.insert(
+        project=tx.project_id, store=store, layout=to_json(layout), **columns
+    ).execute()
     tx.audit("shipments.template_set", name=template.name)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from peewee import EXCLUDED
+from peewee import EXCLUDED, fn
 
 from models.money import Fen
 from models.orders.tables import Order, OrderStatus, OrderTotal
@@ -14,9 +14,12 @@ NO_SHARE: Share = (0, 0, 0, 0)
 _COLUMNS = (OrderTotal.orders, OrderTotal.unpaid, OrderTotal.unpaid_price, OrderTotal.to_ship)
 
 
-def of_accounts(project_id: int) -> list[OrderTotal]:
-    of_project = OrderTotal.select().where(OrderTotal.project == project_id)
-    return list(of_project.order_by(OrderTotal.buyer, OrderTotal.marketplace))
+def of_accounts(project_id: int, store: int | None = None) -> list[OrderTotal]:
+    account = OrderTotal.buyer, OrderTotal.marketplace
+    sums = (fn.SUM(column).cast("BIGINT").alias(column.name) for column in _COLUMNS)
+    found = OrderTotal.select(*account, *sums).where(OrderTotal.project == project_id)
+    found = found.where(OrderTotal.store == store) if store else found
+    return list(found.group_by(*account).order_by(*account))
 
 
 def unpaid(project_id: int) -> tuple[int, Fen]:
@@ -34,14 +37,19 @@ def share(order: Order) -> Share:
 
 def follow(project_id: int, changed: Iterable[tuple[Order, Share]]) -> None:
     """Given each order as it is now, with its former share."""
-    steps: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    steps: dict[tuple[str, str, int], Counter[str]] = defaultdict(Counter)
     for order, former in changed:
         for column, old, new in zip(_COLUMNS, former, share(order), strict=True):
-            steps[order.buyer, order.marketplace][column.name] += new - old
-    for (buyer, marketplace), step in steps.items():
+            steps[order.buyer, order.marketplace, order.store][column.name] += new - old
+    for (buyer, marketplace, store), step in steps.items():
         OrderTotal.insert(
-            project=project_id, buyer=buyer, marketplace=marketplace, **step
+            project=project_id, buyer=buyer, marketplace=marketplace, store=store, **step
         ).on_conflict(
-            conflict_target=(OrderTotal.project, OrderTotal.buyer, OrderTotal.marketplace),
+            conflict_target=(
+                OrderTotal.project,
+                OrderTotal.buyer,
+                OrderTotal.marketplace,
+                OrderTotal.store,
+            ),
             update={column: column + getattr(EXCLUDED, column.name) for column in _COLUMNS},
         ).execute()

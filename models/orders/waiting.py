@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from peewee import SQL, ModelSelect
+from peewee import SQL, ModelSelect, fn
 
 from models import clock
 from models.money import Fen
@@ -10,7 +10,7 @@ from models.orders import filing, totals
 from models.orders.tables import Order, Parcel, UnknownOrder, UnknownState
 from models.tasks import tasks
 from models.tasks.states import NEEDS_REVIEW
-from models.tasks.tables import AlertRow
+from models.tasks.tables import AlertRow, Sale
 
 # Counts that are not stored stop here, so that a neglected list slows no page.
 MOST_COUNTED = 1000
@@ -46,28 +46,30 @@ class Counts(NamedTuple):
         return self.tasks_to_review + self.alerts + self.unknown
 
 
-def counts(project_id: int, now: clock.Instant) -> Counts:
-    buyers = totals.of_accounts(project_id)
+def counts(project_id: int, now: clock.Instant, store: int | None = None) -> Counts:
+    """Orders that nobody authorized belong to no store, and count for each."""
+    buyers = totals.of_accounts(project_id, store)
     return Counts(
-        tasks_to_review=tasks.status_counts(project_id)[NEEDS_REVIEW],
-        alerts=count(alerts(project_id, "orders")),
+        tasks_to_review=tasks.status_counts(project_id, store)[NEEDS_REVIEW],
+        alerts=count(alerts(project_id, "orders", store)),
         unknown=count(unknown(project_id)),
         to_pay=sum(each.unpaid for each in buyers),
         to_pay_total=sum(each.unpaid_price for each in buyers),
         to_ship=sum(each.to_ship for each in buyers),
-        late=count(where(project_id, late(now))),
-        to_file=count(to_file(project_id)),
-        refunds_owed=count(where(project_id, OWED)),
+        late=count(where(project_id, late(now), store=store)),
+        to_file=count(to_file(project_id, store)),
+        refunds_owed=count(where(project_id, OWED, store=store)),
         orders=sum(each.orders for each in buyers),
     )
 
 
-def owed(project_id: int) -> Fen:
-    return sum(order.owed for order in where(project_id, OWED).limit(MOST_COUNTED))
+def owed(project_id: int, store: int | None = None) -> Fen:
+    return sum(order.owed for order in where(project_id, OWED, store=store).limit(MOST_COUNTED))
 
 
-def where(project_id: int, *conditions: Any) -> "ModelSelect[Order]":
-    return Order.select().where(Order.project == project_id, *conditions)
+def where(project_id: int, *conditions: Any, store: int | None = None) -> "ModelSelect[Order]":
+    found = Order.select().where(Order.project == project_id, *conditions)
+    return found.where(Order.store == store) if store else found
 
 
 def late(now: clock.Instant) -> Any:
@@ -80,16 +82,21 @@ def unknown(project_id: int) -> "ModelSelect[UnknownOrder]":
     )
 
 
-def alerts(project_id: int, only: str = "") -> "ModelSelect[AlertRow]":
+def alerts(project_id: int, only: str = "", store: int | None = None) -> "ModelSelect[AlertRow]":
     """The open ones: all, those of one code, or those about "orders" or else about "sales"."""
     found = AlertRow.select().where(AlertRow.project == project_id, AlertRow.state == SQL("'OPEN'"))
+    if store:
+        found = found.where(
+            fn.EXISTS(Sale.select(Sale.id).where(Sale.id == AlertRow.sale, Sale.store == store))
+        )
     is_bought = AlertRow.order_id.is_null(False) | AlertRow.code.in_(_AFTER_THE_ORDER)
     parts = {"orders": is_bought, "sales": ~is_bought}
     return found.where(parts.get(only, AlertRow.code == only)) if only else found
 
 
-def to_file(project_id: int) -> "ModelSelect[Parcel]":
-    return Parcel.select().where(Parcel.project == project_id, Parcel.to_file, SQL(_MAY_BE_FILED))
+def to_file(project_id: int, store: int | None = None) -> "ModelSelect[Parcel]":
+    found = Parcel.select().where(Parcel.project == project_id, Parcel.to_file, SQL(_MAY_BE_FILED))
+    return found.where(Parcel.store == store) if store else found
 
 
 def count(query: "ModelSelect[Any]") -> int:

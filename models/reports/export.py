@@ -45,7 +45,7 @@ def export(
 
 
 def margins(
-    project_id: int, days: margin.Days, by: str, format_: str, heading: Label
+    project_id: int, days: margin.Days, by: str, format_: str, heading: Label, store: int | None
 ) -> Iterator[bytes]:
     write = output.as_csv if format_ == "csv" else output.as_xlsx
     if by == "account":
@@ -54,9 +54,11 @@ def margins(
         yield from write([heading(name) for name in margin.Spend._fields], lines)
         return
     if by == "day":
-        named = [(str(day), its) for day, its in margin.by_day(project_id, days).items()]
+        named = [(str(day), its) for day, its in margin.by_day(project_id, days, store).items()]
     else:
-        named = [(each.name, each.figures) for each in margin.by_product(project_id, days)]
+        named = [
+            (each.name, each.figures) for each in margin.by_product(project_id, days, store=store)
+        ]
     rows = (
         (
             *(name, its.sales, *map(_amount, (its.known_amount, its.cost, its.refunded))),

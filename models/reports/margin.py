@@ -56,29 +56,33 @@ def parse_days(typed: Mapping[str, str]) -> Days:
     return days
 
 
-def by_day(project_id: int, days: Days) -> dict[date, Figures]:
+def by_day(project_id: int, days: Days, store: int | None = None) -> dict[date, Figures]:
     """Every day of the range, oldest first."""
     first, last = map(day_number, days)
     rows = database.tuples(
         EarningTotal.select(EarningTotal.first_day, *_figures(EarningTotal)).where(
-            _span(project_id, 1, first, last + 1, by_product=False)
+            _span(project_id, store, 1, first, last + 1, by_product=False)
         )
     )
-    found = {day: Figures(*figures) for day, *figures in rows}
+    found: dict[int, Figures] = {}
+    for day, *figures in rows:  # One for each store.
+        found[day] = total([found[day], Figures(*figures)]) if day in found else Figures(*figures)
     return {
         days.first + timedelta(day - first): found.get(day, Figures())
         for day in range(first, last + 1)
     }
 
 
-def by_product(project_id: int, days: Days, most: int = paging.LAST_ROW) -> list[OfProduct]:
+def by_product(
+    project_id: int, days: Days, most: int = paging.LAST_ROW, store: int | None = None
+) -> list[OfProduct]:
     """Those that sold for the most come first."""
     first, end = day_number(days.first), day_number(days.last) + 1
     # Whole blocks, and the single days before and after them.
     blocks_from = min(-(-first // BLOCK) * BLOCK, end)
     blocks_end = max(end // BLOCK * BLOCK, blocks_from)
     before, blocks, after = (
-        EarningTotal.select().where(_span(project_id, *span, by_product=True))
+        EarningTotal.select().where(_span(project_id, store, *span, by_product=True))
         for span in [
             (1, first, blocks_from),
             (BLOCK, blocks_from, blocks_end),
@@ -143,11 +147,14 @@ def _figures(table: Any) -> list[Any]:
     return [getattr(table, name) for name in Figures._fields]
 
 
-def _span(project_id: int, days: int, first: int, end: int, *, by_product: bool) -> Any:
+def _span(
+    project_id: int, store: int | None, days: int, first: int, end: int, *, by_product: bool
+) -> Any:
     """The totals of `days` days each that begin on day `first` or later, but before `end`."""
-    return (
+    span = (
         (EarningTotal.project == project_id)
         & (EarningTotal.by_product == by_product)
         & (EarningTotal.days == days)
         & EarningTotal.first_day.between(first, end - 1)
     )
+    return span & (EarningTotal.store == store) if store else span

@@ -26,11 +26,15 @@ class Counts(NamedTuple):
     orders: waiting.Counts
 
 
-def counts(project_id: int) -> Counts:
-    by_status = tasks.status_counts(project_id)
+def counts(project_id: int, store: int | None = None) -> Counts:
+    """Stores share their products, so those count for each."""
+    by_status = tasks.status_counts(project_id, store)
     drafts = tasks.where(project_id, TaskRow.status == DRAFT)
+    drafts = drafts.where(TaskRow.store + 0 == store) if store else drafts
     blocked = waiting.count(drafts.where(TaskRow.blocked))
-    asked = waiting.alerts(project_id).select(AlertRow.code).order_by(AlertRow.id.desc())
+    asked = (
+        waiting.alerts(project_id, store=store).select(AlertRow.code).order_by(AlertRow.id.desc())
+    )
     known = blocked < MOST_COUNTED
     return Counts(
         tasks=sum(by_status.values()),
@@ -42,6 +46,6 @@ def counts(project_id: int) -> Counts:
         if known
         else waiting.count(drafts.where(~TaskRow.blocked)),
         to_buy=by_status[PENDING],
-        owed=waiting.owed(project_id),
-        orders=waiting.counts(project_id, clock.now()),
+        owed=waiting.owed(project_id, store),
+        orders=waiting.counts(project_id, clock.now(), store),
     )

@@ -10,7 +10,7 @@ from models.sales import concerns, drafting, gate
 from models.sales.drafting import Need
 from models.sales.rows import Statement
 from models.sales.stored import StoredSale
-from models.sales.stores import Store
+from models.sales.stores import Basis, Store
 from models.tasks.fields import Draft
 from models.tasks.states import ABANDONED, CANCELED, DRAFT, IN_TIME
 from models.tasks.store import Edit
@@ -192,8 +192,11 @@ def _worked_out(case: Case, has_drafts: bool) -> tuple[Any, ...]:
     counts = (
         (sale.is_wanted or is_sent) and (is_bought or is_gift) and "maybe_same" not in questions
     )
+    is_awaited = sale.is_wanted and not sale.record.said.get("is_shipped")
+    basis = case.store.basis(wish, Basis.of(sale))
     return (
         *(wish.reference, wish.line, wish.sku, wish.title, wish.sold_variant, wish.quantity),
         wish.ship_to if wish.ship_to or case.needs_address else None,
-        *(case.wished, sale.is_canceled, counts, *case.store.in_yuan(wish), wish.sold_at),
+        *(case.wished, sale.is_canceled, counts, *basis.in_yuan(wish), wish.sold_at),
+        *(case.store.ship_by(sale, wish) if is_awaited else None, *basis),
     )

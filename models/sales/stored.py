@@ -28,7 +28,8 @@ _AS_JSON = ("statement", "corrected", "typed", "again", "wordings")
 # For queries, and for the gate. `following` works them out.
 WORKED_OUT = (
     *("reference", "line", "sku", "title", "sold_variant", "quantity", "ship_to", "wish"),
-    *("canceled", "counts", "amount", "customer_refunded", "fee", "sold_at"),
+    *("canceled", "counts", "amount", "customer_refunded", "fee", "sold_at", "ship_by"),
+    *("currency", "rate", "fee_percent"),
 )
 _COLUMNS = (*_OWN, *_AS_JSON, *WORKED_OUT)
 

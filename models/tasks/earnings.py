@@ -59,10 +59,10 @@ _FRESH = f"""SELECT id AS sale_id, project_id, (at + {{offset}}) / {clock.DAY} A
         unpriced, unpriced * (cost - refunded) AS unpriced_cost,
         stands - unpriced - earns AS unordered,
         (stands - unpriced - earns) * (amount - customer_refunded - fee - coalesce(caps, 0))
-            AS expected, stands - unpriced - earns * (1 - is_unpaid) AS unpaid
+            AS expected, stands - unpriced - earns * (1 - is_unpaid) AS unpaid, store
     FROM (SELECT *, CASE WHEN caps IS NULL THEN stands - unpriced ELSE 0 END AS earns FROM (
         SELECT id, project_id, coalesce(sold_at, created_at) AS at, coalesce(amount, 0) AS amount,
-            customer_refunded, fee,
+            customer_refunded, fee, store,
             coalesce((SELECT product_id FROM variant WHERE id = sale.variant_id), 0) AS product_id,
             CASE WHEN counts THEN 1 ELSE 0 END AS stands,
             CASE WHEN counts AND amount IS NULL THEN 1 ELSE 0 END AS unpriced,
@@ -92,18 +92,18 @@ def totals(chosen: str = "TRUE", sign: str = "") -> str:
     """SQL for what rows of `earning` add to `earning_total`."""
     key = "first_day / days * days", "CASE WHEN by_product THEN product ELSE 0 END"
     return f"""SELECT project_id, by_product, days, {key[0]} AS first_day, {key[1]} AS product_id,
-            {_sums(sign)}
-        FROM (SELECT project_id, day AS first_day, product_id AS product, {_sums()} FROM earning
-            WHERE {chosen} GROUP BY project_id, day, product_id) AS each_day
+            store, {_sums(sign)}
+        FROM (SELECT project_id, day AS first_day, product_id AS product, {_sums()}, store
+            FROM earning WHERE {chosen} GROUP BY project_id, day, product_id, store) AS each_day
         CROSS JOIN (SELECT FALSE AS by_product, 1 AS days
             UNION ALL SELECT TRUE, 1 UNION ALL SELECT TRUE, {BLOCK}) AS span
-        GROUP BY project_id, by_product, days, {", ".join(key)}"""
+        GROUP BY project_id, by_product, days, {", ".join(key)}, store"""
 
 
 def follow(sale_ids: Iterable[int]) -> None:
     """Take these sales out of the totals as they were, and put them in as they are."""
     replaced = ", ".join(
-        f"{name} = excluded.{name}" for name in ("day", "product_id", *Figures._fields)
+        f"{name} = excluded.{name}" for name in ("day", "product_id", "store", *Figures._fields)
     )
     for some in chunked(sorted(set(sale_ids)), 10_000):
         among = f"IN ({database.marks(some)})"
@@ -128,6 +128,6 @@ def _add(rows: str, sale_ids: list[int]) -> None:
     added = ", ".join(f"{n} = earning_total.{n} + excluded.{n}" for n in Figures._fields)
     database.execute(
         f"""INSERT INTO earning_total {rows} ON CONFLICT
-            (project_id, by_product, days, first_day, product_id) DO UPDATE SET {added}""",
+            (project_id, by_product, days, first_day, product_id, store) DO UPDATE SET {added}""",
         *sale_ids,
     )

@@ -48,6 +48,12 @@ class Filter:
     per_page: int = PAGE_SIZES[0]
     before: int | None = None  # Cursors: rows older, or newer, than this one.
     after: int | None = None
+    store: int | None = None
+
+    @property
+    def is_by_urgency(self) -> bool:
+        """The ready drafts are, unless a search narrows them."""
+        return self.status == READY and not (self.keyword or self.created_from or self.created_to)
 
 
 def _status(typed: str) -> str:
@@ -65,6 +71,7 @@ def _per_page(typed: str) -> int:
 RULES: dict[str, Rule] = {
     "keyword": partial(text.line, limit=200),
     "status": _status,
+    "store": paging.cursor,
     "per_page": _per_page,
     "before": paging.cursor,
     "after": paging.cursor,
@@ -82,14 +89,14 @@ class Found(NamedTuple):
 
 
 def find(project_id: int, wanted: Filter) -> Found:
-    """One page, newest first, and how many tasks match in all."""
+    """One page, newest or most urgent first, and how many tasks match in all."""
     rows = _Rows.of(project_id, wanted)
-    page = _page(rows, wanted)
+    page = _urgent_page(project_id, wanted) if wanted.is_by_urgency else _page(rows, wanted)
     if page.newer is None and page.older is None:
         return Found(page, len(page.items), more=False)
     if not (wanted.keyword or wanted.created_from or wanted.created_to or rows.condition):
         return Found(page, rows.in_scope, more=False)
-    if page.newer is None:  # Carry on from this page, and read no row twice.
+    if page.newer is None and not wanted.is_by_urgency:  # Carry on, and read no row twice.
         counted = len(page.items)
         rows = rows.between(rows.first, page.items[-1].id - 1)
     else:
@@ -124,11 +131,37 @@ def _page(rows: "_Rows", wanted: Filter) -> Page[Task]:
     return paging.page_of(rows.fetch(size + 1), size)
 
 
+def _urgent_page(project_id: int, wanted: Filter) -> Page[Task]:
+    """`before` leads on to the less urgent, and `after` back."""
+    size, deadline = wanted.per_page, tasks.DEADLINE
+
+    def fetch(beyond: int | None, sign: str = ">", direction: str = "ASC") -> list[Task]:
+        clauses = f"""task WHERE project_id = ? AND status = 'DRAFT' AND blocked = ?
+            AND {tasks.UNFINISHED} AND ? IN (0, store)"""
+        params = [project_id, False, wanted.store or 0]
+        if beyond is not None:
+            at = database.value(f"SELECT {deadline} FROM task WHERE id = ?", beyond) or 0
+            clauses += f" AND {deadline} {sign}= ? AND ({deadline} {sign} ? OR id {sign} ?)"
+            params += [at, at, beyond]
+        order = f"ORDER BY {deadline} {direction}, task.id {direction} LIMIT {size + 1}"
+        return tasks.select(f"{clauses} {order}", *params)
+
+    if wanted.after is not None:
+        if len(found := fetch(wanted.after, "<", "DESC")) > size:  # Or else it is the first page.
+            shown = found[:size][::-1]
+            return Page(shown, newer=shown[0].id, older=shown[-1].id)
+    elif wanted.before is not None:
+        found = fetch(wanted.before)
+        return paging.page_of(found, size, newer=found[0].id if found else wanted.before)
+    return paging.page_of(fetch(None), size)
+
+
 @dataclass(frozen=True)
 class _Rows:
-    """A filter in the terms of the indexes. Its scope is the project and the status."""
+    """A filter in the terms of the indexes. Its scope is the project, the store and the status."""
 
     project_id: int
+    store: int | None
     status: str
     condition: str
     words: list[str]
@@ -150,12 +183,18 @@ class _Rows:
             first = max(first, database.value(_FIRST_UNBOUGHT, project_id) or last)
         if wanted.created_to:
             last = _first_row_from(clock.end_of(wanted.created_to, zone)) - 1
-        counts = database.rows("SELECT project_id, status, tasks FROM status_count")
+        counts = database.rows("SELECT project_id, status, store, tasks FROM status_count")
         status, condition = PARTS.get(wanted.status, (wanted.status, ""))
-        in_scope = sum(n for at, s, n in counts if at == project_id and status in ("", s))
-        in_table = sum(n for _, _, n in counts)
+        in_scope = sum(
+            n
+            for at, s, store, n in counts
+            if at == project_id and status in ("", s) and wanted.store in (None, store)
+        )
+        in_table = sum(n for *_, n in counts)
         words = search.words(wanted.keyword)
-        rows = cls(project_id, status, condition, words, first, last, in_scope, in_table)
+        rows = cls(
+            project_id, wanted.store, status, condition, words, first, last, in_scope, in_table
+        )
         if not words:
             return rows
         named = [] if customers.hidden() else addresses.contacts(wanted.keyword)
@@ -204,10 +243,11 @@ class _Rows:
         first, *others = self.contacts
         clauses = f"""task_contact AS c CROSS JOIN task WHERE task.id = c.task_row
             AND c.project_id = ? AND c.contact = ? AND c.task_row BETWEEN ? AND ?
-            AND ? IN ('', task.status) AND NOT ({" AND ".join([has_word] * len(self.words))})
+            AND ? IN ('', task.status) AND ? IN (0, task.store)
+            AND NOT ({" AND ".join([has_word] * len(self.words))})
             {f" AND {has_contact}" * len(others)} AND {self.condition or "TRUE"}
             ORDER BY c.task_row"""
-        scope = [self.project_id, first, self.first, self.last, self.status]
+        scope = [self.project_id, first, self.first, self.last, self.status, self.store or 0]
         yield clauses, [*scope, *self.words, *others]
 
     def _unproven(self) -> list[str]:
@@ -216,6 +256,7 @@ class _Rows:
 
     def _matching(self) -> Clauses:
         tests: list[tuple[str, Any]] = [("task.project_id = ?", self.project_id)]
+        tests += [("task.store = ?", self.store)] if self.store else []
         tests += [("task.status = ?", self.status)] if self.status else []
         tests += [(f"({self.condition}) = ?", True)] if self.condition else []
         tests += [(f"{db.position}(task.search_text, ?) > 0", word) for word in self._unproven()]

@@ -79,7 +79,7 @@ def insert(
     database.insert_many("task", STORED, [task[: len(STORED)] for task in tasks])
     indexing.add(tasks)
     contacts.insert(found_by)
-    _count(tx, Counter({DRAFT: len(tasks)}))
+    _count(tx, Counter((task.status, task.store) for task in tasks))
     _record(tx, action, tasks, [new.history for new in drafts], details)
     return tasks
 
@@ -138,8 +138,8 @@ def update(tx: Write, action: str, edits: Sequence[Edit], **details: Any) -> lis
     if "ship_to" in written:
         contacts.remove(olds)
         contacts.add(news)
-    moved = Counter(new.status for new in news)
-    moved.subtract(old.status for old in olds)
+    moved = Counter((new.status, new.store) for new in news)
+    moved.subtract((old.status, old.store) for old in olds)
     _count(tx, moved)
     earnings.follow(
         new.sale_id for old, new in zip(olds, news, strict=True) if _earns_otherwise(old, new)
@@ -170,11 +170,11 @@ def _history(changes: Changes) -> str:
     )
 
 
-def _count(tx: Write, moved: Mapping[str, int]) -> None:
+def _count(tx: Write, moved: Mapping[tuple[str, int], int]) -> None:
     database.execute_many(
-        """INSERT INTO status_count VALUES (?, ?, ?) ON CONFLICT (project_id, status)
+        """INSERT INTO status_count VALUES (?, ?, ?, ?) ON CONFLICT (project_id, status, store)
            DO UPDATE SET tasks = status_count.tasks + excluded.tasks""",
-        [(tx.project_id, status, by) for status, by in moved.items() if by],
+        [(tx.project_id, status, store, by) for (status, store), by in moved.items() if by],
     )
 
 

@@ -48,6 +48,11 @@ class Sale(Numbered):
     customer_refunded = BigIntegerField()
     fee = BigIntegerField()
     sold_at = BigIntegerField(null=True)
+    ship_by = BigIntegerField(null=True)  # None once its platform no longer waits for a parcel.
+    # What those amounts were figured with. The sale keeps these when its store's change.
+    currency = TextField()  # Blank for yuan.
+    rate = TextField()
+    fee_percent = TextField()
 
 
 class StoreRow(Table):
@@ -59,6 +64,8 @@ class StoreRow(Table):
     fee = TextField()
     currency = TextField()
     rate = TextField()
+    refigure_below = BigIntegerField()
+    refigure_since = BigIntegerField(null=True)
 
     class Meta:
         table_name = "store"
@@ -176,9 +183,10 @@ class StatusCount(Table):
     project = ForeignKeyField(Project)
     status = TextField()
     tasks = BigIntegerField()
+    store = IntegerField()
 
     class Meta:
-        primary_key = CompositeKey("project", "status")
+        primary_key = CompositeKey("project", "status", "store")
 
 
 class Remark(Table):
@@ -225,6 +233,7 @@ class _Figures(Table):
     unordered = BigIntegerField()
     expected = BigIntegerField()
     unpaid = BigIntegerField()
+    store = IntegerField()
 
 
 class Earning(_Figures):
@@ -235,11 +244,13 @@ class Earning(_Figures):
 
 
 class EarningTotal(_Figures):
-    """The sum for the whole shop on one day, or for a product on one day or a block of them."""
+    """The sum for a whole store on one day, or for a product on one day or a block of them."""
 
     by_product = BooleanField()
     days = IntegerField()
     first_day = IntegerField()
 
     class Meta:
-        primary_key = CompositeKey("project", "by_product", "days", "first_day", "product_id")
+        primary_key = CompositeKey(
+            "project", "by_product", "days", "first_day", "product_id", "store"
+        )

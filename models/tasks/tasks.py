@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from peewee import ModelSelect
 
-from models import clock, database, money
+from models import clock, database, money, paging
 from models.access import task_ids
 from models.errors import NotFound
 from models.tasks import customers, goods
@@ -78,6 +78,10 @@ class Task(NamedTuple):
         return self.sale_amount is not None and (self.total_price_cap or 0) > self.sale_amount
 
 
+# As the index of deadlines has them, or it would go unused. A task with none comes last.
+UNFINISHED = "task.status NOT IN ('PAID', 'FAILED', 'CANCELED')"
+DEADLINE = f"coalesce(task.ship_by, {paging.LAST_ROW})"
+
 _OF_SALE = {"line": "line", "sale_amount": "amount"}
 STORED = Task._fields[: -len(_OF_SALE)]
 COLUMNS = ", ".join(
@@ -142,8 +146,9 @@ def having(column: str, values: Collection[Any], project_id: int | None = None) 
     return customers.screened(sorted(map(Task._make, database.rows_among(sql, values, *params))))
 
 
-def status_counts(project_id: int) -> dict[str, int]:
-    stored = database.rows(
-        "SELECT status, tasks FROM status_count WHERE project_id = ?", project_id
-    )
-    return dict.fromkeys(Status, 0) | dict(stored)
+def status_counts(project_id: int, store: int | None = None) -> dict[str, int]:
+    sql = "SELECT status, tasks, store FROM status_count WHERE project_id = ?"
+    counts: dict[str, int] = dict.fromkeys(Status, 0)
+    for status, count, its_store in database.rows(sql, project_id):
+        counts[status] += count if store in (None, its_store) else 0
+    return counts

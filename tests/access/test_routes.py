@@ -27,7 +27,7 @@ LEAST_ROLE = (
     (r"\w+ /orders/(shipments|no-parcel|x/parcels)", "clerk"),
     (r"\w+ /(console|audit|selection|pause|resume|orders/)", "admin"),
     (r"\w+ .*/(start-purchases|review|lift-hold)|POST /batches", "admin"),
-    (r"GET /settings|POST /buy/time-to-pay", "admin"),
+    (r"GET /settings|\w+ /stores|POST /buy/time-to-pay", "admin"),
     (r"POST /(held|tasks/x/wanted)", "admin"),
     (r"POST /products/./take-back", "admin"),
     (r"POST /products", "clerk"),

@@ -54,7 +54,17 @@ def forms(shop):
 
 
 def _requests(owner):
-    for subject in (_access, _phones, _settings, _drafts, _imports, _products, _orders, _buying):
+    for subject in (
+        _access,
+        _phones,
+        _settings,
+        _stores,
+        _drafts,
+        _imports,
+        _products,
+        _orders,
+        _buying,
+    ):
         yield from subject(owner)
 
 
@@ -74,6 +84,11 @@ def _access(owner):
     yield "/team/devices/replace-token", device
     yield "/team/devices/revoke", device
     yield "/erase", {"reference": "SO-PAID"}
+
+
+def _stores(owner):
+    yield "/stores", {"name": "新店"}
+    yield "/stores/1", filled(owner.get("/stores"), "/stores/1", key=key(), hours_to_ship="48")
 
 
 def _phones(owner):

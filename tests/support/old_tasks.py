@@ -74,8 +74,9 @@ def _order(tx, fenced):
     )
     database.execute(
         """INSERT INTO order_total (project_id, buyer, marketplace, orders, unpaid, unpaid_price,
-               to_ship)
-           VALUES (?, 'phone', ?, ?, ?, ?, 0) ON CONFLICT (project_id, buyer, marketplace)
+               to_ship, store)
+           VALUES (?, 'phone', ?, ?, ?, ?, 0, 1)
+           ON CONFLICT (project_id, buyer, marketplace, store)
            DO UPDATE SET orders = order_total.orders + excluded.orders,
                unpaid = order_total.unpaid + excluded.unpaid,
                unpaid_price = order_total.unpaid_price + excluded.unpaid_price""",

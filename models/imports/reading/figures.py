@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 
+from models import money
 from models.errors import Invalid
 from models.imports import amounts
 from models.imports.amounts import LINE, ORDER, Amount, Figures, Share
@@ -85,7 +86,7 @@ def _quantity(row: Row) -> int:
 def _currency(in_its_column: str, in_its_cells: str, usual: str) -> str:
     code = amounts.currency_of(in_its_column or in_its_cells or usual)
     if code == "$":
-        code = amounts.currency_of(usual) or amounts.UNNAMED_CURRENCY
+        code = amounts.currency_of(usual) or money.UNNAMED_CURRENCY
     return "" if code == "CNY" else code
 
 

@@ -1,0 +1,1 @@
+"""Stores: their page, and the choice of one on other pages."""
