@@ -190,6 +190,8 @@ def _to_the_order(
     elif given == "carrier":
         parcels = [Tracking(str(value), number) for number in facts["numbers"]]
         order_following.follow(tx, shipping.attach(tx, [(order, task, parcels)]))
+    elif given == "leave_out" and question.alert.code == "shared_parcel":  # It is the other's.
+        shipping.detach(tx, order, facts["numbers"])
     elif given == "leave_out":
         its = Parcel.order == order, Parcel.tracking_number.in_(facts["numbers"])
         Parcel.update(to_file=False).where(*its).execute()

@@ -54,10 +54,7 @@ def remove_parcel(actor: Actor, key: str, order_id: int, parcel_id: int) -> bool
         parcels = parcels_of([order.id]).get(order.id, [])
         if not (parcel := next((p for p in parcels if p.id == parcel_id), None)):
             raise Conflict("changed_meanwhile")
-        parcel.delete_instance()
-        if len(parcels) == 1:
-            orders.revise(tx, order, shipping=Shipping.AWAITED)
-        following.follow(tx, {order.task_row: {"tracking_number": (parcel.tracking_number, None)}})
+        detach(tx, order, [parcel.tracking_number])
         return parcel.file_id is not None
 
     replay = Replay("parcel.remove", key, (order_id, parcel_id))
@@ -102,3 +99,11 @@ def attach(tx: Write, arrivals: Sequence[Arrival]) -> dict[int, dict[str, Any]]:
         task.id: {"tracking_number": (None, ", ".join(" ".join(each).strip() for each in new))}
         for _, task, new in arrivals
     }
+
+
+def detach(tx: Write, order: Order, numbers: Sequence[str]) -> None:
+    """Without its last parcel, an order waits for one again."""
+    Parcel.delete().where(Parcel.order == order, Parcel.tracking_number.in_(numbers)).execute()
+    if not parcels_of([order.id]):
+        orders.revise(tx, order, shipping=Shipping.AWAITED)
+    following.follow(tx, {order.task_row: {"tracking_number": (", ".join(numbers), None)}})
