@@ -48,6 +48,7 @@ def sale(chance: random.Random, number: int, goods: Goods | None = None) -> Sale
         "sold_variant": f"颜色:{color};尺码:{size}",
         "quantity": str(quantity),
         "sale_amount": money.show(goods.sells_for * quantity),
+        "fee": money.show(goods.sells_for * quantity // 20),
         "sale_status": "待发货",
         "ship_to": f"示例收货人 1380000{number:04} 示例省示例市示例路 {number} 号",
     }

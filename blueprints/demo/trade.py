@@ -57,6 +57,7 @@ class Trade:
         self._mark(bought, OrderStatus.PAID)
         if self._chance.random() < 0.4:
             self._refund(self._chance.choice(bought), 5_00, 5_00)
+            self._import("sales", [self._sold[0] | {"customer_refunded": "5.00"}])
 
     def morning(self) -> None:
         """Leaves tasks in every state, and something for each line of Today."""
