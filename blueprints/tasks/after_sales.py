@@ -19,7 +19,9 @@ bp = Blueprint("after_sales", __name__, url_prefix="/tasks/<task_id>")
 @allow(Role.CLERK)
 @else_show(task.show)
 def again(task_id: str) -> ResponseReturnValue:
-    wanted = after_sales.parse(request.form, is_exchange="exchange" in request.form)
+    # A variant that was typed is wanted, whichever button was pressed.
+    is_exchange = "exchange" in request.form or bool(request.form.get("sold_variant", "").strip())
+    wanted = after_sales.parse(request.form, is_exchange)
     made = after_sales.add(g.actor, forms.key(), task_id, forms.number("round"), wanted)
     flash(_("Draft %(task)s was added to the sale. Check its address.", task=made.task_id))
     return redirect(url_for("task.show", task_id=made.task_id))
