@@ -1,5 +1,6 @@
 """Today: what needs someone and what was earned, with the pause."""
 
+from datetime import timedelta
 from typing import Any
 
 from flask import (
@@ -69,7 +70,9 @@ def index() -> Response:
 def spend() -> ResponseReturnValue:
     days = margin.parse_days(request.args)
     accounts = margin.by_account(g.actor.project_id, days)
-    return render_template("reports/spend.html", days=days, accounts=accounts)
+    this_month = margin.month_of(margin.today())
+    months = margin.month_of(this_month.first - timedelta(1)), this_month
+    return render_template("reports/spend.html", days=days, accounts=accounts, months=months)
 
 
 @bp.post("/pause")

@@ -14,7 +14,7 @@ LABELS = {
     "margin.sales": N_("Number of sales"),
     "margin.sale_amount": N_("Sales (¥)"),
     "margin.spend": N_("Spend (¥)"),
-    "margin.refunded": N_("Refunds (¥)"),
+    "margin.refunded": N_("Refunded by suppliers (¥)"),
     "margin.margin": N_("Margin (¥)"),
     "margin.not_yet_paid": N_("Not yet paid for"),
     "margin.customer_refunded": N_("Refunded to customers (¥)"),

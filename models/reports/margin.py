@@ -1,5 +1,6 @@
 """Sales, spend, refunds and margin for a range of days, by day and by product."""
 
+from calendar import monthrange
 from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 from typing import Any, NamedTuple
@@ -43,6 +44,10 @@ def today() -> date:
 
 def ending(last: date, count: int = USUAL_DAYS) -> Days:
     return Days(last - timedelta(count - 1), last)
+
+
+def month_of(day: date) -> Days:
+    return Days(day.replace(day=1), day.replace(day=monthrange(day.year, day.month)[1]))
 
 
 def parse_days(typed: Mapping[str, str]) -> Days:

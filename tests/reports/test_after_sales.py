@@ -2,6 +2,7 @@
 
 import pytest
 
+from models.tasks import tasks
 from tests.orders.desk import answer, asked, number, paste, press
 from tests.support.shop import html, key, words
 
@@ -75,6 +76,11 @@ def test_sending_again_before_the_platform_says_shipped_is_not_stopped_when_it_d
     trader.press("A", "Send again")
     trader.sell(DRESS, status="已发货")
     assert trader.to_do() == {"ready": 1}
+
+
+def test_a_variant_that_was_typed_is_bought_whichever_button_is_pressed(trader, delivered):
+    trader.press("A", "Send again", sold_variant="黑色 L")
+    assert trader.task("A").wish != tasks.get(1, "T000001").wish
 
 
 def test_a_stale_page_sends_nothing_a_third_time(shop, trader, delivered):

@@ -104,9 +104,13 @@ def test_spend_is_given_for_each_buyer_and_marketplace(shop, trader):
     trader.buy("D", "20")
     page = html(trader.owner.get("/overview/spend"))
     assert [" ".join(map(words, row.select("th, td"))) for row in page.select("tbody tr")] == [
-        "other Pinduoduo 1 20.00 0.00",
-        "phone Pinduoduo 2 70.01 2.00",
+        "other Pinduoduo 20.00 0.00 1",
+        "phone Pinduoduo 70.01 2.00 2",
+        "Total 90.01 2.00 3",
     ]
+    july = page.select_one(".range a")["href"]
+    assert july.endswith("created_from=2026-07-01&created_to=2026-07-31")
+    assert "Nothing was paid" in trader.owner.get(july).text
     by_account = records(trader.owner.get("/exports/margin", {"by": "account"}).data)
     assert [*by_account[1].values()] == ["phone", "pinduoduo", "2", "70.01", "2.00"]
 
