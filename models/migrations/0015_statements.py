@@ -174,6 +174,7 @@ INSERT INTO order_total SELECT project_id, buyer, marketplace, count(*),
 DROP TABLE sale %(cascade)s;
 ALTER TABLE new_sale RENAME TO sale;
 CREATE INDEX sale_unreferenced ON sale (project_id, listed_in) WHERE came_unreferenced;
+CREATE INDEX sale_to_erase ON sale (project_id, created_at) WHERE ship_to <> '';
 CREATE INDEX sale_by_same ON sale (same_as_id) WHERE same_as_id IS NOT NULL;
 """
 REFERRING = (
@@ -193,6 +194,7 @@ TASK = (
 )
 ALERT = ("project_id", "created_at", "sale_id", "code", "facts", "task_row", "order_id", "state")
 IN_TIME, ABANDONED = ("DRAFT", "PENDING", "CLAIMED"), ("CANCELED", "FAILED")
+UNBOUGHT = (*IN_TIME, "CANCELED")
 CHANGES = {"new_address": "ship_to", "new_quantity": "quantity", "new_variant": "sold_variant"}
 ERASED, HOUR, AT_ONCE = "\u2400", 3_600_000, 10_000
 
@@ -206,8 +208,11 @@ def up(_migrator: object, db: Engine) -> None:
     run_script(db, TABLES % {"same_as": same_as})
     now = database.value("SELECT at FROM audit_event ORDER BY id DESC LIMIT 1") or 0
     last, terms = database.value("SELECT max(id) FROM sale") or 0, _terms()
+    aliases = defaultdict(list)
+    for alias in _rows((*SALE, "doubt_id"), "sale WHERE is_alias AND wordings <> '[]' ORDER BY id"):
+        aliases[alias.doubt_id].append(alias)
     for first in range(1, last + 1, AT_ONCE):
-        _move_sales(first, first + AT_ONCE - 1, terms, now)
+        _move_sales(first, first + AT_ONCE - 1, terms, aliases, now)
         show_progress(min(first + AT_ONCE - 1, last), last)
     database.insert_many("alert", ALERT, [*_doubts_of_orders(), *_repeated_orders()])
     words = {"figures": ", ".join(f"{name} BIGINT NOT NULL" for name in FIGURES)}
@@ -243,7 +248,9 @@ def _terms() -> dict[int, dict[str, Any]]:
     return found
 
 
-def _move_sales(first: int, last: int, terms: dict[int, dict[str, Any]], now: int) -> None:
+def _move_sales(
+    first: int, last: int, terms: dict[int, dict[str, Any]], aliases: dict[int, list[Row]], now: int
+) -> None:
     its_tasks = defaultdict(list)
     for task in _rows(TASK, "task WHERE sale_id BETWEEN ? AND ? ORDER BY id", first, last):
         its_tasks[task.sale_id].append(task)
@@ -251,13 +258,14 @@ def _move_sales(first: int, last: int, terms: dict[int, dict[str, Any]], now: in
     for sale in _rows(
         (*SALE, "doubt_id", "is_alias"), "sale WHERE id BETWEEN ? AND ?", first, last
     ):
-        tries, listed = its_tasks[sale.id], wordings.load(sale.wordings)
+        sku = sale.sku  # Its tasks keep the one that they are indexed by.
+        tries, listed = its_tasks[sale.id], _last_words(sale, aliases.get(sale.id, []))
         task = ([each for each in tries if each.status not in ABANDONED] or tries)[-1]
         said, corrected = _statement(sale, task, listed)
         wished = said | corrected
         variant = (wordings.option(said.get(name, "")) for name in ("color", "size"))
         wish = "\t".join([str(sale.variant_id or ""), *variant, str(said.get("quantity", ""))])
-        typed = _typed(sale, task, said, terms.get(sale.variant_id, {}))
+        typed = _typed(sale, task, said, listed, terms.get(sale.variant_id, {}))
         record: dict[str, Any] = {"said": said}
         if len(listed) > 1:  # So that a file from before the upgrade looks older.
             record["ages"] = {" ".join(said): [now, now, 0]}
@@ -277,12 +285,29 @@ def _move_sales(first: int, last: int, terms: dict[int, dict[str, Any]], now: in
             )
         )
         ship_by = sale.created_at + 48 * HOUR if said.get("of_shop") else None
-        tasks += [(wish, sale.sku, ship_by, each.id) for each in tries]
-        for code, facts, row, state in _alerts(sale, tries, task, now):
+        tasks += [(wish, sku, ship_by, each.id) for each in tries]
+        for code, facts, row, state in _alerts(sale, tries, task, is_wanted, now):
             alerts.append((sale.project_id, now, sale.id, code, to_json(facts), row, None, state))
     database.insert_many("new_sale", (*SALE, *ADDED, *AS_JSON), sales)
     database.execute_many("UPDATE task SET wish = ?, sku = ?, ship_by = ? WHERE id = ?", tasks)
     database.insert_many("alert", ALERT, alerts)
+
+
+def _last_words(sale: Row, aliases: list[Row]) -> list[wordings.Wording]:
+    """Every row that has been this sale, the latest last. `sale` takes on that row's words."""
+    listed = wordings.load(sale.wordings)
+    if listed and aliases:
+        theirs = [each for alias in aliases for each in wordings.load(alias.wordings)]
+        # Stored first, so that an alias's row goes on finding the alias.
+        sale.wordings = wordings.dump([*(each for each in theirs if each not in listed), *listed])
+        for name in ("title", "sku", "sold_variant"):
+            setattr(sale, name, getattr(aliases[-1], name) or getattr(sale, name))
+        listed += theirs
+    # A line that changed to another SKU used to keep its first one.
+    if listed and (sku := listed[-1].sku) and sku != wordings.plain(sale.sku):
+        known = database.value("SELECT sku FROM variant WHERE id = ?", sale.variant_id) or ""
+        sale.sku = known if wordings.plain(known) == sku else sku
+    return listed
 
 
 def _statement(
@@ -313,7 +338,7 @@ def _statement(
         said["ship_to"] = task.ship_to
     else:
         said["ship_to"] = ERASED + addresses[-1] if addresses else ""
-        if (task.status in IN_TIME and addresses) or digest not in ("", *addresses):
+        if (task.status in UNBOUGHT and addresses) or digest not in ("", *addresses):
             corrected["ship_to"] = task.ship_to
     said["note"] = ERASED * bool(is_finished and row.address and not task.ship_to)
     corrected |= _without_blanks({"note": task.note})
@@ -327,16 +352,25 @@ def _without_blanks(values: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _typed(sale: Row, task: Row, said: dict[str, Any], terms: dict[str, Any]) -> dict[str, Any]:
+def _typed(
+    sale: Row,
+    task: Row,
+    said: dict[str, Any],
+    listed: list[wordings.Wording],
+    terms: dict[str, Any],
+) -> dict[str, Any]:
     """Whatever neither the list nor the source accounts for, with what it rests on."""
-    if terms and task.status not in IN_TIME:  # Another try follows the source.
-        return {}
     typed: dict[str, list[Any]] = {}
-    ours, listed = task.goods_id or task.goods_url, said.get("goods_id") or said.get("goods_url")
+    ours, named = task.goods_id or task.goods_url, said.get("goods_id") or said.get("goods_url")
     is_sourced = (task.marketplace, ours) == (terms.get("marketplace"), terms.get("goods_id"))
-    if ours and (ours != listed if listed else not is_sourced):
+    if task.status not in IN_TIME:
+        # It no longer followed its sale or its source, so what differs may only be out of date.
+        is_changed = len({(each.rough_variant, each.quantity) for each in listed}) > 1
+        if (is_changed and task.status != "CANCELED") or (terms and not is_sourced):
+            return {}
+    if ours and (ours != named if named else not is_sourced):
         goods = [task.marketplace, task.goods_id, task.goods_url]
-        typed["goods"] = [goods, [sale.variant_id, listed or ""]]
+        typed["goods"] = [goods, [sale.variant_id, named or ""]]
     terms = terms if is_sourced else {}
     for name in ("color", "size"):
         if (value := getattr(task, name)) and value != (said.get(name) or terms.get(name)):
@@ -344,36 +378,38 @@ def _typed(sale: Row, task: Row, said: dict[str, Any], terms: dict[str, Any]) ->
     if task.quantity and task.quantity != said.get("quantity", 0) * terms.get("units", 1):
         typed["quantity"] = [task.quantity, [sale.variant_id, said.get("quantity")]]
     cap = (task.quantity or 0) * (terms.get("unit_price_cap") or 0) + (terms.get("shipping") or 0)
-    if task.total_price_cap and task.total_price_cap != said.get("total_price_cap", cap):
+    is_own = task.total_price_cap != said.get("total_price_cap", cap)
+    if task.total_price_cap and is_own and (task.status in IN_TIME or not terms):
         typed["total_price_cap"] = [task.total_price_cap, [task.goods_id, task.quantity, None]]
     return {"": typed} if typed else {}
 
 
 def _alerts(
-    sale: Row, tries: list[Row], last: Row, now: int
+    sale: Row, tries: list[Row], last: Row, is_wanted: bool, now: int
 ) -> Iterator[tuple[str, dict[str, Any], int | None, str]]:
     bought = [task for task in tries if task.status not in (*IN_TIME, *ABANDONED)]
-    state = "ASLEEP" if last.status in ABANDONED else "OPEN"
-    if (
-        held := next((t for t in tries if t.held and (t is last or t.status == "DRAFT")), None)
-    ) and not sale.is_alias:
+    state = "OPEN" if is_wanted and last.status not in ABANDONED else "ASLEEP"
+    twins = [task for task in tries if task.status in IN_TIME and bought]
+    for task in twins:  # An admin has lifted the hold of one that has none.
+        facts = {"twin": bought[0].task_id}
+        yield "twin_ordered", facts, task.id, "OPEN" if task.held else "ANSWERED"
+    held = next((t for t in tries if t.held and (t is last or t.status == "DRAFT")), None)
+    if held and not sale.is_alias:
         if sale.doubt_id:
             yield "maybe_same", {"earlier": sale.doubt_id}, None, state
-        elif bought and held.status == "DRAFT":
-            yield "twin_ordered", {"twin": bought[0].task_id}, held.id, state
         elif held.reason == "variant_changed":
             yield "sale_changed", {"fields": ["sold_variant"]}, None, state
         elif held.reason == "maybe_canceled":
             yield "maybe_canceled", {}, None, state
-        else:
+        elif held not in twins:
             why = {"doubt_export": "exported", "twin_ordered": "twin"}.get(held.reason, "restored")
             yield "maybe_bought", {"why": why}, None, state
-    warnings = {warning for task in tries for warning in task.warnings.split()}
+    warnings = {warning for task in bought for warning in task.warnings.split()}
     if "sale_changed" in warnings:
         names = [name for warning, name in CHANGES.items() if warning in warnings]
         yield "sale_changed", {"fields": names}, None, state
     for task in bought if sale.canceled else ():
-        is_open = "customer_canceled" in task.warnings
+        is_open = "customer_canceled" in task.warnings or task.status == "ORDERED"
         yield "canceled_after_order", {}, task.id, "OPEN" if is_open else "ANSWERED"
     if last.status == "FAILED" and not sale.canceled:
         # An older sale has been dealt with by other means.

@@ -12,8 +12,12 @@ import pytest
 from peewee import IntegrityError
 
 from models import database, migrations
+from models.access import projects
+from models.access.actors import command_line
+from models.access.writing import write
 from models.database import db
 from models.maintenance import compacting
+from models.sales import following
 from models.tasks import tasks
 from models.tasks.states import Status
 from tests.maintenance.formats.make import FOLDER, MADE_AT
@@ -31,6 +35,10 @@ REWRITTEN = (
     "import_upload",
     "task_import.skips",
     "task.match_key",
+    # These became alerts, statements and other totals: see test_released_0013.py.
+    *("task.held", "task.warnings", "purchase_order.doubt", "purchase_order.other_total"),
+    *("sale.doubt_id", "sale.is_alias", "sale.wordings", "sale.sku", "refund"),
+    *("earning", "earning_total", "order_total"),
     "task_change.changes",
     "unpaid_total",
 )
@@ -56,8 +64,16 @@ def unpack(kept, folder):
             names = [name for name in names if not {table, f"{table}.{name}"} & set(REWRITTEN)]
             if names and not table.startswith(NOT_DATA):
                 query = f"SELECT {', '.join(names)} FROM {table}"
-                found[query] = set(raw.execute(query))
+                found[query] = set(raw.execute(_without_holds(query)))
         return found
+
+
+def _without_holds(query):
+    """Why a draft is held is now said by its alert."""
+    if not query.endswith(" FROM task"):
+        return query
+    why = r"CASE WHEN held AND status = 'DRAFT' THEN '' ELSE \1 END"
+    return re.sub(r"\b(reason|reason_text)\b", why, query)
 
 
 def assert_whole(before, but=()):
@@ -141,6 +157,23 @@ def test_a_released_database_opens(kept, before, tmp_path, compiled_templates):
     if "-full" in kept.name:
         assert_nothing_is_forgotten(shop)
     assert_at_work(shop, set(Status) - {Status.SUBMITTING})
+
+
+@pytest.mark.sqlite_only
+@each(DATABASES)
+def test_working_every_sale_out_again_changes_no_task_and_asks_nothing(kept, before, tmp_path):
+    def standing():
+        found = tasks.select("task ORDER BY id")
+        asked = database.rows("SELECT id, code FROM alert WHERE state = 'OPEN' ORDER BY id")
+        earned = database.rows("SELECT * FROM earning ORDER BY sale_id")
+        return [(task.status, task.draft, task.blocked) for task in found], asked, earned
+
+    Shop(tmp_path / "data", {}, None)
+    migrated = standing()
+    for project in projects.every():
+        with write(command_line(project.slug), None) as tx:
+            following.follow_tasks(tx, tasks.select("task WHERE project_id = ?", project.id))
+    assert standing() == migrated
 
 
 @pytest.mark.sqlite_only

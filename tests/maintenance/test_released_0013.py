@@ -14,7 +14,9 @@ import pytest
 from models.database import db
 from tests.maintenance.formats.make import FOLDER
 from tests.maintenance.test_released import empty_postgres, set_clock, unpack  # noqa: F401
+from tests.support.crawling import crawl
 from tests.support.shop import Shop, html, words
+from tests.test_chinese import keys_on_pages
 
 NAME = "0013_indexing-full"
 FILES = FOLDER / NAME
@@ -79,13 +81,18 @@ SETTLED = {
 }
 FLAGS = {
     21: "Above the cap",
-    22: "Repeated order number",
+    22: "One order with another task",
+    23: "Repeated order number",
     24: "Not like an order number",
     25: "Past its deadline",
-    30: "Ordered more than once",
+    31: "Ordered more than once",
 }
 # A file has these as canceled, and a later word says otherwise. The release stopped them anew.
 STOPPED_AGAIN = {"T000032", "T000034"}
+# These were changed by a later file. No file has times, so nothing says that theirs is the older.
+CHANGED = {"T000004", "T000005", "T000013", "T000014", "T000038"}
+# The release took two lines of ¥59 for one order of ¥59.
+MISREAD = {"T000035", "T000036"}
 UNKNOWN_ORDER, DISMISSED_ORDER = "260805-000000000000099", "260805-000000000000098"
 # Today's lines for the day's ordinary work, whose pages list tasks that ask no question.
 ROUTINE = ("blocked", "ready", "to_buy", "to_pay", "late", "to_file")
@@ -154,7 +161,16 @@ def test_the_export_is_what_the_release_gave(old, project):
     now = exported(old, project)
     assert list(now) == list(then)
     for task_id, row in then.items():
+        # An order is now a cost before it is paid, and a sale has no margin until it is ordered.
+        if row["status"] != "PAID":
+            del row["margin"]
         assert {column: now[task_id][column] for column in row} == row
+
+
+def test_an_unpaid_order_is_a_cost_and_a_draft_has_no_margin(old):
+    rows = exported(old)
+    margins = [rows[task_id]["margin"] for task_id in ("T000007", "T000001", "T000008")]
+    assert margins == ["41.00", "-18.00", ""]
 
 
 @pytest.mark.parametrize(
@@ -192,6 +208,15 @@ def test_its_files_again_add_and_change_nothing(old, mei, subtests):
     def rest():
         rows = exported(old)
         assert rows.keys() >= STOPPED_AGAIN
+        for task_id in CHANGED:
+            rows[task_id]["alerts"] = (
+                rows[task_id]["alerts"].replace("which_is_newer", "").strip("; ")
+            )
+        del rows["T000014"]["version"]  # It gets the SKU of its new variant.
+        for task_id in MISREAD:
+            del rows[task_id]["sale_amount"]
+        # Its canceled row in other words used to be kept nowhere, and is now put beside it.
+        rows["T000018"]["alerts"] = rows["T000018"]["alerts"].removesuffix("; maybe_same")
         return {task_id: row for task_id, row in rows.items() if task_id not in STOPPED_AGAIN}
 
     rows, files = rest(), sorted(FILES.glob("imported/*.csv"))
@@ -202,10 +227,49 @@ def test_its_files_again_add_and_change_nothing(old, mei, subtests):
         with subtests.test(file.name):
             bring(old, file, *([] if noun == "sales" else [noun]))
             assert rest() == rows
-            assert asked_about(mei, rows) == asked
+            assert asked_about(mei, rows) | CHANGED == asked | CHANGED
+    for task_id in CHANGED:
+        answer(mei, task_id, "which_is_newer", "keep")
     now = exported(old)
+    assert rest() == rows
     assert 200 not in {authorizing(mei, now[task_id]) for task_id in HELD | BLOCKED}
     assert {authorizing(mei, now[task_id]) for task_id in READY} == {200}
+
+
+@pytest.mark.parametrize("file", ["03-sales-afternoon.csv", "06-sales-list-reworded.csv"])
+def test_the_file_that_made_a_change_is_in_no_dispute_with_it(old, file):
+    before = exported(old)
+    bring(old, FILES / "imported" / file)
+    for task_id, row in exported(old).items():
+        if task_id in CHANGED:
+            assert row | {"version": ""} == before[task_id] | {"version": ""}
+
+
+def answer(admin, task_id, code, given):
+    asked = html(admin.get(f"/tasks/{task_id}")).select_one(f"[data-alert={code}] [name=alert]")
+    assert admin.post("/alerts", {"alert": asked["value"], "answer": given}).status_code == 302
+
+
+def test_a_sale_that_changed_after_its_order_is_tried_again_as_it_now_is(old, mei):
+    before = exported(old)
+    for task_id in ("T000004", "T000005"):
+        found = mei.get("/orders", {"tab": "pay", "keyword": before[task_id]["order_numbers"]})
+        order = html(found).select_one("[name=order]")["value"]
+        assert mei.post("/orders/mark", {"order": order, "payment": "LAPSED"}).status_code == 302
+        answer(mei, task_id, "unbought", "again")
+    new = [row for task_id, row in exported(old).items() if task_id not in before]
+    assert sorted((row["size"], row["quantity"]) for row in new) == [("L码", "1"), ("M码", "2")]
+
+
+@pytest.mark.slow
+def test_its_history_still_has_words(old, mei):
+    mei.get("/language", {"to": "zh"})
+    pages = [f"/tasks/{task_id}" for task_id in exported(old)]
+    assert keys_on_pages(crawl(mei, also=pages, most_alike=len(pages))) == {}
+
+
+def test_the_report_of_an_old_import_opens(mei):
+    assert "T000052" in mei.get("/imports/18").text
 
 
 def added_by(shop, file):
