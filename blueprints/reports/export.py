@@ -32,11 +32,8 @@ def download() -> Response:
 def download_margin() -> Response:
     format_, by = _one_of("format", export.FORMATS), _one_of("by", ("day", "product", "account"))
     days = margin.parse_days(request.args)
-
-    def heading(name: str) -> str:
-        return wording.label(f"margin.{name}", language.translate) if format_ == "xlsx" else name
-
-    pieces = export.margins(g.actor.project_id, days, by, format_, heading, choice.chosen())
+    label = partial(wording.label, translate=language.translate)
+    pieces = export.margins(g.actor.project_id, days, by, format_, label, choice.chosen())
     return attachment(
         output.for_people(pieces, format_), f"margin-by-{by}-{days.first}-{days.last}", format_
     )

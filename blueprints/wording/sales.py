@@ -59,6 +59,7 @@ MESSAGES = {
 LABELS = {
     "line": N_("Line"),
     "sku": N_("SKU"),
+    "ship_by": N_("Time to ship by"),
     "sold_variant": N_("Variant sold"),
     "sale_amount": N_("Sale amount"),
     "trouble": N_("Source"),

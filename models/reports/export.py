@@ -45,12 +45,17 @@ def export(
 
 
 def margins(
-    project_id: int, days: margin.Days, by: str, format_: str, heading: Label, store: int | None
+    project_id: int, days: margin.Days, by: str, format_: str, label: Label, store: int | None
 ) -> Iterator[bytes]:
-    write = output.as_csv if format_ == "csv" else output.as_xlsx
+    """`label` words a workbook's headings and marketplaces."""
+    write, word = (output.as_csv, str) if format_ == "csv" else (output.as_xlsx, label)
+
+    def heading(name: str) -> str:
+        return name if format_ == "csv" else label(f"margin.{name}")
+
     if by == "account":
         spent = margin.by_account(project_id, days)
-        lines = ((b, m, count, _amount(paid), _amount(back)) for b, m, count, paid, back in spent)
+        lines = ((b, word(m), n, _amount(paid), _amount(back)) for b, m, n, paid, back in spent)
         yield from write([heading(name) for name in margin.Spend._fields], lines)
         return
     if by == "day":
