@@ -1,17 +1,24 @@
 """Verifying a database, and mending what can be worked out again from the rest of it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from models import clock, database, installation
 from models.access import actors, projects
 from models.access.tables import DEFAULT_PROJECT
-from models.access.writing import write
+from models.access.writing import Write, write
+from models.chunks import chunked
 from models.database import db
 from models.errors import Problem
 from models.maintenance import invariants, search_index, timestamps
-from models.tasks import earnings, store
+from models.sales import following, stored
+from models.sales.steps import Steps
+from models.sales.stored import StoredSale
+from models.tasks import earnings, store, tasks
+from models.tasks.fields import Draft
+from models.tasks.states import IN_TIME
+from models.tasks.tables import TaskRow
 
 _NAMED = 5
 
@@ -21,7 +28,7 @@ def faults() -> list[Problem]:
     if damage := db.damage():  # Nothing read from a damaged file would mean much.
         return [Problem("file_damaged", {"reason": reason}) for reason in damage]
     with db.snapshot():
-        return [*_broken_invariants(), *_future_times(), *_stale_search()]
+        return [*_broken_invariants(), *_outdated(), *_future_times(), *_stale_search()]
 
 
 def can_repair(fault: Problem) -> bool:
@@ -43,6 +50,30 @@ def _broken_invariants() -> Iterator[Problem]:
         rows = database.rows(f"SELECT *, count(*) OVER () FROM ({query}) AS found LIMIT {_NAMED}")
         if rows:
             yield _fault(code, (row[:2] for row in rows), rows[0][2])
+
+
+def _outdated() -> Iterator[Problem]:
+    found = [
+        (project_id, name)
+        for project_id, sales in _being_bought()
+        for name in _out_of_line(following.plan(project_id, sales).steps)
+    ]
+    if found:
+        yield _fault("tasks_outdated", found, len(found))
+
+
+def _being_bought() -> Iterator[tuple[int, list[StoredSale]]]:
+    """By project, the sales whose tasks still follow them."""
+    for project in projects.every():
+        in_time = tasks.where(project.id, TaskRow.status.in_([each.value for each in IN_TIME]))
+        for ids in chunked(sorted(set(in_time.select(TaskRow.sale).scalars())), 1000):
+            yield project.id, list(stored.load(ids).values())
+
+
+def _out_of_line(steps: Steps) -> list[str]:
+    edited = (e.task for e in steps.edited.values() if e.columns.keys() & Draft._fields)
+    ended = (task for task, _ in (*steps.recalled.values(), *steps.canceled.values()))
+    return sorted({task.task_id for task in (*edited, *ended)})
 
 
 def _future_times() -> Iterator[Problem]:
@@ -83,8 +114,14 @@ def _recount() -> None:
         database.execute(f"INSERT INTO {table} {query}")
 
 
-_REPAIRS = {
+def _follow_sales() -> None:
+    for project_id, sales in _being_bought():
+        following.follow(Write(actors.system(project_id), clock.now()), sales)
+
+
+_REPAIRS: dict[str, Callable[[], None]] = {
     "times_in_future": timestamps.repair,
+    "tasks_outdated": _follow_sales,
     "status_counts_wrong": _recount,
     "order_totals_wrong": _recount,
     "earnings_wrong": earnings.rebuild,

@@ -28,6 +28,8 @@ def _has(table: str, condition: str = "TRUE") -> str:
 
 _STOPPED = """EXISTS (SELECT 1 FROM alert WHERE state = 'OPEN' AND sale_id = task.sale_id
     AND coalesce(task_row, task.id) = task.id)"""
+_HAS_TROUBLE = """EXISTS (SELECT 1 FROM trouble it WHERE it.project_id = task.project_id
+    AND it.marketplace = task.marketplace AND it.goods_id = task.goods_id)"""
 _FENCED = _has("task_authorization", "it.status = 'FENCED'")
 _SUBMITTING = _has("attempt", "it.outcome IS NULL AND it.fenced_at IS NOT NULL")
 _UNPAID = _has("purchase_order", "it.status = 'UNPAID'")
@@ -98,6 +100,7 @@ def queries() -> dict[str, str]:
             WHERE NOT EXISTS (SELECT 1 FROM source WHERE product_id = p.id AND NOT spare)""",
         "readiness_disagrees": f"""{_TASKS} JOIN sale ON sale.id = task.sale_id
             WHERE CASE WHEN status = 'DRAFT' THEN NOT blocked AND (trouble <> '' OR {_STOPPED})
+                    OR (trouble <> '' AND NOT {_HAS_TROUBLE})
                 ELSE blocked OR (status IN ('PENDING', 'CLAIMED') AND {_STOPPED}) END
             OR status IN ('DRAFT', 'PENDING', 'CLAIMED')
                 AND (task.wish <> sale.wish OR task.ship_to <> coalesce(sale.ship_to, ''))""",

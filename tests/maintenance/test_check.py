@@ -28,6 +28,7 @@ def test_a_shop_with_tasks_in_every_state_has_no_fault(busy_shop):
 def test_the_full_shop_has_no_fault_and_leaves_no_table_untried(full_shop):
     assert found() == []
     empty = {table for table, rows in full_shop.contents().items() if not rows}
+    empty.remove("canceled_line")  # Only an earlier release wrote it.
     assert {table for table in empty if not (db.shared and table.startswith("command_"))} == set()
 
 
@@ -48,7 +49,7 @@ BREAKAGES = [
     ("order_totals_wrong", "DELETE FROM order_total"),
     ("history_incomplete", "UPDATE task SET version = version + 1 WHERE id = 3"),
     ("earnings_wrong", "DELETE FROM earning WHERE sale_id = 3"),
-    ("earning_totals_wrong", "UPDATE earning_total SET paid = paid + 1"),
+    ("earning_totals_wrong", "UPDATE earning_total SET cost = cost + 1"),
     ("history_incomplete", "UPDATE task SET version = version - 1 WHERE id = 3"),
     ("history_disagrees", f"UPDATE task SET status = 'DRAFT' WHERE id = {first('CANCELED')}"),
     ("history_disagrees", "UPDATE task SET status = 'CANCELED' WHERE version = 1"),
@@ -73,7 +74,7 @@ BREAKAGES = [
     ("orders_disagree", "UPDATE purchase_order SET status = 'UNPAID' WHERE status = 'LAPSED'"),
     ("orders_disagree", f"UPDATE task SET status = 'DRAFT' WHERE id = {first('FAILED')}"),
     ("order_number_missing", "UPDATE purchase_order SET order_number = 'other'"),
-    ("refunds_disagree", "UPDATE purchase_order SET refunded = 1 WHERE status = 'PAID'"),
+    ("refunds_disagree", "UPDATE purchase_order SET refunded = 1 WHERE status = 'UNPAID'"),
     ("parcels_disagree", "UPDATE purchase_order SET shipping = 'TRACKED' WHERE status = 'UNPAID'"),
     ("parcels_disagree", "UPDATE purchase_order SET to_ship = TRUE WHERE status = 'UNPAID'"),
     ("id_not_reserved", "DELETE FROM reserved_task_id WHERE task_id = 'T000003'"),
@@ -104,10 +105,13 @@ BREAKAGES_OF_TRADE = [
     ("product_disagrees", "UPDATE variant SET project_id = 2"),
     ("source_missing", "DELETE FROM source WHERE NOT spare"),
     ("readiness_disagrees", "DELETE FROM trouble"),
-    ("readiness_disagrees", "UPDATE task SET blocked = FALSE WHERE held"),
+    ("readiness_disagrees", "UPDATE task SET blocked = FALSE WHERE reference = 'SO-RESTORED'"),
+    ("readiness_disagrees", "UPDATE sale SET ship_to = '别处' WHERE reference = 'SO-PENDING'"),
+    ("tasks_outdated", "UPDATE task SET size = 'XL' WHERE status = 'DRAFT'"),
+    ("tasks_outdated", "UPDATE source SET unit_price_cap = unit_price_cap + 1"),
+    ("tasks_outdated", """UPDATE sale SET corrected = '{"status":"cancel"}'"""),
     ("readiness_disagrees", "UPDATE task SET blocked = TRUE WHERE status = 'PAID'"),
     ("authorized_values_differ", "UPDATE task SET marketplace = 'taobao' WHERE status = 'PENDING'"),
-    ("refunds_disagree", "DELETE FROM refund"),
     ("parcels_disagree", "DELETE FROM parcel"),
     ("shipments_disagree", "UPDATE parcel SET file_id = 1, to_file = FALSE"),
     ("earnings_wrong", "UPDATE sale SET amount = amount + 1 WHERE amount > 0"),
@@ -116,7 +120,7 @@ BREAKAGES_OF_TRADE = [
     ("times_in_future", "UPDATE trouble SET at = at * 2"),
     *[
         ("times_in_future", f"UPDATE {table} SET created_at = created_at * 2")
-        for table in ("sale", "parcel", "refund", "shipments_file", "unknown_order")
+        for table in ("sale", "parcel", "alert", "shipments_file", "unknown_order")
     ],
 ]
 
@@ -137,6 +141,15 @@ def test_each_broken_invariant_is_found(filled, breakages, request, subtests, mo
 
 def test_each_invariant_has_a_breakage(shop):
     assert invariants.queries().keys() <= {code for code, _ in BREAKAGES + BREAKAGES_OF_TRADE}
+
+
+def test_a_repair_works_a_draft_out_again(shop):
+    shop.command("project", "add", "second")
+    task = shop.draft("second")
+    database.execute("UPDATE task SET total_price_cap = 1")
+    assert "work out to: second/T000001." in shop.command("check").stderr
+    assert shop.command("check", "--repair").exit_code == 0
+    assert shop.reread(task).draft == task.draft
 
 
 def test_a_fault_fails_the_command_and_names_the_tasks(shop):
