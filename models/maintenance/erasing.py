@@ -26,6 +26,10 @@ _AT_ONCE = 500
 _HAS_DATA = (TaskRow.ship_to != "") | (TaskRow.note != "")
 _IS_FINISHED = TaskRow.status.in_([status.value for status in FINISHED])
 _IS_UNFINISHED = TaskRow.status.in_([status.value for status in Status if status not in FINISHED])
+# A file can give a sale an address after all its tasks have finished, or were erased.
+_TOLD_LATER = """SELECT task.id FROM sale JOIN task ON task.sale_id = sale.id
+    WHERE sale.ship_to <> '' AND NOT EXISTS (SELECT 1 FROM task other WHERE other.sale_id = sale.id
+        AND (other.id > task.id OR other.status NOT IN ('PAID', 'FAILED', 'CANCELED')))"""
 
 
 class Scope(NamedTuple):
@@ -64,8 +68,8 @@ def count(project_id: int, scope: Scope) -> Count:
     if scope.before is None:
         finished = [task.status in FINISHED for task in named_by(project_id, scope)]
         return Count(finished.count(True), finished.count(False))
-    old = _is_older(project_id, scope.before)
-    return Count(*(len(_with_data(old, status)) for status in (_IS_FINISHED, _IS_UNFINISHED)))
+    unfinished = _with_data(project_id, _start_of(scope.before), _IS_UNFINISHED)
+    return Count(len(_old_and_finished(project_id, scope.before)), len(unfinished))
 
 
 def named_by(project_id: int, scope: Scope) -> list[Task]:
@@ -123,7 +127,7 @@ def _erase_tasks(tx: Write, finished: Sequence[Task]) -> None:
 def _erase_all(actor: Actor, scope: Scope) -> None:
     """In short writes, so that buyers never wait long."""
     if scope.before:
-        rows = sorted(_with_data(_is_older(actor.project_id, scope.before), _IS_FINISHED))
+        rows = sorted(_old_and_finished(actor.project_id, scope.before))
     else:
         rows = [task.id for task in named_by(actor.project_id, scope) if task.status in FINISHED]
     left = iter(rows)
@@ -164,11 +168,23 @@ def _of_reference(project_id: int, reference: str) -> list[Task]:
 
 
 def _having_data(some: Sequence[Task]) -> list[Task]:
-    remarked = remarks.rows_with_any([task.id for task in some])
-    return [task for task in some if task.ship_to or task.note or task.id in remarked]
+    rows = remarks.rows_with_any([task.id for task in some])
+    sql = f"{_TOLD_LATER} AND sale.id IN ({{}})"
+    told = {row for (row,) in database.rows_among(sql, {task.sale_id for task in some})}
+    return [
+        task for task in some if task.ship_to or task.note or task.id in rows or task.id in told
+    ]
 
 
-def _with_data(scope: Expression, status: Expression) -> set[int]:
+def _old_and_finished(project_id: int, day: date) -> set[int]:
+    start = _start_of(day)
+    sql = f"{_TOLD_LATER} AND sale.project_id = ? AND sale.created_at < ? AND task.created_at < ?"
+    told = {row for (row,) in database.rows(sql, project_id, start, start)}
+    return told | _with_data(project_id, start, _IS_FINISHED)
+
+
+def _with_data(project_id: int, before: clock.Instant, status: Expression) -> set[int]:
+    scope = (TaskRow.project == project_id) & (TaskRow.created_at < before)
     # In literals, so that the planner can see the condition of the index `task_to_erase`.
     addressed = TaskRow.select(TaskRow.id).where(scope, ValueLiterals(status & _HAS_DATA))
     is_in_scope = TaskRow.select(TaskRow.id).where(TaskRow.id == Remark.task, scope, status)
@@ -180,6 +196,5 @@ def _today() -> date:
     return clock.day_of(clock.now(), installation.current().settings.timezone)
 
 
-def _is_older(project_id: int, day: date) -> Expression:
-    start = clock.start_of(day, installation.current().settings.timezone)
-    return (TaskRow.project == project_id) & (TaskRow.created_at < start)
+def _start_of(day: date) -> clock.Instant:
+    return clock.start_of(day, installation.current().settings.timezone)

@@ -18,11 +18,14 @@ from models.access.writing import write
 from models.database import db
 from models.engines import postgres
 from models.maintenance import compacting, erasing
+from models.sales import following, stored
+from models.sales.drafts import typed as typed_sale
 from models.tasks import customers, store, tasks
 from models.tasks.fields import Draft
 from models.tasks.states import FINISHED
 from tests.support.desktop import eventually
 from tests.support.everything import ABANDONED, ADDRESS, NOTE, OLD_NOTE
+from tests.support.selling import export_of, give_sources, sale
 from tests.support.shop import COMPLETE, html, listed, words
 
 DAY = 86_400
@@ -50,8 +53,8 @@ def traces(shop, *texts):
     """Those that are on disk once buygate calls them gone."""
     if db.shared:  # The server may have other tests' work, which puts the rewrite off.
         eventually(lambda: compacting.compact_if_due() or not compacting.is_pending(), "pending")
-    stored = stored_bytes(shop)
-    return [text for text in texts if text.encode() in stored]
+    on_disk = stored_bytes(shop)
+    return [text for text in texts if text.encode() in on_disk]
 
 
 def uploaded():
@@ -115,10 +118,54 @@ def test_no_trace_stays_in_history_search_uploads_or_free_pages(shop, owner, dev
     assert shop.command("check").exit_code == 0
 
 
+def bring(shop, street):
+    done = shop.command("import", "-", "--as", "owner", input=export_of(sale(street=street)))
+    assert done.exit_code == 0, done.output
+
+
+@pytest.fixture
+def paid(shop, owner, device):
+    """A sale to 甲路, which a clerk corrected to 乙路, and which was then bought."""
+    bring(shop, "杭州市甲路1号")
+    give_sources(owner)
+    [task] = tasks.select("task")
+    typed = {"ship_to": "杭州市乙路2号", "note": "放门卫", "version": task.version}
+    owner.post(f"/tasks/{task.task_id}/edit", task.draft.as_typed() | typed)
+    assert owner.start([shop.reread(task)]).status_code == 200
+    device.ordered(device.fenced())
+    owner.post("/orders/mark", {"order": "1:1", "payment": "PAID"})
+    return shop.reread(task)
+
+
+def test_a_statement_its_corrections_and_what_is_disputed_go_too(shop, paid):
+    private = ["甲路", "乙路", "丙路", "放门卫", "13800000001"]
+    assert traces(shop, *private[:2]) == private[:2]
+    bring(shop, "杭州市丙路3号")
+    bring(shop, "杭州市甲路1号")
+    assert "甲路" in str(stored.one(paid.sale_id).record.disputed)
+    assert shop.command("erase", "--reference", paid.reference).exit_code == 0
+    assert traces(shop, *private) == []
+    for street in ("杭州市甲路1号", "杭州市丙路3号"):
+        bring(shop, street)
+    assert [text for text in private if text in repr(shop.contents())] == []
+    assert shop.command("check").exit_code == 0
+
+
+@pytest.mark.parametrize("by", ["--reference", "--before"])
+def test_an_address_that_comes_after_erasing_can_be_erased(shop, paid, by):
+    scope = by, paid.reference if by == "--reference" else tomorrow()
+    shop.command("erase", *scope)
+    bring(shop, "杭州市丁路4号")
+    assert traces(shop, "丁路") == ["丁路"]
+    assert "were erased: 1." in shop.command("erase", *scope).stdout
+    assert traces(shop, "丁路") == []
+    assert "erased: 0." in shop.command("erase", *scope, "--dry-run").stdout
+
+
 def test_a_full_shop_keeps_customers_only_where_erasing_reaches(full_shop):
     private = re.compile("王小明|李雷|韩梅梅|文三路|周末送|13[3-9]0013[3-9]000")
     holding = {name for name, rows in full_shop.contents().items() if private.search(repr(rows))}
-    assert holding == {"task", "task_contact", "task_remark"}
+    assert holding == {"sale", "task", "task_contact", "task_remark"}
     for task in tasks.select("task"):
         assert not private.search(repr(task._replace(**customers.blanks(task))))
 
@@ -129,7 +176,8 @@ def test_no_copy_stays_where_a_row_once_was(shop, monkeypatch):
     monkeypatch.setattr(erasing, "_AT_ONCE", 300)
     drafts = [Draft(title="毛毯", ship_to=f"秘密{n:05} {'路' * 20}") for n in range(2000)]
     with write(command_line(), None) as tx:
-        made = store.insert(tx, [store.prepare(draft) for draft in drafts])
+        sales = [typed_sale(n, draft, tx.now) for n, draft in enumerate(drafts, stored.next_id())]
+        made = following.apply(tx, following.plan(tx.project_id, sales))
         random.Random(1).shuffle(made)
         store.move(tx, "task.canceled", made[:1000], reason_text="长" * 30)
     assert shop.command("erase", "--before", tomorrow()).exit_code == 0
