@@ -13,7 +13,7 @@ from models.access.tables import Project
 from models.access.writing import Write, write
 from models.buying.tables import AuthorizationStatus
 from models.sales import following, stored
-from models.tasks import authorizations, listing, store, tasks
+from models.tasks import alerts, authorizations, listing, store, tasks
 from models.tasks.states import CLAIMED, DRAFT, PENDING, SUBMITTING, Status
 from models.tasks.tasks import Task
 
@@ -42,6 +42,7 @@ def recover(known_task_numbers: Mapping[str, int]) -> Recovered:
                 done.credentials_ended += credentials.revoke_where(tx)
                 done.sent_to_review += _send_to_review(tx)
                 done.drafts_held += _hold_drafts(tx)
+                _hold_waiting_sales(tx)
             reached = max(project.last_task_number, known_task_numbers.get(project.slug, 0))
             Project.update(
                 version=Project.version + 1,
@@ -80,6 +81,16 @@ def _hold_drafts(tx: Write) -> int:
         following.follow(tx, loaded.values())
         held += len(some)
     return held
+
+
+def _hold_waiting_sales(tx: Write) -> None:
+    """An answer since the backup may have given a sale a task. The hold sleeps until one does."""
+    asked = alerts.select("project_id = ? AND state = 'OPEN'", tx.project_id)
+    loaded = stored.load({each.sale_id for each in asked})
+    for sale in loaded.values():
+        if sale.is_wanted and not sale.living:
+            sale.alert("maybe_bought", why="restored")
+    following.follow(tx, loaded.values())
 
 
 def _having(tx: Write, status: Status) -> Iterator[list[Task]]:

@@ -15,7 +15,7 @@ from models import database, installation
 from models.access.writing import write
 from models.errors import NotSignedIn
 from models.maintenance import recovery
-from models.tasks import tasks
+from models.tasks import alerts, tasks
 from tests.support.everything import SALES, Filler, task_of
 from tests.support.server import serving
 from tests.support.shop import ROOT, codes, listed, tick
@@ -60,6 +60,24 @@ def statuses():
     return dict(database.rows("SELECT task_id, status FROM task"))
 
 
+def is_held(task):
+    asked = alerts.stopping([task]).get(task.id, ())
+    return ("maybe_bought", {"why": "restored"}) in [(each.code, each.facts) for each in asked]
+
+
+def test_a_failed_sale_may_have_been_tried_again_since(shop, admin, device, back_up, restore):
+    [task] = admin.authorized()
+    device.ordered(device.fenced())
+    admin.post("/orders/mark", {"order": "1:1", "payment": "LAPSED"})
+    back_up()
+    restore()
+
+    [unbought] = alerts.stopping([task])[task.id]
+    shop.person("clerk").post("/alerts", {"alert": unbought.id, "answer": "again"})
+    [draft] = tasks.select("task WHERE status = 'DRAFT'")
+    assert is_held(draft)
+
+
 def test_what_was_authorized_goes_to_review_and_drafts_are_held(busy_shop, back_up, restore):
     before = statuses()
     back_up()
@@ -72,7 +90,8 @@ def test_what_was_authorized_goes_to_review_and_drafts_are_held(busy_shop, back_
         for task_id, status in before.items()
     }
     drafts = tasks.select("task WHERE status = 'DRAFT'")
-    assert {(bool(task.held), task.reason) for task in drafts} == {(True, "restored")}
+    assert drafts
+    assert all(map(is_held, drafts))
     assert f"/orders: {sum(status in on_their_way for status in before.values())}." in report
     assert f"show=held: {len(drafts)}." in report
     assert busy_shop.device("new").claim().status_code == 204
@@ -135,7 +154,7 @@ def test_every_project_is_recovered(shop, back_up, restore):
     drafts = [shop.draft(), shop.draft("second")]
     back_up()
     restore()
-    assert all(shop.reread(draft).held for draft in drafts)
+    assert all(map(is_held, drafts))
     assert database.rows("SELECT version FROM project") == [(2,), (2,)]
 
 
@@ -341,7 +360,7 @@ def test_a_restore_killed_at_any_step_never_serves_the_backup_unrecovered(shop, 
             assert "cut short" in opened.stderr
             assert shop.command("restore", file).exit_code == 0
             shop.restart()
-            assert shop.reread(draft).held
+            assert is_held(draft)
             assert later.task_id in kept_task_ids(shop)
     assert outcomes == {"as before", "refused"}
 
@@ -363,14 +382,14 @@ def test_a_full_shop_comes_back_whole_and_holds_what_was_sold_since(
     back_up()
     later = SALES.replace("SO-", "LATER-")
     assert shop.command("import", "-", "--as", "demo", input=later).exit_code == 0
-    assert not task_of("LATER-衫-1").held
+    assert not is_held(task_of("LATER-衫-1"))
 
     assert "buyer" in restore()
     now = shop.contents()
     changed = {name for name in before if before[name] != now[name] and "task_search" not in name}
     stopped = {"project", "credential", "task", "status_count", "task_authorization", "attempt"}
-    assert changed <= stopped | {"audit_event", "task_change", "import_upload"}
+    assert changed <= stopped | {"audit_event", "task_change", "import_upload", "alert"}
     assert shop.command("check").exit_code == 0
     assert buyer.post("/buy").status_code == 401
     assert shop.command("import", "-", "--as", "demo", input=later).exit_code == 0
-    assert task_of("LATER-衫-1").held
+    assert is_held(task_of("LATER-衫-1"))
