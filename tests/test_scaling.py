@@ -2,6 +2,8 @@
 
 import re
 from contextlib import contextmanager
+from functools import partial
+from operator import or_
 from unittest.mock import patch
 
 import pytest
@@ -12,7 +14,9 @@ from models.access.writing import Write
 from models.database import db
 from models.orders import results
 from models.orders.details import OrderDetails
+from tests.imports.samples import Preview
 from tests.support.old_tasks import load_day
+from tests.support.selling import export_of, sale
 from tests.support.shop import COMPLETE, html, key, tick
 
 pytestmark = pytest.mark.sqlite_only
@@ -33,6 +37,7 @@ PAGES = (
     " /tasks?store=2 /tasks?store=1 /tasks?store=2&status=ORDERED /tasks?store=2&keyword=裙"
     " /tasks?store=2&status=READY /overview?store=2 /overview?store=1 /orders?tab=all&store=2"
     " /orders?tab=pay&store=2 /orders?tab=ship&store=2 /orders?tab=refunds&store=2"
+    " /alerts?only=orders /alerts?only=unbought /alerts?after=5"
 )
 # Every other route that takes no id is tried too, but for the exports and the closed set-up.
 NOT_PAGES = {"/exports", "/products/export", "/setup", "/pair"}
@@ -47,7 +52,7 @@ def add_old_tasks(first, count):
         rows = [
             COMPLETE
             | {
-                "ship_to": f"王小明 138001{number + 37_500}",
+                "ship_to": f"王小明 138001{number + 37_500} 文三路 1 号",
                 "id": number,
                 "goods_id": "1",
                 "status": statuses[number % 10],
@@ -90,13 +95,26 @@ def scanned(sql, params):
     return {aliases.get(name, name) for name in names}
 
 
+def an_import(owner, do):
+    """A file of new sales, and a later one in which one has changed, ended or is worded anew."""
+    first = database.value("SELECT max(id) FROM task")
+    new = [sale(first + n) for n in range(4)]
+    news = ({}, {"quantity": 2}, {"status": "已关闭"}, {"variant": "黑;M码"})
+    for name, rows in (("new", new), ("later", map(or_, new, news))):
+        upload = partial(Preview.of, owner, export_of(*rows))
+        preview = do(f"import: {name} preview", upload, is_answer=False)
+        do(f"import: {name}", partial(owner.post, f"{preview.url}/confirm", preview.fields()))
+    asked = html(owner.get("/alerts?only=maybe_same")).select_one("[name=alert]")["value"]
+    do("import: answer", lambda: owner.post("/alerts", {"alert": asked, "answer": "same"}))
+
+
 def a_days_requests(shop, owner, device):
     done = {}
 
-    def do(name, request):
+    def do(name, request, is_answer=True):
         with counted() as done[name]:
             answer = request()
-        assert answer.status_code < 400, name
+        assert not is_answer or answer.status_code < 400, name
         return answer
 
     made = shop.drafts(3)
@@ -119,6 +137,7 @@ def a_days_requests(shop, owner, device):
     results.report(owner.actor(), attempt.removeprefix("/buy/"), OrderDetails(key(), 18_00))
     attempt = do("take the same goods", lambda: owner.post("/buy")).location
     owner.post(f"{attempt}/not-ordered", {"reason": "贵"})
+    an_import(owner, do)
     rules = shop.app.url_map.iter_rules()
     unlisted = {rule.rule for rule in rules if "GET" in rule.methods and not rule.arguments}
     for path in sorted({*PAGES.split(), *unlisted} - NOT_PAGES):

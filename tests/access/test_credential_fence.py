@@ -43,7 +43,7 @@ def test_no_secret_is_stored_and_no_address_is_logged(shop, admin):
     shop.draft(ship_to="示例路 1 号")
     contents = shop.contents()
     assert not any(secret in repr(contents) for secret in secrets)
-    assert [table for table, rows in contents.items() if "示例路" in repr(rows)] == ["task"]
+    assert [table for table, rows in contents.items() if "示例路" in repr(rows)] == ["sale", "task"]
 
 
 def test_the_audit_log_is_filtered_by_person_action_and_day(shop, time_machine):

@@ -13,11 +13,12 @@ from models.access.actors import Role, command_line
 from models.tasks import customers, tasks
 from tests.console.scripts import Script
 from tests.support.crawling import crawl, endpoint_of
-from tests.support.everything import ADDRESS, NOTE
+from tests.support.everything import ADDRESS, DISPUTED_STREET, NEW_NOTE, NOTE
 from tests.support.shop import html, listed, words
 
 # A name, a street, and the phone numbers of the addresses and notes, present and past.
-PRIVATE = ("王小明", "文三路", "李雷", "周末送", *(f"13{n}0013{n}000" for n in range(3, 10)))
+PRIVATE = ("王小明", "文三路", "李雷", "周末送", *(f"13{n}0013{n}000" for n in range(10)))
+PRIVATE += ("示例路", DISPUTED_STREET, NEW_NOTE)
 
 
 def text_of(answer):
@@ -60,6 +61,7 @@ def test_no_page_or_export_shows_a_viewer_a_customer(full_shop):
     clerk = full_shop.person("clerk")
     shown = ["/tasks/T100003", "/exports?format=csv", "/exports?format=xlsx"]
     assert private_in({url: clerk.get(url) for url in shown}) == set(shown)
+    assert all(each in clerk.get("/alerts").text for each in (DISPUTED_STREET, NEW_NOTE))
 
 
 @pytest.mark.parametrize("keyword", ["13800138000", "138 0013 8000", "13700137000", "王小明"])

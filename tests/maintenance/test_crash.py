@@ -93,7 +93,8 @@ class Clients:
         with_source = "source JOIN product ON product.id = product_id WHERE title = ?"
         self._import("products", cells, with_source, sku, 1)
         cells = "reference,title,sku,sold_variant,quantity,sale_amount,ship_to\n" + "".join(
-            f"{sku}-{row},{sku},{sku},黑色;M,1,59.00,王小明 13800138000\n" for row in range(ROWS)
+            f"{sku}-{row},{sku},{sku},黑色;M,1,59.00,王小明 13800138000 示例路1号\n"
+            for row in range(ROWS)
         )
         self._import("sales", cells, "sale WHERE sku = ?", sku, ROWS)
 

@@ -59,7 +59,8 @@ def test_an_upgrade_that_fails_half_way_changes_nothing(shop, newer_version, fai
 def test_a_backup_from_an_older_version_is_brought_up_to_date(shop, newer_version, tmp_path):
     draft = shop.draft()
     shop.command("backup", tmp_path / "old.zip")
-    newer_version("UPDATE task SET note = 'migrated'")
+    newer_version("CREATE TABLE more (id INTEGER)")
     assert shop.command("restore", tmp_path / "old.zip").exit_code == 0
     shop.restart()
-    assert (shop.reread(draft).note, shop.reread(draft).held) == ("migrated", True)
+    assert "more" in db.get_tables()
+    assert shop.reread(draft).blocked

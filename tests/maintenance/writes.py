@@ -60,6 +60,7 @@ def _requests(owner):
         _settings,
         _stores,
         _drafts,
+        _sales,
         _imports,
         _products,
         _orders,
@@ -127,6 +128,21 @@ def _drafts(owner):
     yield "/held/accounted-for", {}
 
 
+def _sales(owner):
+    answers = {
+        "new_note": "read",
+        "which_is_newer": "take",
+        "unbought": "again",
+        "over_cap": "lapse",
+    }
+    for code, given in answers.items():
+        asked = database.value("SELECT min(id) FROM alert WHERE code = ? AND state = 'OPEN'", code)
+        yield "/alerts", {"alert": asked, "answer": given}
+    paid = task_of("SO-PAID")
+    yield f"/tasks/{paid.task_id}/again", {"round": 0, "quantity": "1"}
+    yield f"/tasks/{paid.task_id}/returned", {"version": paid.version, "refund_asked": "18"}
+
+
 def _imports(owner):
     yield "/imports", {"cells": IMPORTED}
     files = {
@@ -147,7 +163,7 @@ def _imports(owner):
 
 def _products(owner):
     hat = task_of("SO-帽-1")
-    version, hats = database.rows("SELECT version FROM product ORDER BY id")
+    version, hats = database.rows("SELECT version FROM product ORDER BY id LIMIT 2")
     yield (
         "/products",
         {"version": f"2:{hats[0]}", "goods@2": "724851306421", "unit_price_cap@2": "9"},
@@ -183,6 +199,8 @@ def _orders(owner):
     yield f"/orders/{parcel.order_id}/parcels/remove", {"parcel": parcel.id}
     yield "/orders/no-parcel", {"order": f"{paid.id}:{paid.version}"}
     yield "/orders/refunds", {"order": f"{owed.id}:{owed.version}"}
+    closed = database.value("SELECT id FROM sale WHERE reference = 'SO-帽-2'")
+    yield f"/orders/unknown/{unknown.id}", {"sale": closed}
     yield "/orders/dismiss", {"unknown": f"{unknown.id}:{unknown.version}"}
     yield "/orders/dealt-with", {"task": tick(task_of("SO-衫-1"))}
     yield f"/tasks/{doubtful.task_id}/review", stated | {"version": doubtful.version}

@@ -291,6 +291,8 @@ class Filler:
             "other", reference="SO-PAID", ship_to="别家 13300133000 上海市示例路 3 号"
         )
         assert outsider.start([task]).status_code == 200
+        closed = "订单号,商品名称,数量,订单状态,店铺\nSO-别-1,草帽,1,已关闭,分店\n"
+        self.run("import", "-", "--as", "outsider", "--project", "other", input=closed)
         assert outsider.post("/pause?project=other", {"key": key()}).status_code == 302
 
     def under_way(self):
