@@ -21,6 +21,8 @@ _LABEL = re.compile(
 _PART = re.compile(r"(?:[\w·•*]+|(?<=[a-zà-ÿ])[ .'-]+(?=[a-zà-ÿ]))+")
 _PLACE = re.compile(r".*\d.*|.{2,}[省市区县镇乡村道路街楼室栋]|.|[^a-zà-ÿ·•]{9,}")
 _VIRTUAL = re.compile(r"(?<!\d)1\d{10} ?[-转#] ?\d{3,4}(?![\d号室栋])|[\[【(]\d{4}[\]】)]")
+# The number itself, unless it stands in a platform's words to the courier: 配送请拨打…
+_WITH_EXTENSION = re.compile(r"(?<![\d打])(1\d{10}) ?[-转#] ?(\d{3,4})(?![\d号室栋])")
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)\s+(?=\d)")  # 1 1102 is not 11 102.
 _CIPHER = re.compile(r"[#$~^][A-Za-z0-9+/=#$~^_*-]{20,}|[A-Za-z0-9+/=]{32,}")
 _HIDING = re.compile(rf"[*＊]{{2}}|[\u4e00-\u9fff][*＊](?![0-9])|{_CIPHER.pattern}")
@@ -54,6 +56,32 @@ def key(address: str) -> str:
 def virtual_number(address: str) -> str:
     """A platform lends one, with an extension, in place of the customer's. It lasts some days."""
     return "".join(_VIRTUAL.findall(text.fold(address)))
+
+
+def for_ordering(address: str) -> str:
+    """With a virtual number made to fit a phone field: 王小明[6893] 13800000000 文三路90号[6893].
+
+    The courier finds the extension after the name and after the address.
+    """
+    if not (virtual := _WITH_EXTENSION.search(_folded_in_place(address))):
+        return address
+    phone, extension = virtual.groups()
+    tag = re.compile(rf" ?[\[【(（]{extension}[\]】)）]")
+    before, after = (tag.sub("", s) for s in (address[: virtual.start()], address[virtual.end() :]))
+    plain = before + phone + after
+    blanked = _folded_in_place(before + "," * len(phone) + after)
+    parts = list(_PART.finditer(_LABEL.sub(lambda label: "," * len(label[0]), blanked)))
+    ahead = [part for part in parts if part.end() <= len(before)]
+    likely = [*ahead[-1:], *parts[len(ahead) :][:1], *parts[:1], *parts[-1:]]
+    # A short word that is alone before the number is a name, even if it looks like a place.
+    names = [part for part in ahead if len(ahead) == 1 and len(part[0]) <= 4]
+    names += [part for part in likely if not _PLACE.fullmatch(part[0])]
+    ends = [part.end() for part in names[:1]]
+    for last in [part for part in parts if part not in names[:1]][-1:]:
+        ends.append(len(plain) - len(plain[last.end() :].lstrip(")）]】")))
+    for end in sorted(ends, reverse=True):
+        plain = f"{plain[:end]}[{extension}]{plain[end:]}"
+    return plain if ends else address
 
 
 def is_hidden(address: str) -> bool:
@@ -94,6 +122,11 @@ def are_alike(address: str, other: str) -> bool:
     """The same place in another layout, as when one was pasted from the platform's page."""
     one, two = (sorted(_PIECE.findall(_LABEL.sub("", key(each)))) for each in (address, other))
     return one == two
+
+
+def _folded_in_place(words: str) -> str:
+    """Folded only where that keeps every character at its index."""
+    return "".join(folded if len(folded := text.fold(each)) == 1 else each for each in words)
 
 
 def _as_digits(phone: re.Match[str]) -> str:

@@ -51,7 +51,11 @@ def grouped(fen: Fen) -> str:
 
 
 def share(total: Fen, weights: Sequence[int]) -> list[Fen]:
-    """In proportion, and to the fen."""
+    """In proportion, and to the fen. Shared by caps, a total within their sum exceeds none."""
     shares = [max(1, total * weight // sum(weights)) for weight in weights]
-    shares[weights.index(max(weights))] += total - sum(shares)
+    heaviest = sorted(range(len(weights)), key=lambda at: -weights[at])
+    for at in heaviest[: max(0, total - sum(shares))]:
+        shares[at] += 1
+    for _ in range(sum(shares) - total):
+        shares[shares.index(max(shares))] -= 1
     return shares

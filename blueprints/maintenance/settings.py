@@ -83,9 +83,10 @@ def set_budget() -> ResponseReturnValue:
 @allow(Role.ADMIN)
 @else_show(index)
 def set_time_to_pay() -> ResponseReturnValue:
-    if not fields.changed("minutes_to_pay"):
+    names = (*time_to_pay.FIELDS, time_to_pay.FOR_ALL)
+    if not (typed := {name: request.form[name] for name in names if fields.changed(name)}):
         return _done(_("You did not change the time to pay, so it stays as it is."))
-    time_to_pay.set_minutes(g.actor, forms.key(), request.form["minutes_to_pay"])
+    time_to_pay.set_minutes(g.actor, forms.key(), typed)
     return _done(
         _("The time to pay was saved. Orders that are recorded already keep their deadlines.")
     )

@@ -29,6 +29,10 @@ MESSAGES = {
         "Permission to submit was already given, and is never given twice. "
         "Look at your unpaid orders and report what you find."
     ),
+    "cart_changed": N_(
+        "Nothing was done: these tasks are no longer all together. Look at them again."
+    ),
+    "too_little_to_share": N_("This is less than a fen for each task."),
     "checkout_mismatch": N_("The checkout is not what was authorized. Do not submit the order."),
     "differs": N_("What was authorized is %(authorized)s."),
     "over_cap": N_("The total is above the cap of ¥%(cap)s."),
@@ -41,6 +45,12 @@ MESSAGES = {
     ),
     "past_deadline": N_("This deadline has passed."),
     "not_minutes": N_("Enter a number of minutes from 1 to %(limit)s."),
+    "needs_no_parcel": N_("This order no longer waits for a parcel. Nothing was added."),
+    "is_an_order_number": N_("This is an order's number. Copy its tracking number."),
+    "parcel_queried": N_("Not added yet. Paste again, or add it as it is for a clerk to check."),
+    "parcel_in_use": N_(
+        "Another customer's parcel has this number. Is it still the last one that you copied?"
+    ),
     "already_ordered": N_(
         "An order was already reported for this attempt. An admin can correct it."
     ),
@@ -48,6 +58,9 @@ MESSAGES = {
 
 LABELS = {
     "minutes_to_pay": N_("Minutes to pay"),
+    "minutes_to_pay_pinduoduo": N_("Minutes to pay on Pinduoduo"),
+    "minutes_to_pay_1688": N_("Minutes to pay on 1688"),
+    "minutes_to_pay_taobao": N_("Minutes to pay on Taobao"),
     # How an attempt ended
     "outcome.ordered": N_("Ordered"),
     "outcome.failed": N_("Not bought"),

@@ -21,7 +21,6 @@ class Project(Numbered):
     daily_budget = BigIntegerField(null=True)
     imports_held = BooleanField(default=False)  # From a restore until an admin says otherwise.
     last_task_number = BigIntegerField(default=0)
-    minutes_to_pay = IntegerField(default=24 * 60)  # From an order to its usual deadline.
 
 
 class User(Numbered):

@@ -1,10 +1,16 @@
-"""A buyer's turn, up to the one permission to submit. People and devices do the same things."""
+"""A buyer's turn, up to the one permission to submit. People and devices do the same things.
+
+A person may take several tasks for one address as a cart. Each has its own attempt, and an
+operation on one is also for those that `together` names: for all of them, or for none.
+"""
 
 import uuid
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from models import clock, installation
+from peewee import ModelSelect
+
+from models import clock, installation, paging
 from models.access.actors import Actor, Role, Via
 from models.access.tables import Project
 from models.access.writing import Replay, Write, to_json, write
@@ -14,6 +20,8 @@ from models.errors import Conflict, NotFound
 from models.money import Fen
 from models.sales import following, gate
 from models.tasks import authorizations, fields, goods, store, tasks
+from models.tasks.states import NEEDS_REVIEW
+from models.tasks.tables import TaskRow
 from models.tasks.tasks import Task
 
 
@@ -42,17 +50,48 @@ def find(actor: Actor, attempt_id: str) -> Claim:
     return Claim.of(require_own(actor, attempt_id))
 
 
+def find_together(actor: Actor, attempt_id: str, together: Collection[str]) -> list[Claim]:
+    """Refused if a page that has gone out of date names tasks that have since parted."""
+    cart = [find(actor, attempt_id)]
+    if others := set(together) - {attempt_id}:
+        cart += (each for each in taken_with(cart[0]) if each.attempt.attempt_id in others)
+    if len(cart) <= len(others) or len({each.attempt.step for each in cart}) > 1:
+        raise Conflict("cart_changed")
+    return cart
+
+
+def taken_with(claimed: Claim) -> list[Claim]:
+    """The others that were in its cart, whatever has become of them."""
+    own = claimed.attempt
+    cart = Attempt.select().where(
+        (Attempt.attempt_id == own.cart) | (Attempt.taken_with == own.cart)
+    )
+    return [Claim.of(each) for each in sorted(cart, key=Attempt.get_id) if each != own]
+
+
 def require_own(actor: Actor, attempt_id: str) -> Attempt:
-    mine = {"project_id": actor.project_id, "buyer_key": _buyer_key(actor)}
-    if attempt_id.isprintable() and (attempt := Attempt.get_or_none(attempt_id=attempt_id, **mine)):
+    if attempt_id.isprintable() and (
+        attempt := _own(actor).where(Attempt.attempt_id == attempt_id).get_or_none()
+    ):
         return attempt
     raise NotFound("no_such_attempt")
 
 
-def recent(actor: Actor, limit: int) -> list[Attempt]:
-    """The buyer's attempts, newest first. Of a person's, only the newest can be open."""
-    mine = (Attempt.project_id == actor.project_id) & (Attempt.buyer_key == _buyer_key(actor))
-    return list(Attempt.select().where(mine).order_by(Attempt.id.desc()).limit(limit))
+def recent(actor: Actor, size: int, before: int | None = None) -> paging.Page[Attempt]:
+    return paging.newest_page(_own(actor), size, before)
+
+
+def in_hand(actor: Actor) -> Attempt | None:
+    """One of a person's open attempts, which are all of one cart. One with permission is first."""
+    still_open = _own(actor).where(Attempt.outcome.is_null())
+    return min(still_open, key=lambda each: (each.fenced_at is None, each.id), default=None)
+
+
+def unreported(actor: Actor) -> list[Attempt]:
+    """Those whose permission ran out with no report, until an admin has settled their tasks."""
+    to_review = tasks.where(actor.project_id, TaskRow.status == NEEDS_REVIEW).select(TaskRow.id)
+    silent = Attempt.select().where(Attempt.task.in_(to_review), Attempt.outcome == "silent")
+    return sorted(silent.where(Attempt.buyer_key == _buyer_key(actor)), key=Attempt.get_id)
 
 
 def claim(
@@ -71,8 +110,8 @@ def claim(
 
 
 def claim_after(actor: Actor, attempt_id: str) -> Claim | None:
-    """The task that follows a person's newest attempt. A report on an older one takes none."""
-    is_newest = recent(actor, 1)[0].attempt_id == attempt_id
+    """What follows a person's newest cart. A report on an older one takes nothing."""
+    is_newest = recent(actor, 1).items[0].cart == require_own(actor, attempt_id).cart
     return claim(actor, f"after:{attempt_id}") if is_newest else None
 
 
@@ -87,63 +126,71 @@ def heartbeat(actor: Actor, attempt_id: str) -> Attempt:
         return claimed.attempt
 
 
-def put_back(actor: Actor, attempt_id: str) -> None:
-    """Leave the task for another buyer."""
+def put_back(actor: Actor, attempt_id: str, together: Collection[str] = ()) -> None:
+    """Leave the tasks for another buyer."""
     with write(actor, role_to_buy(actor)) as tx:
-        claimed = find(actor, attempt_id)
-        if claimed.attempt.fenced_at is not None:
+        cart = find_together(actor, attempt_id, together)
+        if cart[0].attempt.fenced_at is not None:
             raise Conflict("already_fenced")
-        if claimed.attempt.outcome != "put_back":
-            _require_in_time(tx, claimed)
-            authorizations.end_attempts([claimed.task.id], "put_back")
-            _may_be_bought(tx, store.move(tx, "task.put_back", [claimed.task]))
+        if cart[0].attempt.outcome != "put_back":
+            _require_in_time(tx, *cart)
+            authorizations.end_attempts([each.task.id for each in cart], "put_back")
+            _may_be_bought(tx, store.move(tx, "task.put_back", [each.task for each in cart]))
 
 
-def pass_fence(actor: Actor, attempt_id: str, seen: checkout.Checkout) -> clock.Instant:
-    """Give the permission to submit, and return when it ends.
+def pass_fence(
+    actor: Actor, attempt_id: str, seen: checkout.Checkout, together: Collection[str] = ()
+) -> clock.Instant:
+    """Give each task its permission to submit, and return when that ends.
 
     This is the one write that is never replayed: we cannot know whether the first answer
     arrived, and a second permission could become a second order.
     """
     with write(actor, role_to_buy(actor)) as tx:
-        claimed = find(actor, attempt_id)
-        attempt, authorization = claimed.attempt, claimed.authorization
-        if attempt.fenced_at is not None:
+        cart = find_together(actor, attempt_id, together)
+        if cart[0].attempt.fenced_at is not None:
             raise Conflict("already_fenced")
-        _require_in_time(tx, claimed)
+        _require_in_time(tx, *cart)
         _require_running(tx)
-        checkout.require_match(seen, authorization)
-        if _may_be_bought(tx, [claimed.task]):
-            return _permit(tx, claimed, seen.total_price)
+        checkout.require_match(seen, [each.authorization for each in cart])
+        if _may_be_bought(tx, [each.task for each in cart]):
+            return _permit(tx, cart, seen.total_price)
     # Outside the write, so that the task stays withdrawn.
-    raise Conflict("authorization_revoked")
+    raise Conflict("cart_changed" if len(cart) > 1 else "authorization_revoked")
 
 
-def _permit(tx: Write, claimed: Claim, total: Fen) -> clock.Instant:
-    limits, attempt = installation.current().settings, claimed.attempt
+def _permit(tx: Write, cart: Sequence[Claim], total: Fen) -> clock.Instant:
+    limits, granted = installation.current().settings, [each.authorization for each in cart]
     window = limits.device_submit_seconds if _is_device(tx) else limits.person_submit_seconds
-    attempt.deadline = submit_by = _within(tx, window, claimed.authorization)
-    attempt.fenced_at, attempt.checkout_total = tx.now, total
-    attempt.save()
-    authorizations.advance([claimed.task.id], AuthorizationStatus.FENCED)
-    store.update(
-        tx, "task.fenced", [store.Edit(claimed.task, {}, {"checkout_total": (None, total)})]
-    )
+    submit_by, edits = min(_within(tx, window, each) for each in granted), []
+    for claimed, share in zip(cart, checkout.shares(total, granted), strict=True):
+        attempt = claimed.attempt
+        attempt.deadline, attempt.fenced_at, attempt.checkout_total = submit_by, tx.now, share
+        attempt.save()
+        edits.append(store.Edit(claimed.task, {}, {"checkout_total": (None, share)}))
+    authorizations.advance([each.task.id for each in cart], AuthorizationStatus.FENCED)
+    store.update(tx, "task.fenced", edits)
     return submit_by
 
 
 def _next_attempt(tx: Write, marketplaces: Collection[str]) -> Attempt | None:
-    last = None if _is_device(tx) else next(iter(recent(tx.actor, 1)), None)
-    if last and last.outcome is None:  # A person has one task in hand, in however many tabs.
-        return last
+    last = None
+    if not _is_device(tx):
+        if held := in_hand(tx.actor):  # A person has one cart in hand, in however many tabs.
+            return held
+        last = next(iter(recent(tx.actor, 1).items), None)
     _require_running(tx)
-    while authorization := (
+    while cart := (
         queue.for_device(tx, marketplaces)
         if _is_device(tx)
         else queue.for_person(tx, _buyer_key(tx.actor), last)
     ):
-        if _may_be_bought(tx, [task := tasks.at_row(authorization.task_row)]):
-            return _begin(tx, authorization, task)
+        if _may_be_bought(tx, its_tasks := tasks.by_rows([each.task_row for each in cart])):
+            store.move(tx, "task.claimed", its_tasks)
+            first = _begin(tx, cart[0])
+            for authorization in cart[1:]:
+                _begin(tx, authorization, first.attempt_id)
+            return first
     return None
 
 
@@ -154,8 +201,7 @@ def _may_be_bought(tx: Write, some: Sequence[Task]) -> bool:
     return not refused
 
 
-def _begin(tx: Write, authorization: Authorization, task: Task) -> Attempt:
-    store.move(tx, "task.claimed", [task])
+def _begin(tx: Write, authorization: Authorization, taken_with: str | None = None) -> Attempt:
     return Attempt.create(
         attempt_id=str(uuid.uuid4()),
         project_id=tx.project_id,
@@ -165,7 +211,13 @@ def _begin(tx: Write, authorization: Authorization, task: Task) -> Attempt:
         buyer=tx.actor.name,
         created_at=tx.now,
         deadline=_lease_end(tx, authorization),
+        taken_with=taken_with,
     )
+
+
+def _own(actor: Actor) -> "ModelSelect[Attempt]":
+    mine = (Attempt.project_id == actor.project_id) & (Attempt.buyer_key == _buyer_key(actor))
+    return Attempt.select().where(mine)
 
 
 def _buyer_key(actor: Actor) -> str:
@@ -192,13 +244,14 @@ def _require_running(tx: Write) -> None:
         raise Conflict("paused")
 
 
-def _require_in_time(tx: Write, claimed: Claim) -> None:
-    if claimed.authorization.status == AuthorizationStatus.REVOKED:
-        raise Conflict("authorization_revoked")
-    if claimed.authorization.expires_at <= tx.now:
-        raise Conflict("authorization_expired")
-    if claimed.attempt.outcome is not None or claimed.attempt.deadline <= tx.now:
-        raise Conflict("lease_lost")
+def _require_in_time(tx: Write, *cart: Claim) -> None:
+    for claimed in cart:
+        if claimed.authorization.status == AuthorizationStatus.REVOKED:
+            raise Conflict("authorization_revoked")
+        if claimed.authorization.expires_at <= tx.now:
+            raise Conflict("authorization_expired")
+        if claimed.attempt.outcome is not None or claimed.attempt.deadline <= tx.now:
+            raise Conflict("lease_lost")
 
 
 def of_task(task: Task) -> list[Attempt]:

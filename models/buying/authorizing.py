@@ -8,8 +8,8 @@ from operator import attrgetter
 from models import clock, database, installation, money
 from models.access.actors import Actor, Role, Via
 from models.access.writing import Replay, Write, write_once
-from models.buying import budget
-from models.buying.tables import Authorization, AuthorizationStatus, Batch
+from models.buying import budget, queue
+from models.buying.tables import NEVER, Authorization, AuthorizationStatus, Batch
 from models.errors import Conflict, Forbidden, Invalid, Malformed, Problem
 from models.sales import gate
 from models.tasks import selection, store
@@ -98,8 +98,11 @@ def authorize(tx: Write, start_key: str, drafts: Sequence[Task]) -> int:
     columns = ("project_id", "batch_id", "status", "expires_at", "task_row", "task_id")
     database.insert_many(
         "task_authorization",
-        (*columns, "task_version", *LOCKED),
-        [shared + _snapshot(task) for task in pending],
+        (*columns, "task_version", *LOCKED, "due_at", "cart"),
+        [
+            (*shared, *_snapshot(task), task.ship_by or NEVER, queue.cart_of(task))
+            for task in pending
+        ],
     )
     return batch_id
 

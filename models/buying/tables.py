@@ -2,11 +2,13 @@
 
 from enum import StrEnum
 
-from peewee import BigIntegerField, ForeignKeyField, IntegerField, TextField
+from peewee import BigIntegerField, CompositeKey, ForeignKeyField, IntegerField, TextField
 
 from models.access.tables import Project
-from models.database import Numbered
+from models.database import Numbered, Table
 from models.tasks.tables import TaskRow
+
+NEVER = 2**62  # When a task with no time to ship by is due.
 
 
 class AuthorizationStatus(StrEnum):
@@ -65,6 +67,9 @@ class Authorization(Numbered):
     size = TextField()
     quantity = IntegerField()
     total_price_cap = BigIntegerField()
+    # These two lock nothing. They are here so that the queue can be indexed.
+    due_at = BigIntegerField(default=NEVER)  # Follows its task's `ship_by`.
+    cart = TextField(null=True)
 
     class Meta:
         table_name = "task_authorization"
@@ -87,3 +92,25 @@ class Attempt(Numbered):
     fenced_at = BigIntegerField(null=True)
     checkout_total = BigIntegerField(null=True)
     outcome = TextField(null=True)
+    taken_with = TextField(null=True)  # The `attempt_id` of the first of its cart, if another.
+
+    @property
+    def cart(self) -> str:
+        return self.taken_with or self.attempt_id
+
+    @property
+    def step(self) -> tuple[str, int | None, str | None]:
+        """Equal for the attempts of a cart that have gone the same way so far."""
+        return self.cart, self.fenced_at, self.outcome
+
+
+class TimeToPay(Table):
+    """From an order to its usual deadline."""
+
+    project = ForeignKeyField(Project)
+    marketplace = TextField()
+    minutes = IntegerField()
+
+    class Meta:
+        table_name = "time_to_pay"
+        primary_key = CompositeKey("project", "marketplace")

@@ -1,9 +1,10 @@
 """An order as a person reports it. What looks like a slip is queried once, and then recorded."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from models import clock, money, text
-from models.buying import time_to_pay
+from models import clock, text
+from models.access.writing import digest
+from models.buying import checkout, time_to_pay
 from models.buying.attempts import Claim
 from models.errors import Invalid, Problem
 from models.orders import concerns, details, numbers, orders
@@ -13,7 +14,9 @@ from models.tasks import tasks
 _LONGEST_NUMBER = 64
 
 
-def parse(claimed: Claim, typed: Mapping[str, str], *, queried: bool) -> OrderDetails:
+def parse(cart: Sequence[Claim], typed: Mapping[str, str]) -> OrderDetails:
+    """`queried` gives back what the last refusal asked about. Blank, it stands for everything."""
+    claimed = cart[0]
     marketplace = claimed.authorization.marketplace
     usual_deadline = time_to_pay.usual_deadline(claimed.attempt)
     number = _storable(claimed, numbers.pick(typed.get("order_number", "")))
@@ -24,12 +27,13 @@ def parse(claimed: Claim, typed: Mapping[str, str], *, queried: bool) -> OrderDe
         doubts.append(Problem("odd_number", field="order_number"))
     elif _is_for_another_customer(claimed, stated.order_number):
         doubts.append(Problem("number_in_use", field="order_number"))
-    if stated.total_price > (cap := claimed.authorization.total_price_cap):
-        doubts.append(Problem("over_cap", {"cap": money.show(cap)}, "total_price"))
+    doubts += checkout.over_cap(stated.total_price, [each.authorization for each in cart])
     if stated.pay_by and stated.pay_by != usual_deadline and stated.pay_by < clock.now():
         doubts.append(Problem("past_deadline", field="pay_by"))
-    if doubts and not queried:
-        raise Invalid("order_queried", doubts)
+    # Mending one slip may make another, such as the last order's number for the address.
+    asked = {digest([each.code, getattr(stated, each.field or "")])[:8] for each in doubts}
+    if (queried := typed.get("queried")) != "" and asked - set((queried or "").split()):
+        raise Invalid("order_queried", doubts, queried=" ".join(sorted(asked)))
     return stated._replace(pay_by=stated.pay_by or usual_deadline)
 
 

@@ -1,13 +1,13 @@
 """What buyers report. An order is always recorded, and nothing past the fence is retried."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from models import money, text
 from models.access.actors import Actor
 from models.access.writing import Replay, Write, digest, write_once
-from models.buying import attempts, troubles
+from models.buying import attempts, checkout, troubles
 from models.buying.attempts import Claim
 from models.buying.tables import AuthorizationStatus
 from models.errors import Conflict
@@ -42,23 +42,21 @@ def parse_no_order(outcome: str, typed: Mapping[str, str]) -> NoOrder:
     return NoOrder(outcome, **parse_fields(rules, typed))
 
 
-def report(actor: Actor, attempt_id: str, result: OrderDetails | NoOrder) -> dict[str, Any]:
-    """Record how an attempt ended. The same report again gets the same answer."""
+def report(
+    actor: Actor, attempt_id: str, result: OrderDetails | NoOrder, together: Collection[str] = ()
+) -> dict[str, Any]:
+    """Record how an attempt ended, and those `together` with it. The same report again gets the
+    same answer, which has the first task's id and status, and the flags of all."""
 
     def change(tx: Write) -> dict[str, Any]:
-        claimed = attempts.find(actor, attempt_id)
+        cart = attempts.find_together(actor, attempt_id, together)
         flagged: list[str] = []
         if isinstance(result, OrderDetails):
-            task, order = _ordered(tx, claimed, result)
-            flagged = flags.of([order], {task.id: task})[order.id]
+            flagged = _one_order(tx, cart, result)
         else:
-            _not_ordered(tx, claimed, result)
-            remarks.add(task := tasks.at_row(claimed.task.id), result.reason)
-            if task.status == DRAFT:
-                follow_tasks(tx, [task])
-            if result.trouble:
-                troubles.mark(tx, claimed.as_authorized, result.trouble, result.total_price)
-            task = tasks.at_row(claimed.task.id)
+            for each in cart:  # Read anew, since the report on one may have changed the next.
+                _no_order(tx, attempts.find(actor, each.attempt.attempt_id), result)
+        task = tasks.at_row(cart[0].task.id)
         return {
             "attempt_id": attempt_id,
             "task_id": task.task_id,
@@ -67,8 +65,28 @@ def report(actor: Actor, attempt_id: str, result: OrderDetails | NoOrder) -> dic
         }
 
     attempts.require_own(actor, attempt_id)  # Nobody else may read the stored answer.
-    replay = Replay("result", f"{attempt_id}:{digest(result)}", result)
+    request = (*result, *sorted(together))
+    replay = Replay("result", f"{attempt_id}:{digest(request)}", request)
     return dict(write_once(actor, attempts.role_to_buy(actor), replay, change).result)
+
+
+def _one_order(tx: Write, cart: Sequence[Claim], stated: OrderDetails) -> list[str]:
+    shares = checkout.shares(stated.total_price, [each.authorization for each in cart])
+    made = [
+        _ordered(tx, each, stated._replace(total_price=share))
+        for each, share in zip(cart, shares, strict=True)
+    ]
+    found = flags.of([order for _, order in made], {task.id: task for task, _ in made})
+    return list(dict.fromkeys(flag for its in found.values() for flag in its))
+
+
+def _no_order(tx: Write, claimed: Claim, result: NoOrder) -> None:
+    _not_ordered(tx, claimed, result)
+    remarks.add(task := tasks.at_row(claimed.task.id), result.reason)
+    if task.status == DRAFT:
+        follow_tasks(tx, [task])
+    if result.trouble:
+        troubles.mark(tx, claimed.as_authorized, result.trouble, result.total_price)
 
 
 def _ordered(tx: Write, claimed: Claim, stated: OrderDetails) -> tuple[Task, Order]:

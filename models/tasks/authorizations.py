@@ -26,7 +26,8 @@ def open_for(task_row: int) -> Authorization | None:
 def advance(task_rows: Sequence[int], status: AuthorizationStatus) -> None:
     """Move each task's open authorization to `status`, or roll everything back."""
     hit = database.execute_many(
-        "UPDATE task_authorization SET status = ? WHERE task_row = ? AND status = ?",
+        # `cart` is made from the address, and only the queue needs it.
+        "UPDATE task_authorization SET status = ?, cart = NULL WHERE task_row = ? AND status = ?",
         [(status, row, REACHED_FROM[status]) for row in task_rows],
     )
     if hit != len(task_rows):

@@ -1,6 +1,7 @@
 """Every operation writes the task table through here.
 
-It keeps each task's version, history, search entry, the status counts and the earnings in step.
+It keeps each task's version, history, search entry, place in the queue, the status counts and the
+earnings in step.
 """
 
 from collections import Counter
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 from models import addresses, database
 from models.access import task_ids
 from models.access.writing import Write, to_json
+from models.buying.tables import NEVER
 from models.errors import Conflict
 from models.tasks import contacts, customers, earnings, indexing, search
 from models.tasks.fields import Draft
@@ -138,6 +140,11 @@ def update(tx: Write, action: str, edits: Sequence[Edit], **details: Any) -> lis
     if "ship_to" in written:
         contacts.remove(olds)
         contacts.add(news)
+    if "ship_by" in written:
+        database.execute_many(
+            "UPDATE task_authorization SET due_at = ? WHERE task_row = ? AND status = 'ACTIVE'",
+            [(new.ship_by or NEVER, new.id) for new in news],
+        )
     moved = Counter((new.status, new.store) for new in news)
     moved.subtract((old.status, old.store) for old in olds)
     _count(tx, moved)

@@ -3,7 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from models.orders import orders
+from models import clock, database
+from models.orders import orders, shipping
+from tests.support.buyers import CART_NUMBER, ELSEWHERE, for_one_customer
 from tests.support.pages import assert_accessible
 
 PHONE = {"viewport": {"width": 390, "height": 750}, "has_touch": True, "is_mobile": True}
@@ -26,6 +28,7 @@ def assert_fits(page):
 @pytest.mark.parametrize("locale", ["zh-CN", "en-GB"])
 def test_an_order_is_four_taps_and_no_step_scrolls(shop, admin, open_page, locale):
     first, second, third = admin.authorized(3, **LONG)
+    database.execute("UPDATE task SET ship_by = ?", clock.now() + 5 * clock.HOUR)
     page = open_page(shop.person("buyer"), "/buy", locale=locale, **PHONE)
     page.add_init_script("delete Navigator.prototype.clipboard")  # As on plain HTTP.
     primary = page.locator("main .primary")
@@ -102,3 +105,35 @@ def test_the_permission_is_in_view_wherever_the_page_is(shop, admin, open_page, 
     for scroll in ("", "scrollTo(0, 0)", "scrollTo(0, 9999)"):
         page.evaluate(f"() => {{ {scroll} }}")
         expect(page.locator("#permission")).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_cart_is_one_tap_more_for_each_product_and_its_parcel_one_paste(shop, admin, open_page):
+    cart = for_one_customer(admin)
+    for_one_customer(admin, ["20"], ELSEWHERE)
+    page = open_page(shop.person("buyer"), "/buy", **PHONE)
+    primary = page.locator("main .primary")
+    primary.tap()
+    expect(page.locator(".goods")).to_have_count(3)
+    assert_accessible(page)
+    page.locator("[data-copy]").tap()
+    for product in page.get_by_role("link", name="Open the product").all():
+        product.evaluate("link => link.addEventListener('click', event => event.preventDefault())")
+        product.tap()
+    page.keyboard.type("54")
+    primary.tap()
+    expect(page.locator("#order_number")).to_be_focused()
+    expect(page.locator("#permission")).to_be_in_viewport(ratio=0.99)
+    page.keyboard.insert_text(CART_NUMBER)
+    primary.tap()
+    expect(page.locator(".goods")).to_have_count(1)
+    assert [shop.reread(task).order_numbers for task in cart] == [CART_NUMBER] * 3
+
+    admin.post("/orders/mark", {"order": ["1:1", "2:1", "3:1"], "payment": "PAID"})
+    page.reload()
+    page.get_by_role("link", name="Without a parcel").tap()
+    expect(page.locator("textarea")).to_be_focused()
+    assert_accessible(page)
+    page.keyboard.insert_text("圆通速递 YT1234567890123 复制")
+    page.get_by_role("button", name="Add the parcel").tap()
+    expect(page.get_by_text("圆通速递 YT1234567890123 was added")).to_be_visible()
+    assert len(shipping.parcels_of([1, 2, 3])) == 3

@@ -191,7 +191,7 @@ def test_a_buyer_has_buy_and_an_account_and_sees_only_the_customer_in_hand(admin
     page = html(buyer.get(attempt))
     assert page.select_one("#ship-to").text == ADDRESS
     paths = {link["href"].partition("?")[0] for link in page.select("a[href^='/']")}
-    assert paths == {"/buy", "/account", "/help", "/language"}
+    assert paths == {"/buy", "/buy/tasks", "/account", "/help", "/language"}
 
     record(buyer, permitted(buyer, attempt))
     for url in (attempt, "/buy", "/account"):
@@ -253,3 +253,52 @@ def test_a_trouble_after_the_permission_still_goes_to_review(shop, admin, buyer)
     made = admin.authorized(2)
     buyer.post(f"{permitted(buyer)}/not-ordered", {"reason": "", "trouble": "sold_out"})
     assert [shop.reread(task).status for task in made] == ["NEEDS_REVIEW", "DRAFT"]
+
+
+def test_an_unreported_task_stays_in_reach_with_its_recipient(shop, time_machine, admin, buyer):
+    [task] = admin.authorized(ship_to=ADDRESS)
+    silent = permitted(buyer)
+    time_machine.advance(3600)
+    admin.authorized(12)
+    for at in range(11):
+        in_hand = record(buyer, permitted(buyer), f"{NUMBER[:-2]}{at:02}").location
+    link = html(buyer.get(in_hand)).select_one(".own a")
+    assert words(link) == "Not reported: 1"
+    listed = html(buyer.get(link["href"]))
+    assert [each["href"] for each in listed.select(".warning a")] == [silent]
+    assert html(buyer.get(listed.select_one("[rel=next]")["href"])).select(
+        f"details [href='{silent}']"
+    )
+    assert html(buyer.get(silent)).select_one("#ship-to").text == ADDRESS
+    assert buyer.get(record(buyer, silent).location).location == in_hand
+    assert shop.reread(task).status == "ORDERED"
+    assert "王小明" not in buyer.get(silent).text
+
+
+@pytest.mark.parametrize(
+    ("stored", "given"),
+    [
+        ("王小明 {}-6893 杭州市文三路 90 号", "王小明[6893] {} 杭州市文三路 90 号[6893]"),
+        (
+            "王小路，{}转6893，杭州市文三路90号（东门）",
+            "王小路[6893]，{}，杭州市文三路90号（东门）[6893]",
+        ),
+        ("杭州市文三路90号 王小明 {}-6893", "杭州市文三路90号[6893] 王小明[6893] {}"),
+        ("{}-6893 王小明 杭州市文三路90号", "{} 王小明[6893] 杭州市文三路90号[6893]"),
+        ("王小明【6893】 {}-6893 文三路90号[6893]", "王小明[6893] {} 文三路90号[6893]"),
+        (
+            "收货人：王小明\n手机：{}-6893\n地址：文三路90号",
+            "收货人：王小明[6893]\n手机：{}\n地址：文三路90号[6893]",
+        ),
+        (
+            "王小明 {0} 文三路90号[配送请拨打{0}转6893]",
+            "王小明 {0} 文三路90号[配送请拨打{0}转6893]",
+        ),
+        ("王小明 文三路90号 {}-1201室", "王小明 文三路90号 {}-1201室"),
+    ],
+)
+def test_a_virtual_number_is_made_to_fit_a_phone_field(admin, buyer, device, stored, given):
+    made = admin.authorized(2, ship_to=stored.format("13800000000"))
+    page = html(buyer.post("/buy", follow=True))
+    assert page.select_one("#ship-to").text == given.format("13800000000")
+    assert device.claim().json["ship_to"] == made[1].ship_to

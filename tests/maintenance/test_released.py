@@ -35,6 +35,7 @@ REWRITTEN = (
     "import_upload",
     "task_import.skips",
     "task.match_key",
+    "project.minutes_to_pay",
     # These became alerts, statements and other totals: see test_released_0013.py.
     *("task.held", "task.warnings", "purchase_order.doubt", "purchase_order.other_total"),
     *("sale.doubt_id", "sale.is_alias", "sale.wordings", "sale.sku", "refund"),

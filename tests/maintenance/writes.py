@@ -236,3 +236,6 @@ def _buying(owner):
     yield f"{url}/fence", seen
     owner.post(f"{url}/fence", seen)
     yield f"{url}/ordered", {"order_number": "260804-123456789012379", "total_price": "18"}
+    own = Order.get(order_number="260804-5")
+    owner.post("/orders/mark", {"order": f"{own.id}:{own.version}", "payment": "PAID"})
+    yield f"/buy/parcels/{own.id}", {"tracking_number": "中通快递 75312345678901"}

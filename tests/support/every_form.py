@@ -74,6 +74,11 @@ class Finder:
         self.post(f"{attempt}/not-ordered", {"trouble": "sold_out"})
         self.shop.draft()
         self.look("/products")
+        own = database.value(
+            "SELECT id || ':' || version FROM purchase_order WHERE order_number = '260804-5'"
+        )
+        self.post("/orders/mark", {"order": own, "payment": "PAID"})
+        self.look("/buy/parcels")
 
     def newest(self, status):
         sql = "SELECT task_id || ':' || version FROM task WHERE status = ? ORDER BY id DESC"
