@@ -181,7 +181,8 @@ def _to_the_order(
                 "invalid_fields", [Problem("refund_above_total", total, f"value:{question.id}")]
             )
         is_asked = facts.get("stage") == order_hearing.ASKED
-        refunds.set_amounts(tx, order, value, order.refunded if is_asked else value)
+        amounts = (value, order.refunded) if is_asked else (order.refund_asked, value)
+        refunds.set_amounts(tx, order, *amounts)
     elif given in ("keep", "take"):
         step = order_hearing.Step(order, task, order.record)
         taken = statements.settle(step.record, order_hearing.key, tx.now, take=given == "take")

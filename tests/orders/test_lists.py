@@ -145,24 +145,24 @@ def test_a_refund_in_progress_is_owed_and_then_received_at_that_amount(desk):
 
 
 @pytest.mark.parametrize(
-    "both",
+    ("first", "then", "owed"),
     [
-        (row(1, "退款中"), row(1, "部分退款")),
-        (row(1, "退款中", refunded="8"), row(1, "退款成功")),
-        (row(1, "交易成功", refunded="2"), row(1, "退款成功")),
+        (row(1, "退款中"), row(1, "部分退款"), 0),
+        (row(1, "退款中", refunded="8"), row(1, "退款成功"), 300),
+        (row(1, "交易成功", refunded="2"), row(1, "退款成功"), 0),
     ],
 )
-def test_a_refund_of_unknown_size_is_asked_about_and_never_invented(desk, admin, both):
+def test_a_refund_of_unknown_size_is_asked_about_and_never_invented(desk, admin, first, then, owed):
     order = desk.paid(1)
-    paste(admin, "orders", HEADINGS, both[0])
+    paste(admin, "orders", HEADINGS, first)
     before = state(desk, order)
-    paste(admin, "orders", HEADINGS, both[1])
+    paste(admin, "orders", HEADINGS, then)
     assert (state(desk, order), desk.alerts(order)) == (before, ["listed_refund"])
     assert answer(admin, "Record this amount", "18.01").status_code == 422
     answer(admin, "Record this amount", "5")
-    desk.bring(HEADINGS, both[1])
+    desk.bring(HEADINGS, then)
     assert (state(desk, order), asked(admin)) == (("PAID", 1800, 500, []), [])
-    assert desk.counts()[3] == 0
+    assert desk.reread(order).owed == owed
 
 
 def test_a_closed_request_is_neither_received_nor_owed(desk, admin):
