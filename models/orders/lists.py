@@ -104,7 +104,7 @@ def remember(steps: Sequence[Step]) -> None:
 
 
 def _given_up(steps: Sequence[Step]) -> list[Alert]:
-    """A request that the marketplace has closed is owed no more. If the goods were canceled or
+    """A request that the marketplace has closed is owed no more. If the goods are not wanted or
     came back, somebody has to say whether the shop bears that."""
     sales = stored.load({step.task.sale_id for step in steps})
     return [
@@ -112,7 +112,9 @@ def _given_up(steps: Sequence[Step]) -> list[Alert]:
             order, task, "refund_closed", asked=order.refund_asked, version=order.version
         )
         for order, task in ((step.order, step.task) for step in steps)
-        if (sale := sales[task.sale_id]).is_canceled or sale.again
+        if (sale := sales[task.sale_id]).is_canceled
+        or sale.again
+        or any(alert.answer == "ask_refund" for alert in sale.alerts)
     ]
 
 

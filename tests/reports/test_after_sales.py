@@ -44,6 +44,15 @@ def test_a_whole_refund_cancels(trader):
     assert (margin(trader), trader.to_do()) == ("0.00", {})
 
 
+def test_a_refund_that_was_to_end_a_changed_order_is_asked_about_if_it_is_refused(trader):
+    trader.sell(DRESS)
+    trader.buy("A", "35.90")
+    trader.sell(DRESS, quantity="2")
+    answer(trader.owner, "I asked the supplier for a refund")
+    paste(trader.owner, "orders", "订单号,订单状态", f"{trader.order('A').order_number},退款关闭")
+    assert trader.to_do() == {"alert.refund_closed": 1}
+
+
 def test_a_refund_of_unknown_size_waits(trader):
     trader.sell(DRESS)
     trader.sell(DRESS, 售后状态="退款成功")
