@@ -117,6 +117,12 @@ def test_an_exchange_buys_the_other_variant_and_the_first_comes_back(trader, del
     assert (trader.totals(), trader.to_do()) == ("61.90 −71.90 +35.90 25.90", {})
 
 
+def test_an_exchange_is_still_asked_for_once_the_first_goods_are_back(trader, delivered):
+    trader.sell(DRESS, status="已发货", 售后状态="换货待商家发货")
+    trader.press("A", "Record the return")
+    assert (trader.to_do(), margin(trader)) == ({"alert.exchange_asked": 1, "refunds": 1}, "26.00")
+
+
 @pytest.mark.parametrize(("button", "earned"), [("as received", "-5.90"), ("Write", "-35.90")])
 def test_a_return_stays_on_today_until_it_has_come_or_is_written_off(
     trader, delivered, button, earned
