@@ -18,7 +18,7 @@ bp = Blueprint("help", __name__)
 TOPICS = {
     "overview": N_("daily-guide.md"),
     "imports": N_("spreadsheets.md"),
-    "held": N_("sales.md#doubtful-rows"),
+    "alerts": N_("sales.md#alerts"),
     "products": N_("products.md"),
     "table": N_("daily-guide.md#2-authorize"),
     "drafts": N_("tasks.md#many-drafts-at-once"),
