@@ -140,7 +140,7 @@ LABELS = {
     "column.currency": N_("Currency"),
     "column.store": N_("Store"),
     "new_store": N_("Name of a new store"),
-    "column.fee": N_("Platform's fee"),
+    "fee": N_("Platform's fee"),
     "customer_refunded": N_("Refunded to the customer"),
     "column.sold_at": N_("Time of the sale"),
     "column.paid_at": N_("Time of payment"),
