@@ -192,4 +192,8 @@ def _overrule(
 
 
 def _has(values: dict[str, Any], note: str) -> bool:
-    return note == values.get("note") or key("note", note) in key("note", values.get("note", ""))
+    """Line by line, since a file may lack one of several columns. L码 is no part of XL码."""
+    new, old = (
+        {key("note", line) for line in n.splitlines()} for n in (note, values.get("note", ""))
+    )
+    return new <= old

@@ -170,6 +170,14 @@ def test_a_later_message_stops_an_authorized_task_and_reaches_the_buyer(trade, c
     assert [(each.size, "改要L码" in each.note) for each in trade.buy()] == [("L", True)]
 
 
+def test_a_memo_is_new_even_if_the_last_one_had_its_letters(trade):
+    begin(trade, line(note="请快", memo="XL码"))
+    trade.hear(line(memo="XL码"))
+    assert trade.asked() == []
+    trade.hear(line(note="请快", memo="L码"))
+    assert (trade.asked(), every()[0].note) == (["new_note"], "请快\nL码")
+
+
 @pytest.mark.parametrize(
     ("change", "shown"),
     [({"street": MOVED}, MOVED), ({"quantity": 7}, "7"), ({"variant": "白色;L"}, "白色;L")],
