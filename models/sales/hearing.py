@@ -14,7 +14,7 @@ from models.tasks import wordings
 
 _LONGEST_NOTE = 1000
 # These decide nothing about the purchase, so nobody is asked about them.
-_INCIDENTAL = ("of_shop", "fee", "currency", "sold_at", "ship_by", "listing", "marketplace")
+_INCIDENTAL = ("of_shop", "fee", "currency", "sold_at", "ship_by", "marketplace")
 _NAMING = ("reference", "line")
 # Once the first has changed, the others are about what the customer no longer wants.
 _OUTDATES = {
@@ -173,7 +173,7 @@ def _overrule(
         for outdated in _OUTDATES.get(name, ()):
             if outdated not in row:
                 last.pop(outdated, None)
-    if "sold_variant" in news or not changed.keys().isdisjoint(("sku", "title")):
+    if "sold_variant" in news or not changed.keys().isdisjoint(("sku", "listing", "title")):
         sale.variant_id = None
     for name in news.keys() & corrected.keys() - {"status"}:
         if name == "note":

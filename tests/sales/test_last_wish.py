@@ -212,13 +212,14 @@ def test_a_second_try_goes_to_the_new_address(trade, way, has_failed):
     assert (trade.asked(), [each.ship_to for each in trade.buy()]) == ([], [to(MOVED)])
 
 
-def test_a_line_that_changes_to_another_sku_takes_its_goods_and_amount(trade):
-    begin(trade, line(sku="CS"))
-    trade.hear(line(sku="XZ", title="帆布鞋", listing="3600000000000000002", amount="80.00"))
+@pytest.mark.parametrize("skus", [("CS", "XZ"), ("", "")])
+def test_a_line_that_changes_to_another_product_takes_its_goods_and_amount(trade, skus):
+    begin(trade, line(sku=skus[0]))
+    trade.hear(line(sku=skus[1], title="帆布鞋", listing="3600000000000000002", amount="80.00"))
     assert trade.buy() == []
     trade.source(goods="799999999999")
     assert [each.goods_id for each in trade.buy()] == ["799999999999"]
-    assert [(task.sku, task.sale_amount) for task in every()] == [("XZ", 8000)]
+    assert [(task.sku, task.sale_amount) for task in every()] == [(skus[1], 8000)]
 
 
 def test_an_amount_that_alone_changes_is_taken_and_stops_nothing(trade):
