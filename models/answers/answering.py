@@ -158,7 +158,7 @@ def _to_the_task(tx: Write, task: Task, given: str) -> None:
         store.move(tx, "task.canceled", [task])
     else:  # The supplier has the change, so a change back is one more to pass on.
         sale = stored.one(task.sale_id)
-        need = next(iter(following.needs_of([sale])[sale.id].values()))
+        need = drafting.any_need(sale, sale.wish, following.needs_of([sale])[sale.id])
         ship_to = need.wish.ship_to or task.ship_to
         store.move(tx, "task.passed_on", [task], wish=drafting.wish_of(need), ship_to=ship_to)
     following.follow_tasks(tx, [task])

@@ -82,6 +82,7 @@ def _of_tasks(
 ) -> Iterator[Alert]:
     if not sale.tasks:
         return
+    need = drafting.any_need(sale, wish, needs)
     tries: dict[str, list[Task]] = {}
     for task in sale.tasks:
         if task.round == sale.round:
@@ -97,7 +98,7 @@ def _of_tasks(
                 yield Alert("twin_ordered", sale.id, {"twin": late[0].task_id}, task.id)
             elif task in late and sale.is_canceled:
                 yield Alert("canceled_after_order", sale.id, {}, task.id)
-            elif task in late and needs and (facts := _changed(task, next(iter(needs.values())))):
+            elif task in late and sale.is_wanted and (facts := _changed(task, need)):
                 yield Alert("changed_after_order", sale.id, facts, task.id)
             if task.status != DRAFT and _has_new_note(sale, task, wish):
                 sale.alert("new_note", note=statements.digest("note", wish.note))

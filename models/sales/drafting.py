@@ -52,6 +52,11 @@ def needs(sale: StoredSale, wish: Statement, parts: Mapping[str, Terms]) -> dict
     return {part: Need(part, wish, variant_of(sale), terms) for part, terms in parts.items()}
 
 
+def any_need(sale: StoredSale, wish: Statement, needs: Mapping[str, Need]) -> Need:
+    """All parts have the same wish. A gift has one too, though it needs nothing."""
+    return next(iter(needs.values()), None) or Need("", wish, sale.variant_id, Terms())
+
+
 def wish_of(need: Need) -> str:
     """What the customer wants of it, as one text that a task can be compared with."""
     wish = need.wish

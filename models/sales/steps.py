@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from models.errors import Problem
-from models.products.terms import Terms
 from models.sales import concerns, drafting, gate
 from models.sales.drafting import Need
 from models.sales.rows import Statement
@@ -38,10 +37,8 @@ class Case(NamedTuple):
     @property
     def wished(self) -> str:
         """Blank if it is not wanted. A gift is wanted, and needs nothing."""
-        for need in self.needs.values():
-            return drafting.wish_of(need)
-        gift = Need("", self.wish, self.sale.variant_id, Terms())
-        return drafting.wish_of(gift) if self.sale.is_wanted else ""
+        need = drafting.any_need(self.sale, self.wish, self.needs)
+        return drafting.wish_of(need) if self.sale.is_wanted else ""
 
     @property
     def needs_address(self) -> bool:

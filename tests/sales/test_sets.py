@@ -110,6 +110,15 @@ def test_a_gift_buys_nothing_and_its_amount_counts_until_it_is_canceled(trade):
     assert trade.sold() == 0
 
 
+def test_an_order_is_questioned_when_its_line_becomes_a_gift(trade):
+    trade.hear(a_set())
+    order_one(trade)
+    trade.hear(a_gift(reference=a_set()["reference"], line="1"))
+    assert (trade.asked(), trade.buy()) == (["changed_after_order"], [])
+    trade.answer("passed_on")
+    assert trade.asked() == []
+
+
 def test_what_was_sent_from_stock_is_not_bought_when_the_stock_has_run_out(trade):
     trade.hear(a_gift())
     trade.hear(a_gift(status="已发货"))
