@@ -64,7 +64,8 @@ def add_parcel(order_id: int) -> ResponseReturnValue:
     pasted, queried = (request.form.get(name, "") for name in ("tracking_number", "queried"))
     carrier, number = own_parcels.add(g.actor, forms.key(), order_id, pasted, queried)
     if carrier:
-        flash(_("%(parcel)s was added.", parcel=f"{carrier} {number}"))
+        parcel = f"{carrier} {number}"
+        flash(_("%(parcel)s was added.", parcel=parcel))
     else:
         words = _("%(parcel)s was added. A clerk will be asked for its carrier.", parcel=number)
         flash(words, "warning")

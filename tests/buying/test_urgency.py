@@ -1,8 +1,13 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
-from models.buying import attempts
+from models import installation
+from models.buying import attempts, time_to_pay
 from models.tasks import goods
 from tests.imports.samples import text
+from tests.maintenance.test_released import FOLDER, unpack
 from tests.support import selling
 from tests.support.buyers import HOME, TAOBAO, buy, send, shown
 from tests.support.shop import html, key, words
@@ -83,3 +88,13 @@ def test_each_marketplace_has_its_own_time_to_pay(shop, time_machine):
         deadlines.append(html(page).select_one("#pay_by")["value"])
         send(buyer, page, "/put-back")
     assert deadlines == ["2030-08-04T10:30", "2030-08-04T12:00", "2030-08-05T10:00"]
+
+
+@pytest.mark.sqlite_only
+def test_an_upgrade_gives_every_marketplace_the_shops_time_to_pay(tmp_path):
+    unpack(FOLDER / "0013_indexing-full.sqlite3.gz", tmp_path)
+    with closing(sqlite3.connect(tmp_path / "buygate.sqlite3")) as raw, raw:
+        raw.execute("UPDATE project SET minutes_to_pay = 45")
+    installation.open_folder(tmp_path, {})
+    assert time_to_pay.minutes(1) == dict.fromkeys(goods.MARKETPLACES, 45)
+    installation.close()
