@@ -12,7 +12,7 @@ from blueprints.orders import pages as order_pages
 from blueprints.products import pages as product_pages
 from blueprints.reports import export, overview
 from blueprints.stores import pages as store_pages
-from blueprints.tasks import after_sales, customers, drafts, stopping, table, task
+from blueprints.tasks import addresses, after_sales, customers, drafts, stopping, table, task
 from blueprints.web import help as help_pages
 from blueprints.web import pages as web_pages
 
@@ -29,6 +29,7 @@ BLUEPRINTS = (
     start.bp,
     task.bp,
     drafts.bp,
+    addresses.bp,
     stopping.bp,
     after_sales.bp,
     import_pages.bp,

@@ -43,6 +43,11 @@ class Record:
     refused: list[str] = field(default_factory=list)  # and of those that a person turned down.
     disputed: dict[str, Any] = field(default_factory=dict)  # These wait for a person.
 
+    @property
+    def age(self) -> Age:
+        """Of the newest row that it has had."""
+        return Age(*map(max, zip(Age(0, 0), *self.ages.values(), strict=True)))
+
     @classmethod
     def load(cls, stored: str) -> "Record":
         return cls(**json.loads(stored))
@@ -119,13 +124,13 @@ def replace(record: Record, values: Values, key: Key) -> None:
 def settle(record: Record, key: Key, now: Instant, *, take: bool) -> dict[str, Any]:
     """A person has looked at how things stand now. Returns the values that were taken."""
     disputed, record.disputed = record.disputed, {}
+    turned_down = {n: record.said[n] for n in disputed if n in record.said} if take else disputed
     if take:
         replace(record, disputed, key)
-    else:
-        for name, value in disputed.items():
-            record.refused.append(turned_down := digest(name, key(name, value)))
-            _remember(record, turned_down)
-    _date(record, disputed, Age(now, now))
+    for name, value in turned_down.items():
+        record.refused.append(each := digest(name, key(name, value)))
+        _remember(record, each)
+    _date(record, disputed, Age(0, now))
     return disputed if take else {}
 
 

@@ -13,7 +13,7 @@ from models import paging, text
 from models.access.actors import Actor, Role
 from models.buying.troubles import say_back
 from models.products import catalog
-from models.sources import export, listing, merging, outdated, questions, sources, typed
+from models.sources import export, listing, merging, outdated, questions, raising, sources, typed
 from models.sources.sources import Saved
 from models.tasks import goods, troubles
 
@@ -45,6 +45,7 @@ def index() -> ResponseReturnValue:
         page=page,
         keyword=keyword,
         troubles=troubles.of(project_id, in_use),
+        may_raise=raising.may_raise,
         typed=typed,
         product_page=goods.product_page,
     )
@@ -73,9 +74,20 @@ def download() -> ResponseReturnValue:
 @else_show(index)
 def back() -> ResponseReturnValue:
     marketplace, _colon, goods_id = text.line(request.form.get("goods", ""), 40).partition(":")
-    count = say_back(g.actor, forms.key(), (marketplace, goods_id))
+    trouble_id = forms.number("trouble") if "trouble" in request.form else None
+    count = say_back(g.actor, forms.key(), (marketplace, goods_id), trouble_id)
     flash(_("These goods can be bought. Drafts that waited for them: %(count)s.", count=count))
     return redirect(url_for(".index"))
+
+
+@bp.post("/products/raise-cap")
+@allow(Role.CLERK)
+@else_show(index)
+def raise_cap() -> ResponseReturnValue:
+    of_source = "of_source" in request.form
+    task_id = raising.raise_cap(g.actor, forms.key(), forms.number("trouble"), of_source)
+    flash(_("The cap of %(task)s now covers the price seen.", task=task_id))
+    return redirect(url_for("table.index", status="READY", per_page=100))
 
 
 @bp.get("/products/<int:product_id>")

@@ -47,6 +47,11 @@ MESSAGES = {
     "refund_above_sale": N_("This is more than the sale's ¥%(total)s."),
     # Why a draft cannot be authorized
     "address_masked": N_("The address is masked. It waits for the whole one."),
+    "address_queried": N_("Nothing was saved. Look again: another address may have been pasted."),
+    "address_differs": N_("Order %(reference)s shows %(shown)s, which is not this address."),
+    "address_repeated": N_("Order %(other)s has the very address given for %(reference)s."),
+    "address_not_wanted": N_("The order %(reference)s waits for no address. Nothing was saved."),
+    "not_an_address": N_("No parcel could reach what is given for order %(reference)s."),
     "address_missing": N_("It has no address that a parcel could reach."),
     "outdated": N_("Its sale has changed since. Run `buygate check`."),
     "source_sold_out": N_("Sold out. Change the source, or say that it is back, on Products."),
@@ -57,6 +62,7 @@ MESSAGES = {
 }
 
 LABELS = {
+    "pasted": N_("The whole address"),
     "line": N_("Line"),
     "sku": N_("SKU"),
     "ship_by": N_("Time to ship by"),

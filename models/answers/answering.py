@@ -16,7 +16,7 @@ from models.orders import hearing as order_hearing
 from models.orders.tables import Order, OrderStatus, Parcel
 from models.orders.tracking import Tracking
 from models.rules import Rule, parse_fields, required
-from models.sales import drafting, following, hearing, stored
+from models.sales import drafting, following, hearing, own_shipments, stored
 from models.sales.rows import CANCEL, Statement
 from models.sales.stored import StoredSale
 from models.tasks import alerts, selection, store, tasks
@@ -144,13 +144,16 @@ def _to_the_sale(tx: Write, question: Question, given: str, value: object) -> No
 
 
 def _pass_on(tx: Write, sale: StoredSale, earlier: StoredSale | None) -> None:
-    """From now on its row is known as the earlier sale, which is as that row has it."""
+    """From now on its row is known as the earlier sale, and says to it what any other row would."""
     if not earlier or earlier is sale:
         raise Conflict("cannot_answer", [Problem("answer_unfit")])
     sale.same_as_id = earlier.id
     # A typed draft has the supplier's words and units, which say nothing of what was sold.
     said = sale.wish if sale.wordings else Statement("", ship_to=sale.wish.ship_to)
-    hearing.adopt(earlier, said, tx.now)
+    age, its = sale.record.age, earlier.record.age
+    is_older = 0 < age.at_least < its.at_least or age.at_most < its.at_most
+    if "is_shipped" in hearing.adopt(earlier, said, age, is_newest=not is_older).added:
+        own_shipments.recognize(tx.project_id, [earlier])
 
 
 def _to_the_task(tx: Write, task: Task, given: str) -> None:

@@ -11,7 +11,7 @@ from models.paging import Page
 from models.sales import stored
 from models.sales.rows import CANCEL, Statement
 from models.sales.stored import StoredSale
-from models.tasks import alerts, customers, wordings
+from models.tasks import alerts, customers
 from models.tasks.alerts import Alert
 from models.tasks.tables import AlertRow
 from models.tasks.tasks import Task
@@ -148,15 +148,9 @@ def of(
     """Those of the alerts that are open. `loaded` gets their sales."""
     found = list(alerts.among(f"project_id + 0 = {project_id:d} AND state = 'OPEN' AND id", ids))
     earlier = {each.facts["earlier"] for each in found if each.code == "maybe_same"}
-    keys = {
-        wordings.reference_key(sale.known_as[-1])
-        for sale in stored.load(earlier).values()
-        if sale.wish.reference
-    }
+    references = [sale.wish.reference for sale in stored.load(earlier).values()]
     sales = {} if loaded is None else loaded
-    sales |= stored.load(
-        {*(each.sale_id for each in found), *earlier, *stored.under(project_id, keys)}
-    )
+    sales |= stored.of_orders(project_id, references, {each.sale_id for each in found} | earlier)
     its_orders = orders.of_tasks([each.task_row for each in found if each.task_row])
     found = [next(a for a in sales[each.sale_id].alerts if a.id == each.id) for each in found]
     return sorted((_question(alert, sales, its_orders) for alert in found), key=lambda q: q.id)

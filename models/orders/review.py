@@ -14,9 +14,8 @@ from models.orders.listed import Listed
 from models.orders.tables import Order, OrderStatus, UnknownState
 from models.sales import hearing, stored
 from models.sales.following import follow as follow_sales
-from models.sales.rows import Statement
 from models.sales.stored import StoredSale
-from models.tasks import alerts, authorizations, store, tasks, wordings
+from models.tasks import alerts, authorizations, store, tasks
 from models.tasks.states import CANCELED, DRAFT, FAILED, NEEDS_REVIEW
 from models.tasks.tables import Sale
 from models.tasks.tasks import Task
@@ -77,8 +76,7 @@ def may_have_been_bought(task: Task) -> bool:
 
 def without_task(project_id: int, reference: str) -> list[StoredSale]:
     """The lines of a customer's order that were shipped before any list had them to buy."""
-    key = wordings.reference_key(stored.wording(Statement(reference=reference)))
-    found = stored.load(stored.under(project_id, [key] if reference else [])).values()
+    found = stored.of_orders(project_id, [reference]).values()
     return [sale for sale in found if sale.wish.is_shipped and not (sale.tasks or sale.is_canceled)]
 
 

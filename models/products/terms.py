@@ -41,9 +41,6 @@ class Terms(NamedTuple):
         unworded: dict[str, Any] = {name: "" for name in OPTIONS if name not in given}
         return new if new.goods == self.goods else new._replace(**unworded)
 
-    def pays_more_than(self, other: "Terms") -> bool:
-        return (self.cap(self.units, "") or 0) > (other.cap(other.units, "") or 0)
-
     def cap(self, quantity: int, ship_to: str) -> money.Fen | None:
         """The most that so many units may cost, delivered to that address."""
         for_goods = quantity * (self.unit_price_cap or 0)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from models import clock
 from models.money import Fen
 from models.orders import waiting
+from models.sales import revealing
 from models.sources import listing as products
 from models.tasks import tasks, troubles
 from models.tasks.states import DRAFT, PENDING
@@ -18,6 +19,7 @@ class Counts(NamedTuple):
     tasks: int
     unknown_products: int
     sources_to_replace: int
+    hidden_addresses: int
     alerts: dict[str, int]  # By code.
     blocked: int
     ready: int
@@ -39,7 +41,8 @@ def counts(project_id: int, store: int | None = None) -> Counts:
     return Counts(
         tasks=sum(by_status.values()),
         unknown_products=len(products.waiting(project_id)),
-        sources_to_replace=len(troubles.holding_up(project_id)),
+        sources_to_replace=troubles.count_held_up(project_id),
+        hidden_addresses=len(revealing.waiting(project_id)),
         alerts=Counter(asked.limit(MOST_COUNTED).scalars()),
         blocked=blocked,
         ready=by_status[DRAFT] - blocked

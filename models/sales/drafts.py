@@ -3,10 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from models import addresses
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_once
 from models.errors import Conflict, Invalid, Problem
-from models.sales import drafting, following, hearing, stored, twins
+from models.sales import drafting, following, hearing, revealing, stored, twins
 from models.sales.stored import ERASED, StoredSale
 from models.statements import Age
 from models.tasks import alerts, fields, history, selection, store, tasks
@@ -94,7 +95,7 @@ def add(
     if task_id == "new":  # Its page would be the form at /tasks/new.
         raise Invalid("invalid_fields", [Problem("id_reserved", field="task_id")])
     details["ids"] = [task_id] if task_id else []
-    loaded = twins.of_its_order(tx.project_id, [draft])
+    loaded = stored.of_orders(tx.project_id, [draft.reference])
     earlier, is_certain = twins.alike(draft, loaded) or (None, False)
     if earlier and is_certain:
         return _retry(tx, loaded, earlier, draft, "", **details)
@@ -116,7 +117,10 @@ def typed(sale_id: int, draft: Draft, now: int) -> StoredSale:
 def revise(tx: Write, revisions: Mapping[Task, Draft], **details: Any) -> None:
     """Keep what a person typed into drafts, inside a write that is already open."""
     renamed = {t: new for t, new in revisions.items() if _may_have_become_another(t, new)}
-    loaded = twins.of_its_order(tx.project_id, renamed.values(), {t.sale_id for t in revisions})
+    revealed = {t: new for t, new in revisions.items() if _reveals(t, new)}
+    references = [new.reference for new in (renamed | revealed).values()]
+    loaded = stored.of_orders(tx.project_id, references, {task.sale_id for task in revisions})
+    revealing.give({loaded[t.sale_id]: new.ship_to for t, new in revealed.items()}, loaded.values())
     needs = following.needs_of([loaded[task.sale_id] for task in revisions])
     for task, draft in revisions.items():
         sale = loaded[task.sale_id]
@@ -190,3 +194,8 @@ def _may_have_become_another(old: Task, new: Draft) -> bool:
     named = ("title", "goods_id", "goods_url", "color", "size")
     is_renamed = any(getattr(old, name) != getattr(new, name) for name in named)
     return new.reference != old.reference or (is_renamed and not (old.import_id or old.product_id))
+
+
+def _reveals(old: Task, new: Draft) -> bool:
+    is_new = old.ship_to != new.ship_to and addresses.is_whole(new.ship_to)
+    return is_new and not addresses.is_whole(old.ship_to)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from peewee import SQL, Function
 
-from models import paging
+from models import addresses, paging
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_in_chunks, write_once
 from models.database import db
@@ -23,7 +23,7 @@ from models.tasks.tasks import Task
 
 PAGE_SIZE = listing.PAGE_SIZES[0]
 CANCELED_AT_ONCE = 2000
-ROW_FIELDS = ("goods", "color", "size", "quantity", "total_price_cap")
+ROW_FIELDS = ("goods", "color", "size", "quantity", "total_price_cap", "ship_to")
 SHARED_FIELDS = ("color", "size", "quantity", "total_price_cap")
 
 _HELD = TaskRow.sale.in_(AlertRow.select(AlertRow.sale).where(AlertRow.state == SQL("'OPEN'")))
@@ -134,6 +134,10 @@ def _as_typed(
         except Invalid as refusal:
             problems += [_in_cell(problem, task) for problem in refusal.problems]
             continue
+        is_revealed = "ship_to" in cells and not addresses.is_whole(task.ship_to)
+        if is_revealed and not addresses.may_be(draft.ship_to, task.ship_to):
+            facts = {"reference": task.reference, "shown": task.ship_to}
+            problems.append(Problem("address_differs", facts, "ship_to", task.task_id))
         ticked = task.task_id in revision.ticked
         revised[task] = _with_shared(draft, shared, cells) if ticked else draft
     if problems:

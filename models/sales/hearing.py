@@ -66,7 +66,7 @@ def hear(
     said: Statement,
     age: Age,
     given: Collection[str] = (),
-    is_newest: bool = False,
+    timing: Timing | None = None,
 ) -> Heard:
     """`given` names values that someone typed for the whole file, which only fill blanks."""
     last = sale.record.said
@@ -83,7 +83,7 @@ def hear(
     is_revealed = _weigh_address(sale, values)
     if "note" in values and (last.get("note") == ERASED or _has(last, values["note"])):
         del values["note"]
-    timing = Timing.PROVABLY_NEWER if is_newest else Timing.LOOKS_OLDER if is_behind else None
+    timing = timing or (Timing.LOOKS_OLDER if is_behind else None)
     heard = statements.hear(sale.record, values, age, key, timing, _repeats(sale, said, values))
     is_current = not (heard.is_older or heard.disputed)
     last |= beside if is_current else beside | last
@@ -95,11 +95,12 @@ def hear(
     return heard
 
 
-def adopt(sale: StoredSale, said: Statement, now: Instant) -> Heard:
-    """This row is known to be the sale as it now stands, whatever its file's times say."""
-    sale.record.disputed = {}
-    is_shipped = said.is_shipped or "is_shipped" in sale.record.said
-    heard = hear(sale, said._replace(is_shipped=is_shipped), Age(now, now), is_newest=True)
+def adopt(sale: StoredSale, said: Statement, age: Age, is_newest: bool = True) -> Heard:
+    """This row is known to be the sale. Unless it is the newest, a difference is disputed."""
+    if is_newest:
+        sale.record.disputed = {}
+        said = said._replace(is_shipped=said.is_shipped or "is_shipped" in sale.record.said)
+    heard = hear(sale, said, age, timing=Timing.PROVABLY_NEWER if is_newest else Timing.LOOKS_OLDER)
     sale.record.said |= {"line": said.line} if said.line else {}
     return heard
 
@@ -129,9 +130,12 @@ def _weigh_address(sale: StoredSale, values: dict[str, Any]) -> bool:
         if not addresses.is_whole(address) or wordings.address_digest(address) in digests:
             del values["ship_to"]
     elif not addresses.is_whole(address):
-        ours = filter(None, (known, sale.corrected.get("ship_to")))
-        if any(addresses.may_be(each, address) for each in ours):
+        typed = sale.corrected.get("ship_to")
+        if known and addresses.may_be(known, address):
             del values["ship_to"]
+        elif typed and addresses.may_be(typed, address):
+            # The files have caught up with the clerk. The earlier address would now be a move.
+            statements.replace(sale.record, {"ship_to": values.pop("ship_to")}, key)
     elif known and not addresses.is_whole(known) and addresses.may_be(address, known):
         last["ship_to"] = address
         return True

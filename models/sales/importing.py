@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
-from models import clock, database
+from models import clock
 from models.access.tables import Project
 from models.chunks import chunked
 from models.sales import (
@@ -15,6 +15,7 @@ from models.sales import (
     hearing,
     likeness,
     matching,
+    own_shipments,
     stored,
     twins,
     whole_orders,
@@ -89,7 +90,10 @@ def decide(
     ):
         if match not in results:
             results[match] = _hear(state, match, match.row.number in again)
-    _note_own_shipments(project_id, results.values())
+    shipped = [
+        s for each in results.values() if "is_shipped" in each.heard.added for s in each.sales
+    ]
+    own_shipments.recognize(project_id, shipped)
     related = [pairing.sales.get(a.sale_id) for sale in state.touched for a in sale.alerts]
     related += [pairing.sales.get(a.other_id or 0) for sale in state.touched for a in sale.alerts]
     sales = list(state.touched | dict.fromkeys(filter(None, related)))
@@ -121,7 +125,7 @@ def _hear(state: _Hearing, match: Match, is_again: bool) -> Result:
         if sale and match.wording.line and match.wording == first.wording:
             # Several days' exports in one sheet have a line both before and after it has ended.
             if STATUSES.index(said.status) > STATUSES.index(first.row.said.status):
-                return Result(match, [sale], hearing.adopt(sale, said, state.now))
+                return Result(match, [sale], hearing.adopt(sale, said, state.age(match)))
             return Result(match, [sale])
     if not (sale and match.is_sure):
         return _add(state, match, beside=sale)
@@ -194,7 +198,7 @@ def _add(state: _Hearing, match: Match, beside: StoredSale | None = None) -> Res
     if said.of_shop and not said.ship_to:
         said = _with_address_of(state.orders.get(match.wording.reference, ()), said)
     hearing.begin(sale, said, state.age(match))
-    if beside and not _may_change(beside, sale):
+    if beside and not (beside.is_wanted or sale.is_wanted):
         return Result(match)
     if beside:
         sale.may_be(beside)
@@ -206,14 +210,6 @@ def _add(state: _Hearing, match: Match, beside: StoredSale | None = None) -> Res
     if not match.sale:
         match.sale, state.spoken_for[sale] = sale, match
     return Result(match, [sale], is_new=True)
-
-
-def _may_change(earlier: StoredSale, row: StoredSale) -> bool:
-    """Whether it could matter that a doubtful row is the earlier sale."""
-    if row.is_wanted:
-        return True
-    is_unbought = not earlier.tasks or any(task.status in IN_TIME for task in earlier.tasks)
-    return earlier.is_wanted and (row.is_canceled or is_unbought)
 
 
 def _with_address_of(lines: Sequence[StoredSale], said: Statement) -> Statement:
@@ -239,19 +235,3 @@ def _holds(project_id: int, matches: Sequence[Match]) -> dict[Match, Hold]:
             keys = canceled.where(CanceledLine.key.in_(some)).scalars()
             found |= {by_key[key]: ("maybe_canceled", {}) for key in keys}
     return found
-
-
-def _note_own_shipments(project_id: int, results: Collection[Result]) -> None:
-    """A platform says "shipped" when we have told it so, also of a parcel that never came, or of
-    one line in several. That stops nothing: only a shipment by other means does."""
-    shipped = [sale for each in results if "is_shipped" in each.heard.added for sale in each.sales]
-    unbought = [sale for sale in shipped if all(task.status in IN_TIME for task in sale.living)]
-    sql = """SELECT task.reference FROM task JOIN purchase_order o ON o.task_row = task.id
-        WHERE task.project_id = ? AND task.order_numbers <> '' AND o.shipping <> 'AWAITED'
-        AND task.reference IN ({})"""
-    references = {sale.wish.reference for sale in unbought if sale.tasks} - {""}
-    ours = {reference for (reference,) in database.rows_among(sql, references, project_id)}
-    by_others = {sale for sale in unbought if sale.wish.reference not in ours and not sale.again}
-    for sale in shipped:
-        if sale not in by_others:
-            sale.corrected["is_shipped"] = False

@@ -171,6 +171,14 @@ def load(ids: Collection[int]) -> dict[int, StoredSale]:
     return found
 
 
+def of_orders(
+    project_id: int, references: Iterable[str], also: Iterable[int] = ()
+) -> dict[int, StoredSale]:
+    """The lines of these orders, in any store, and `also` some sales by their ids."""
+    named = (wording(Statement(reference=each)) for each in references if each)
+    return load({*under(project_id, set(map(wordings.reference_key, named))), *also})
+
+
 def one(sale_id: int) -> StoredSale:
     return load([sale_id])[sale_id]
 

@@ -1,12 +1,12 @@
 """Twins: two live tasks of one sale would buy it twice."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from models.errors import Conflict, Problem
 from models.sales import stored
 from models.sales.stored import StoredSale
-from models.tasks import tasks, wordings
+from models.tasks import tasks
 from models.tasks.fields import Draft
 from models.tasks.states import ABANDONED
 from models.tasks.tasks import Task
@@ -37,13 +37,6 @@ def refusal(twins: Mapping[str, Task]) -> Conflict:
         for task_id, twin in twins.items()
     ]
     return Conflict("twin_exists", problems)
-
-
-def of_its_order(
-    project_id: int, drafts: Iterable[Draft], also: Collection[int] = ()
-) -> dict[int, StoredSale]:
-    keys = {wordings.reference_key(_wording(draft)) for draft in drafts if draft.reference}
-    return stored.load({*stored.under(project_id, keys), *also})
 
 
 def alike(

@@ -1,6 +1,6 @@
 """Lists of products: those that hold up drafts, and all of them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,8 +11,9 @@ from models.products.catalog import Entry
 from models.products.tables import Product
 from models.sources import questions
 from models.tasks import alerts, fields, search, tasks, troubles
-from models.tasks.tables import TaskRow, Trouble
+from models.tasks.tables import TaskRow
 from models.tasks.tasks import Task
+from models.tasks.troubles import Trouble
 
 PAGE_SIZE = 50
 _DRAFTS_LOOKED_AT = 2000
@@ -21,7 +22,7 @@ _DRAFTS_LOOKED_AT = 2000
 class Troubled(NamedTuple):
     trouble: Trouble
     drafts: int
-    example: Task
+    found_on: Task
     entry: Entry | None  # The drafts of a purchase list have no product.
 
 
@@ -41,13 +42,19 @@ def waiting(project_id: int) -> dict[Entry, int]:
 
 
 def troubled(project_id: int) -> list[Troubled]:
-    found, newest = [], tasks.where(project_id, troubles.HELD_UP).order_by(TaskRow.id.desc())
-    for trouble, drafts in list(troubles.holding_up(project_id).items())[:PAGE_SIZE]:
-        its_goods = TaskRow.marketplace == trouble.marketplace, TaskRow.goods_id == trouble.goods_id
-        [example] = tasks.read(newest.where(*its_goods).limit(1))
-        entry = catalog.entries([example.product_id or 0]).get(example.product_id or 0)
-        found.append(Troubled(trouble, drafts, example, entry))
-    return found
+    """The troubles that drafts are waiting on, the one with the most first."""
+    query = tasks.where(project_id, troubles.HELD_UP).order_by(TaskRow.id.desc())
+    known, held = troubles.every(project_id), defaultdict(list)
+    for task in tasks.read(query.limit(_DRAFTS_LOOKED_AT)):
+        for trouble in troubles.stopping(known.get((task.marketplace, task.goods_id), ()), task):
+            held[trouble].append(task)
+    most = sorted(held, key=lambda each: -len(held[each]))[:PAGE_SIZE]
+    found_on = tasks.keyed([each.task_row for each in most])
+    entries = catalog.entries({held[each][0].product_id or 0 for each in most})
+    return [
+        Troubled(t, len(held[t]), found_on[t.task_row], entries.get(held[t][0].product_id or 0))
+        for t in most
+    ]
 
 
 def page(project_id: int, keyword: str, before: int | None, size: int = PAGE_SIZE) -> Page[Entry]:

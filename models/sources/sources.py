@@ -147,22 +147,20 @@ def having(entry: Entry, taught: Taught) -> Change:
 
 def replace(tx: Write, action: str, changes: Mapping[Entry, Change]) -> Saved:
     changes = {entry: each for entry, each in changes.items() if _is_news(entry, each)}
-    raised = set[tuple[str, str]]()
     for entry, change in changes.items():
-        before = {variant.id: entry.parts(variant.id) for variant in entry.variants}
         _audit(tx, action, entry, change)
         entry.supply_from(change.sources, change.spare)
         _mark(entry, change.unconfirmed)
-        raised.update(
-            new.goods
-            for id_, old in before.items()
-            for part, new in entry.parts(id_).items()
-            if part in old and new.goods == old[part].goods and new.pays_more_than(old[part])
-        )
-    saved = store(tx, list(changes))
-    found = troubles.of(tx.project_id, raised)
-    clear(tx, [key for key, each in found.items() if each.kind == "price_too_high"])
+    saved, known = store(tx, list(changes)), troubles.every(tx.project_id)
+    its_terms = (t for e in changes if known for v in e.variants for t in e.parts(v.id).values())
+    clear(tx, {t for its in its_terms for t in known.get(its.goods, ()) if _covers(its, t)})
     return saved
+
+
+def _covers(its: Terms, trouble: troubles.Trouble) -> bool:
+    """Goods are no longer too dear once their source would pay what the buyer saw."""
+    is_meant = trouble.kind == troubles.TOO_DEAR and trouble.is_of_variant(its.color, its.size)
+    return is_meant and (its.cap(trouble.quantity, trouble.province) or 0) >= trouble.least_price
 
 
 def store(tx: Write, entries: Sequence[Entry]) -> Saved:

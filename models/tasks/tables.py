@@ -201,20 +201,24 @@ class Remark(Table):
         primary_key = CompositeKey("task", "version")
 
 
-class Trouble(Table):
-    """Goods that a buyer found sold out, delisted or too dear, until a clerk says they are back."""
+class TroubleRow(Numbered):
+    """For writes. Code that handles one has a `troubles.Trouble`."""
 
     project = ForeignKeyField(Project)
     marketplace = TextField()
     goods_id = TextField()
     kind = TextField()
-    task = ForeignKeyField(TaskRow, column_name="task_row")  # The one that it was found on.
-    task_row: int
+    color = TextField()
+    size = TextField()
+    province = TextField()
+    quantity = IntegerField()
+    total_price_cap = BigIntegerField()
     price_seen = BigIntegerField(null=True)
+    task = ForeignKeyField(TaskRow, column_name="task_row")  # The one that it was found on.
     at = BigIntegerField()
 
     class Meta:
-        primary_key = CompositeKey("project", "marketplace", "goods_id")
+        table_name = "trouble"
 
 
 class _Figures(Table):

@@ -34,7 +34,7 @@ LEAST_ROLE = (
     (r"POST /products", "clerk"),
     (r"\w+ /buy", "buyer"),
     (r"GET /($|help|account|csrf-token)|POST /(account/(password|revoke)|logout)", "anyone"),
-    (r"\w+ /(drafts|imports)|POST /tasks|GET /tasks/(new|x/edit)", "clerk"),
+    (r"\w+ /(addresses|drafts|imports)|POST /tasks|GET /tasks/(new|x/edit)", "clerk"),
     (r"GET |POST /account", "viewer"),
 )
 HOLDERS = {

@@ -22,9 +22,10 @@ from tests.support.everything import (
     SALES,
     SOURCES,
     TEMPLATE,
+    hidden_and_too_dear,
     task_of,
 )
-from tests.support.forms import filled
+from tests.support.forms import ANSWERS, filled
 from tests.support.selling import form_of
 from tests.support.shop import COMPLETE, PASSWORD, Device, key, tick
 
@@ -180,6 +181,9 @@ def _products(owner):
     [(newest, its)] = database.rows("SELECT id, version FROM product ORDER BY id DESC LIMIT 1")
     yield f"/products/{newest}/delete", {"version": its}
     yield "/products/back", {"goods": "1688:650000000002"}
+    hidden = hidden_and_too_dear(owner.shop)
+    yield "/addresses", {"sale": hidden.sale_id, "pasted": ANSWERS["pasted"]}
+    yield "/products/raise-cap", {"trouble": database.value("SELECT max(id) FROM trouble")}
     owner.post(f"/tasks/{hat.task_id}/edit", COMPLETE | {"version": hat.version})
     yield "/drafts/remember", {"completed": hat.task_id}
 

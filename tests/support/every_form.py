@@ -7,6 +7,7 @@ from blueprints.web import gate
 from models import database
 from models.database import db
 from tests.support.crawling import crawl
+from tests.support.everything import hidden_and_too_dear
 from tests.support.forms import SHEET, Form, filled
 from tests.support.shop import COMPLETE, html
 
@@ -73,12 +74,14 @@ class Finder:
         self.look(attempt)
         self.post(f"{attempt}/not-ordered", {"trouble": "sold_out"})
         self.shop.draft()
+        hidden_and_too_dear(self.shop)
         self.look("/products")
         own = database.value(
             "SELECT id || ':' || version FROM purchase_order WHERE order_number = '260804-5'"
         )
         self.post("/orders/mark", {"order": own, "payment": "PAID"})
         self.look("/buy/parcels")
+        self.look("/addresses")
 
     def newest(self, status):
         sql = "SELECT task_id || ':' || version FROM task WHERE status = ? ORDER BY id DESC"

@@ -6,6 +6,8 @@ from unittest.mock import patch
 from models import database
 from models.access import phones, users
 from models.access.actors import command_line
+from models.access.writing import write
+from models.buying import troubles
 from models.tasks import tasks
 from tests.console import scripts
 from tests.support.shop import COMPLETE, PASSWORD, html, key, tick
@@ -43,6 +45,14 @@ TIMED_HEADINGS = (
 DISPUTED_STREET, NEW_NOTE = "苏州市示例巷 70 号", "到了打 13100131999"
 START_KEY = "8d0f7c1e-52b3-4c7a-9e61-0a4d3b2f6c58"
 DEVICE_TOKEN = "bgd_of-a-test"
+
+
+def hidden_and_too_dear(shop):
+    """A draft that waits for its address, and whose goods a buyer has found too dear."""
+    task = shop.draft(goods="724851306488", ship_to="王** 138****0000 浙江省杭州市****")
+    with write(command_line(), None) as tx:
+        troubles.mark(tx, task, "price_too_high", 2500)
+    return task
 
 
 def task_of(reference):

@@ -159,7 +159,7 @@ def test_a_draft_completed_by_hand_offers_to_become_its_products_source(shop, cl
     sold = [f"SO-{number},DRESS-M,连衣裙,黑色;M,1,59.00" for number in (1, 2)]
     importer.accepts("\n".join([heading, *sold]), "--kind", "sales")
     typed_in, waiting = tasks.by_rows([1, 2])
-    typed = {f"{name}:{typed_in.task_id}": COMPLETE[name] for name in grid.ROW_FIELDS}
+    typed = {f"{name}:{typed_in.task_id}": COMPLETE.get(name, "") for name in grid.ROW_FIELDS}
     saved = clerk.post("/drafts", form_on(clerk.get("/drafts")) | typed, follow=True)
     assert shop.reread(waiting).blocked
 
