@@ -1,5 +1,6 @@
 import os
 import time
+from collections import Counter
 from contextlib import closing
 from functools import partial
 from unittest.mock import patch
@@ -31,6 +32,15 @@ settings.load_profile("seeded")
 def pytest_addoption(parser):
     parser.addoption("--postgres", metavar="URL", help="run on this PostgreSQL server")
     parser.addoption("--crash-rounds", type=int, default=3, help="kills in the crash test")
+    parser.addoption("--seeds", default="1-4", metavar="A-B", help="of the simulated shops")
+    parser.addoption("--orders-a-day", type=int, default=12, help="in a simulated shop")
+
+
+def pytest_terminal_summary(terminalreporter):
+    reports = terminalreporter.getreports("passed")
+    figures = [its for each in reports for name, its in each.user_properties if name == "simulated"]
+    for name, count in sum(map(Counter, figures), Counter()).items():
+        terminalreporter.write_line(f"Simulated {name}: {count:,}")
 
 
 def pytest_collection_modifyitems(config, items):

@@ -1,0 +1,54 @@
+"""What buygate could know of each line, from the files and the answers that it was given.
+
+That is the newest value that it was shown, with three exceptions that no program could avoid: a
+late file that does not look late, with a value never seen; a new file that looks late, with a
+value seen before; and a value that the owner has turned down.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Fact:
+    may_be: set = field(default_factory=set)
+    seen: set = field(default_factory=set)
+    turned_down: set = field(default_factory=set)
+    true_at: int = 0  # When the newest of what buygate was shown was true.
+    latest_event: int = 0
+
+
+class Knowledge:
+    def __init__(self):
+        self._facts = defaultdict(dict)
+
+    def has(self, line):
+        return line in self._facts
+
+    def may_be(self, line, name):
+        return self._facts[line].get(name, Fact()).may_be if self.has(line) else set()
+
+    def is_sure(self, line, *names):
+        return all(self.may_be(line, name) <= {line.facts[name]} for name in names)
+
+    def read(self, export):
+        for line, facts in export.facts.items():
+            for name, value in facts.items():
+                fact = self._facts[line].setdefault(name, Fact())
+                looks_late = 0 < export.latest_event < fact.latest_event
+                if export.made_at < fact.true_at:
+                    fact.may_be |= set() if looks_late or value in fact.seen else {value}
+                elif value in fact.turned_down or (looks_late and value in fact.seen):
+                    fact.may_be |= {value}
+                else:
+                    fact.may_be = {value}
+                fact.seen.add(value)
+                fact.true_at = max(fact.true_at, export.made_at)
+                fact.latest_event = max(fact.latest_event, export.latest_event)
+
+    def hear(self, line, now, *names):
+        """The owner has looked, and said how things are."""
+        for name in names:
+            fact, value = self._facts[line].setdefault(name, Fact()), line.facts[name]
+            fact.turned_down = fact.seen - {value}
+            fact.may_be, fact.true_at = {value}, now
