@@ -40,7 +40,7 @@ windows: $(VENV)/dev
 	$(BIN)/python .ci/windows/build.py
 
 test-windows: windows
-	.ci/with-wine $(BIN)/pytest tests/windows/under_wine.py $(ARGS)
+	.ci/with-wine $(BIN)/pytest tests/windows/under_wine.py --override-ini faulthandler_timeout=0 $(ARGS)
 
 translations: $(VENV)/dev
 	$(BIN)/pybabel -q extract --mapping $(CATALOG)/extraction.cfg --no-location --sort-output \
