@@ -103,7 +103,8 @@ def an_import(owner, do):
     for name, rows in (("new", new), ("later", map(or_, new, news))):
         upload = partial(Preview.of, owner, export_of(*rows))
         preview = do(f"import: {name} preview", upload, is_answer=False)
-        do(f"import: {name}", partial(owner.post, f"{preview.url}/confirm", preview.fields()))
+        preview.choose({"store": "#2"})
+        do(f"import: {name}", partial(preview.confirm, follow=False))
     asked = html(owner.get("/alerts?only=maybe_same")).select_one("[name=alert]")["value"]
     do("import: answer", lambda: owner.post("/alerts", {"alert": asked, "answer": "same"}))
 

@@ -114,9 +114,8 @@ class Clients:
             self.form("shipments", "/orders/shipments", {}, filed, parcel)
             version = html(self.request("GET", f"/orders/{order}")).select_one("[name=version]")
             refund = {"version": version["value"], "refunded": "5"}
-            self.form(
-                "refund", f"/orders/{order}/refund", refund, "refund WHERE order_id = ?", order
-            )
+            refunded = "purchase_order WHERE refunded = 500 AND id = ?"
+            self.form("refund", f"/orders/{order}/refund", refund, refunded, order)
             erased = "task WHERE ship_to = '' AND reference = ?"
             with self.uploading:
                 self.form("erase", "/erase", {"reference": reference}, erased, reference)
