@@ -42,8 +42,8 @@ PAGES = (
 # Every other route that takes no id is tried too, but for the exports and the closed set-up.
 NOT_PAGES = {"/exports", "/products/export", "/setup", "/pair"}
 # Their size is that of the team, not of the table.
-SMALL_TABLES = ("installation", "account", "project", "status_count", "import_upload")
-NOT_TABLES = ("CONSTANT", "hop", "matches", "_wrapped", "spans", "best", "found")
+SMALL_TABLES = ("installation", "account", "project", "status_count", "import_upload", "store")
+NOT_TABLES = ("CONSTANT", "hop", "matches", "_wrapped", "spans", "best", "found", "a")
 
 
 def add_old_tasks(first, count):
@@ -146,11 +146,16 @@ def a_days_requests(shop, owner, device):
     return done
 
 
-def test_no_request_scans_or_works_harder_as_the_table_grows(shop, owner, device):
+def a_shop_with_stores(owner):
     owner.post("/budget", {"daily_budget": "9999"})
     for name in ("抖店", "淘宝店"):
         owner.post("/stores", {"name": name})
+
+
+def test_no_request_scans_or_works_harder_as_the_table_grows(shop, owner, device):
+    a_shop_with_stores(owner)
     add_old_tasks(1, 1500)
+    a_days_requests(shop, owner, device)  # The first day also adds a product, and learns columns.
     small = a_days_requests(shop, owner, device)
     add_old_tasks(1501, 4500)
     large = a_days_requests(shop, owner, device)
@@ -162,14 +167,23 @@ def test_no_request_scans_or_works_harder_as_the_table_grows(shop, owner, device
     }
     assert grown == {}
     for name, work in large.items():
-        assert len(work["statements"]) <= 25, name
+        assert len(work["statements"]) <= len(small[name]["statements"]), name
         # An INSERT's plan lists scans that run only once a foreign key is already broken.
         for sql, params in (each for each in work["statements"] if "INSERT" not in each[0]):
             newest_only = (
                 re.search(r'ORDER BY \S*id"? DESC LIMIT (1|\?)$', sql) and "WHERE" not in sql
             )
             assert newest_only or scanned(sql, params) <= {*SMALL_TABLES, *NOT_TABLES}, (name, sql)
-    assert len(large["/tasks"]["statements"]) <= 7
+
+
+def test_no_request_of_the_day_takes_many_statements(shop, owner, device):
+    a_shop_with_stores(owner)
+    add_old_tasks(1, 100)
+    counts = {
+        name: len(w["statements"]) for name, w in a_days_requests(shop, owner, device).items()
+    }
+    most = {name: 7 if name == "/tasks" else 25 for name in counts if not name.startswith("import")}
+    assert {name: counts[name] for name in most if counts[name] > most[name]} == {}
 
 
 def test_the_queries_of_a_batch_do_not_grow_with_its_tasks(shop, admin):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from peewee import SQL, Function
+from peewee import Function, fn
 
 from models import addresses, paging
 from models.access.actors import Actor, Role
@@ -26,7 +26,7 @@ CANCELED_AT_ONCE = 2000
 ROW_FIELDS = ("goods", "color", "size", "quantity", "total_price_cap", "ship_to")
 SHARED_FIELDS = ("color", "size", "quantity", "total_price_cap")
 
-_HELD = TaskRow.sale.in_(AlertRow.select(AlertRow.sale).where(AlertRow.state == SQL("'OPEN'")))
+_HELD = fn.EXISTS(AlertRow.select().where(AlertRow.sale == TaskRow.sale, AlertRow.state == "OPEN"))
 # `blocked` is the condition of a partial index.
 VIEWS: dict[str, list[Any]] = {
     "all": [],

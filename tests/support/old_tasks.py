@@ -12,7 +12,7 @@ from models.access.writing import Write
 from models.buying import authorizing
 from models.buying.tables import AuthorizationStatus
 from models.sales import drafts, following, stored
-from models.tasks import authorizations, store
+from models.tasks import alerts, authorizations, store
 from models.tasks.fields import Draft
 from tests.benchmarks.released import order_number, task_id
 
@@ -37,7 +37,11 @@ def load_day(tx, rows):
     drafts.cancel_all(tx, ending("CANCELED"))
     _authorize(Write(tx.actor, clock.now()), ending("PENDING"))  # Now, or they would expire.
     failed = store.move(tx, "task.outcome_unknown", _fenced(tx, ending("FAILED"), "unknown"))
-    store.move(tx, "task.not_ordered", failed)
+    following.follow_tasks(tx, store.move(tx, "task.not_ordered", failed))
+    asked = [alert for its in alerts.stopping(failed).values() for alert in its]
+    for alert in asked:
+        alert.give(tx, "otherwise")
+    alerts.save(tx, asked)
     _order(tx, _fenced(tx, ending("ORDERED"), "ordered"))
 
 
