@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
+from models import text
 from models.imports.layout import NOTHING, Layout
 from models.imports.rows import Row
 from models.sheets.sheet import Flawed, cell_at
@@ -62,7 +63,7 @@ def fill_blanks(layout: Layout, rows: Sequence[Row]) -> None:
         return
     orders: dict[str, list[Row]] = {}
     for row in rows:
-        orders.setdefault(cell_at(row.cells, found[0].index).strip(), []).append(row)
+        orders.setdefault(text.narrow(cell_at(row.cells, found[0].index)).strip(), []).append(row)
     for number, lines in orders.items():
         for group in groups if len(lines) > 1 and number not in NOTHING else ():
             blank = [row for row in lines if all(_is_blank(row, index) for index in group)]

@@ -136,7 +136,7 @@ def _place(column: Column) -> tuple[int, int]:
     if column.meaning != "ship_to":
         return 0, column.index
     part = signs.part_of_address(column)
-    as_listed = column.entry.slot if column.entry and part == "address" else None
+    as_listed = column.entry.slot if column.entry and part in ("name", "address") else None
     return PARTS_OF_ADDRESS.index(part), column.index if as_listed is None else as_listed
 
 

@@ -75,5 +75,5 @@ def test_answers_and_ticks_last_through_the_pager_and_lead_to_the_products(
     if script:
         assert_accessible(page)
     page.get_by_role("button", name="Import as drafts").dblclick()
-    expect(page.locator(".banner")).to_contain_text("Left out 1, New but not ready 101")
+    expect(page.get_by_role("status").first).to_contain_text("Left out 1, New but not ready 101")
     assert (page.url.endswith("/products"), len(stored()), page.warnings) == (True, 101, 0)

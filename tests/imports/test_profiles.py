@@ -18,6 +18,7 @@ from tests.imports.samples import plan_of, read, text, xlsx
 from tests.support.shop import ROOT
 
 ADDRESS = "测试甲 13800000000 浙江省 杭州市 示例路1号"
+STREET_FIRST = "测试甲 13800000000 示例路1号 杭州市 浙江省"
 ABROAD = "Ann Example 2025550100 1 Example St Portland OR US"
 FOREIGN = {"shopee": "XXX", "shopee-taiwan": "TWD", "tiktok": "USD", "amazon": "USD", "ebay": "USD"}
 OF_SALES = [p.file for p in profiles.every() if p.kinds == ["sales"] and p.half != "orders"]
@@ -47,6 +48,7 @@ def test_a_platforms_sales_are_read_with_no_question(name):
     assert (plan.kind.name, plan.layout.profile.file, plan.notices) == ("sales", name, [])
     said = read(export(name))
     address = ABROAD if FOREIGN.get(name) == "USD" else ADDRESS
+    address = STREET_FIRST if name == "woocommerce" else address
     to_buy = [each for each in said if each.status == "buy"]
     assert [(s.title, s.sku, s.quantity, s.amount, s.ship_to) for s in to_buy] == [
         ("棉衬衫", "CS-M", 2, 11800, address),
@@ -262,3 +264,11 @@ def test_an_amount_may_have_a_decimal_comma():
         return read(changed(export("douyin"), 订单应付金额=typed, 平台实际承担优惠金额=0))[0].amount
 
     assert [*map(amount, ("12,50 €", "1.299,5", "1,299"))] == [1250, 129950, 129900]
+
+
+def test_the_order_of_columns_and_the_width_of_a_character_make_no_difference():
+    header, first, *others = rows = export("woocommerce")
+    assert read([row[::-1] for row in rows]) == read(rows)
+    wide = str.maketrans("0123456789", "０１２３４５６７８９")
+    retyped = [first[0].translate(wide), *(c.replace(" - ", "\xa0– ") for c in first[1:])]
+    assert read([header, retyped, *others]) == read(rows)

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from models.imports import headings
 from models.imports.headings import IGNORE
 
-# In the order in which they are joined. Only `address` is in the profile's order, not the file's.
+# In the order in which they are joined. A name and an `address` are in the profile's order.
 PARTS_OF_ADDRESS = ("name", "phone", "address", "rest_of_address")
 
 _FOLDER = Path(__file__).parent

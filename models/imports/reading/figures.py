@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 
-from models import money
+from models import money, text
 from models.errors import Invalid
 from models.imports import amounts
 from models.imports.amounts import LINE, ORDER, Amount, Figures, Share
@@ -38,7 +38,7 @@ def add(plan: Plan, rows: Sequence[Row]) -> None:
     meanings = {column.meaning for column in columns}
     for row in rows:
         figures, named = _figures(row, meanings, parse)
-        orders[row.typed.get("reference") or row.number].append(figures)
+        orders[(row.value and row.value.reference) or _as_typed(row)].append(figures)
         currencies[row.number] = _currency(row.typed.get("currency", ""), named, usual)
     of_order = _of_order(plan, list(orders.values()))
     shares: dict[int, Share] = {}
@@ -73,6 +73,11 @@ def _figures(row: Row, meanings: set[str], parse: Callable[[str], Amount]) -> tu
     what = (title, typed.get("sold_variant", ""), typed.get("sku", ""), typed.get("line", ""))
     is_refunded = ("after_sales_status", REFUND) in row.actions
     return Figures(row.number, what, _quantity(row), **found, is_refunded=is_refunded), currency
+
+
+def _as_typed(row: Row) -> str | int:
+    """The order of a row that could not be read, or that has none."""
+    return text.narrow(row.typed.get("reference", "")) or row.number
 
 
 def _quantity(row: Row) -> int:

@@ -18,6 +18,7 @@ from models.tasks import fields, goods
 
 _LONGEST_TITLE, _LONGEST_ADDRESS = 120, 300
 _CIPHERTEXT = re.compile(r"(?P<start>[!-~]{40})[!-~]{9,}(?P<end>[!-~]{20})")
+_DASH = re.compile(r"\s[-–]\s")  # WordPress sets a hyphen between spaces as a dash.
 _SHIPPED_FIRST = ("已发货", "已收货", "已签收")  # As in 已发货，退款成功.
 
 RULES: dict[str, Rule] = {
@@ -99,7 +100,7 @@ class Statements:
     def _as_sold(self, typed: dict[str, str]) -> dict[str, str]:
         """The shop cannot mend what its platform writes, so it is made to fit."""
         if both := typed.get("title_variant"):
-            title, _, variant = both.rpartition(" - ")
+            title, _, variant = _DASH.sub(" - ", both).rpartition(" - ")
             has_both = title and "sold_variant" not in typed
             typed = typed | (
                 {"title": title, "sold_variant": variant} if has_both else {"title": both}
