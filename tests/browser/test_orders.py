@@ -60,7 +60,7 @@ def test_a_day_of_300_orders_closes_in_under_20_actions(shop, desk, admin, open_
 
 def test_on_a_phone_the_amount_and_warnings_are_beside_the_tick(desk, admin, open_page):
     desk.order(1, "450", title="2026夏季新款法式复古碎花连衣裙女显瘦气质收腰长裙海边度假沙滩裙")
-    page = open_page(admin, "/orders", viewport={"width": 390, "height": 750})
+    page = open_page(admin, "/orders?tab=pay", viewport={"width": 390, "height": 750})
     row = page.locator("tr[data-task-id]")
     tick = row.get_by_role("checkbox").bounding_box()
     expect(row.locator(".amount")).to_have_text("450.00 cap ¥19.90")
@@ -78,3 +78,19 @@ def test_a_deadline_that_is_partly_typed_erases_nothing(desk, admin, open_page):
     page.get_by_role("button", name="Save the order").click()
     expect(page.get_by_label("Pay by")).to_be_focused()
     assert desk.reread(order).pay_by == order.pay_by
+
+
+def test_enter_sends_a_sale_again_and_a_return_reaches_today(desk, admin, open_page):
+    task_id = desk.paid(1).task.task_id
+    page = open_page(admin, f"/tasks/{task_id}", viewport={"width": 390, "height": 750})
+    page.locator("summary", has_text="Send again").click()
+    assert_accessible(page)
+    page.get_by_label("Quantity").press("Enter")
+    expect(page.get_by_text("was added to the sale")).to_be_visible()
+    page.goto(f"/tasks/{task_id}")
+    page.locator("summary", has_text="Returned").click()
+    page.get_by_label("Ask the supplier for").fill("12.5")
+    page.get_by_label("Ask the supplier for").press("Enter")
+    expect(page.get_by_text("The return was recorded")).to_be_visible()
+    page.goto("/overview")
+    expect(page.locator("[data-waiting=refunds]")).to_contain_text("¥12.50")

@@ -36,6 +36,8 @@ def test_the_tiles_add_up_to_the_margin(trader):
         "鞋": "-30.00 0.00 0.00 0.00 30.00 0.00 0 0 0",
         "帽": "— — 0.00 0.00 0.00 0.00 1 0 1",
     }
+    sale = words(html(trader.owner.get(f"/tasks/{trader.task('A').task_id}")).main)
+    assert "Refunded to the customer¥3.00Platform's fee¥2.00" in sale
     assert "with the ¥20.00 that they cost" in words(trader.page().select_one("#caveats"))
 
 
