@@ -24,7 +24,7 @@ def report(buyer, order_number, total_price="18"):
     url = buyer.post("/buy").location
     buyer.post(f"{url}/fence", COMPLETE | {"goods_id": COMPLETE["goods"], "total_price": "18"})
     typed = {"order_number": order_number, "total_price": total_price}
-    return url, typed, buyer.post(f"{url}/ordered", typed)
+    return buyer.post(f"{url}/ordered", typed)
 
 
 def test_a_carts_total_is_shared_to_the_fen_and_its_parcel_reaches_each_task(desk, admin, cart):
@@ -61,9 +61,9 @@ def test_a_cart_that_cost_far_less_is_shared_once_an_admin_has_said_so(desk, adm
 def test_another_customers_number_is_queried_and_then_an_alert(desk, admin, clerk):
     first = desk.order(1, ship_to=HOME)
     [task] = admin.authorized(reference="SO-2", ship_to=ELSEWHERE)
-    url, typed, queried = report(clerk, number(1))
+    queried = report(clerk, number(1))
     assert (queried.status_code, orders.of_task(task.id)) == (422, [])
-    clerk.post(f"{url}/ordered", typed | {"queried": "on"})
+    press(clerk, queried, "Record it as it is")
     assert asked(admin) == [("repeated_number", task.task_id)]
 
     press(admin, desk.tab("pay"), "Mark 1 as paid")
@@ -84,9 +84,9 @@ def test_correcting_a_repeated_number_ends_its_alert(desk, admin):
 
 def test_a_total_above_the_cap_is_queried_and_then_not_paid_with_the_rest(desk, admin, clerk):
     [task] = admin.authorized()
-    url, typed, queried = report(clerk, number(1), "180")
+    queried = report(clerk, number(1), "180")
     assert (queried.status_code, orders.of_task(task.id)) == (422, [])
-    clerk.post(f"{url}/ordered", typed | {"queried": "on"})
+    press(clerk, queried, "Record it as it is")
     assert "as paid, ¥" not in desk.tab("pay").text
     answer(admin, "It is right as recorded")
     assert "Mark 1 as paid, ¥180.00" in desk.tab("pay").text
