@@ -122,6 +122,14 @@ def correct(sale: StoredSale, need: Need, shown: Draft, wanted: Draft) -> None:
     sale.typed = {part: each for part, each in (sale.typed | {need.part: typed}).items() if each}
 
 
+def drop_outdated(sale: StoredSale, need: Need) -> None:
+    """Or a size that was typed for an earlier wish would come back with a change back."""
+    typed = sale.typed.get(need.part, {})
+    for name in typed.keys() - {"total_price_cap"}:
+        if not _standing(typed, name, need):
+            del typed[name]
+
+
 def is_same_place(then: str, now: str) -> bool:
     return then == now or addresses.key(then) == addresses.key(now)
 

@@ -143,6 +143,7 @@ def _draft(
     steps: Steps, case: Case, need: Need, task: Task | None, trouble_of: Callable[[Draft], str]
 ) -> None:
     sale, wish = case.sale, case.wish
+    drafting.drop_outdated(sale, need)
     draft = drafting.work_out(need, sale.typed.get(need.part, {}))
     waiting = [alert for alert in sale.alerts if alert.stops(task.id if task else None)]
     trouble = trouble_of(draft)

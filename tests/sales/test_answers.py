@@ -6,7 +6,7 @@ import pytest
 from openpyxl import load_workbook
 
 from tests.imports.samples import Preview, text
-from tests.support.selling import every, sale, stopped
+from tests.support.selling import every, form_of, sale, stopped
 from tests.support.shop import html, words
 
 SHOES = {"title": "帆布鞋", "listing": "", "variant": "白色;38"}
@@ -100,6 +100,27 @@ def test_so_does_an_answer_about_a_refund_that_names_no_line(trade, answer, boug
     trade.answer(answer)
     trade.take(refunds)
     assert (trade.asked(), len(trade.buy())) == ([], bought)
+
+
+def test_an_answer_is_refused_from_a_clerk_or_once_its_question_has_changed(trade):
+    older, oldest = (trade.export(sale(line="1", quantity=n)) for n in (2, 3))
+    trade.hear(sale(line="1"))
+    trade.take(older)
+    form = form_of(trade.admin.get("/alerts"), "/alerts") | {"answer": "take"}
+    with trade.shop.unchanged():
+        own = {"csrf_token": trade.clerk.csrf_token}
+        assert trade.clerk.post("/alerts", form | own).status_code == 403
+        assert trade.admin.post("/alerts", form | {"answer": "same"}).status_code == 409
+    trade.take(oldest)
+    with trade.shop.unchanged():
+        assert trade.admin.post("/alerts", form).status_code == 409
+
+
+def test_one_answer_serves_all_the_questions_of_a_kind(trade):
+    trade.hear(*(sale(n, after="退款中") for n in range(3)))
+    inputs = html(trade.admin.get("/alerts")).select(".for-all [name=alert]")
+    trade.admin.post("/alerts", {"alert": [each["value"] for each in inputs], "answer": "buy"})
+    assert (trade.asked(), len(variants(trade))) == ([], 3)
 
 
 def line(reference="", quantity=1, size="M"):

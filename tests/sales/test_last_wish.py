@@ -45,6 +45,19 @@ def test_a_newer_file_changes_what_is_bought(trade, column, values, field, last)
     assert (trade.asked(), [getattr(each, field) for each in trade.buy()]) == ([], [last])
 
 
+@pytest.mark.parametrize(
+    ("typed", "change"),
+    [({"size": "L"}, {"variant": "黑色;XL"}), ({"quantity": "2"}, {"quantity": 3})],
+)
+def test_what_was_typed_does_not_come_back_with_a_change_back(trade, typed, change):
+    trade.hear(line())
+    trade.source()
+    trade.edit(every()[0], **typed)
+    trade.hear(line(**change))
+    trade.hear(line())
+    assert [(each.size, each.quantity) for each in trade.buy()] == [("M", 1)]
+
+
 @pytest.mark.parametrize("referenced", [True, False])
 @pytest.mark.parametrize("case", ["a hyphen moves", "letters swap", "a hyphen goes"])
 def test_a_small_change_is_seen_without_line_numbers_or_times(trade, case, referenced):
