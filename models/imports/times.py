@@ -34,7 +34,8 @@ class Times:
     def deadline(self, typed: str) -> Instant | None:
         """A day alone lasts until its end."""
         at = self.instant(typed)
-        return at + clock.DAY - clock.SECOND if at and ":" not in typed else at
+        has_hour = ":" in typed or ("." in typed and _SERIAL.fullmatch(typed))
+        return at + clock.DAY - clock.SECOND if at and not has_hour else at
 
     def latest(self, cells: Iterable[str]) -> Instant | None:
         """Of the times that have passed. Each text may have several, one to a line."""

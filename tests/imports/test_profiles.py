@@ -250,7 +250,7 @@ def test_a_column_added_to_our_own_export_is_asked_about():
 )
 def test_a_time_that_has_one_reading_is_read(typed):
     said = read(changed(export("douyin"), 承诺发货时间=typed, 订单提交时间=typed))[0]
-    assert said.sold_at == clock.instant(datetime(2024, 1, 13, tzinfo=UTC))
+    assert said.sold_at == said.ship_by == clock.instant(datetime(2024, 1, 13, tzinfo=UTC))
 
 
 def test_a_day_of_shipping_says_shipped_even_if_it_is_not_read():
