@@ -4,6 +4,7 @@ from flask import g, request
 from flask_babel import gettext as _
 
 from models import paging
+from models.errors import NotFound
 from models.sales import stores
 from models.sales.stores import Store
 
@@ -23,8 +24,9 @@ def names() -> dict[int, str]:
 
 def chosen() -> int | None:
     """The store that a page is narrowed to."""
-    number = paging.cursor(request.args.get("store", ""))
-    return None if number is None else stores.one(g.actor.project_id, number).number
+    if (number := paging.cursor(request.args.get("store", ""))) not in (None, *every()):
+        raise NotFound("not_found")
+    return number
 
 
 def required() -> int:

@@ -39,8 +39,9 @@ _AT_STATUS = f"""task CROSS JOIN sale WHERE task.project_id = ? AND task.status 
 _UNSENT = f"""purchase_order o {_OF_TASK} WHERE o.project_id = ? AND o.to_ship AND o.paid_at > ?
     AND task.id = o.task_row AND sale.id = task.sale_id"""
 _UNFILED = f"""parcel p CROSS JOIN purchase_order o {_OF_TASK}
-    WHERE p.store IN (SELECT 1 UNION SELECT number FROM store) AND p.project_id = ? AND p.to_file
-    AND p.created_at > ? AND o.id = p.order_id
+    WHERE p.project_id = ?
+    AND p.store IN (SELECT 1 UNION SELECT number FROM store WHERE project_id = ?)
+    AND p.to_file AND p.created_at > ? AND o.id = p.order_id
     AND task.id = o.task_row AND sale.id = task.sale_id"""
 _WHY_BLOCKED = f"""SELECT sale.id, sale.ship_by, sale.ship_to, task.product_id IS NOT NULL
     AND (task.trouble <> '' OR task.goods_id = '' OR task.color = '' OR task.size = ''
@@ -89,7 +90,7 @@ def _unshipped(
         ("answer", _ASKED, ()),
         *((step, _AT_STATUS, (str(at), False, since, until)) for at, step in _STEP_OF.items()),
         ("parcel", _UNSENT, (since,)),
-        ("file", _UNFILED, (since,)),
+        ("file", _UNFILED, (project_id, since)),
     ]
     sql = " UNION ALL ".join(
         f"""SELECT * FROM (SELECT '{step}', sale.id, sale.ship_by FROM {rows} AND {_IS_DUE} LIMIT ?)

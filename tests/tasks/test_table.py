@@ -29,7 +29,7 @@ def test_a_day_is_a_whole_day_in_shanghai(shop, time_machine):
     assert on(created_from="2026/8/4", keyword="裙") == made[1:]
     assert on(created_to="2026-08-03") == made[:1]
     assert on(created_from="2026-08-06") == on(created_to="2026-08-02") == []
-    assert "2026-08-04 00:00" in admin.get("/tasks").text
+    assert "2026-08-04 00:00" in admin.get(f"/tasks/{made[1]}").text
 
 
 def test_a_clock_that_goes_back_keeps_the_order_and_lengthens_nothing(shop, time_machine):
