@@ -29,7 +29,7 @@ def test_a_row_has_the_amount_the_margin_the_time_left_and_the_note(keeper):
     assert "请轻放" not in words(row(keeper.shop.person("viewer"), first))
     assert bar(keeper, first, second) == ["Expected margin: ¥22.50."]
     assert bar(keeper, first, restocking) == [
-        "Expected margin: ¥35.00, without the 1 whose margin is unknown."
+        "Expected margin: ¥35.00 (1 unknown)."
     ]
     assert bar(keeper, restocking) == []
     keeper.buy(first, "40")
