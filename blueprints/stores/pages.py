@@ -8,6 +8,7 @@ from blueprints.stores import choice
 from blueprints.web import forms
 from blueprints.web.gate import allow
 from blueprints.web.rendering import else_show
+from blueprints.web.turns import heavy_work
 from models import paging
 from models.access.actors import Role
 from models.sales import store_settings
@@ -41,6 +42,7 @@ def add() -> ResponseReturnValue:
 @bp.post("/<number>")
 @allow(Role.ADMIN)
 @else_show(lambda number: index())
+@heavy_work()
 def save(number: str) -> ResponseReturnValue:
     version = forms.number("version")
     store_settings.save(g.actor, forms.key(), paging.row_id(number), version, request.form)

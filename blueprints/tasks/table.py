@@ -82,17 +82,18 @@ def show(
 ) -> Response:
     view, project_id = View.of(typed), g.actor.project_id
     context: dict[str, Any] = {"page": None, "bad_filter": None}
-    selected, store = {}, None
+    selected = {}
     try:
         wanted = listing.parse_filter(view.as_typed())
     except Malformed as refusal:
         context["bad_filter"] = refusal
         g.setdefault("refusal", refusal)
+        counts: Mapping[str, int] = tasks.status_counts(project_id)
     else:
-        page, matches, more = listing.find(project_id, wanted)
+        page, matches, more, counts = listing.find(project_id, wanted)
         if not page.items and (view.before or view.after):  # Its rows have left the filter.
             return show(view._replace(before="", after="").as_typed(), fragment, ticks, started)
-        notes, store = gate.notes(page.items), wanted.store
+        notes = gate.notes(page.items)
         context["prospects"] = prospects.of(page.items)
         context.update(page=page, matches=matches, more=more, wanted=wanted, notes=notes)
         # The selection is only ever what is visible, and as it is now.
@@ -103,7 +104,7 @@ def show(
         "tasks/table.html",
         fragment,
         view=view,
-        counts=tuple(tasks.status_counts(project_id, store).items()),
+        counts=tuple(counts.items()),
         started=started,
         standing=started and batches.standing(started),
         **context,

@@ -30,6 +30,7 @@ TOPICS = {
     "maintenance": "operations.md#erasing-customers-data",
     "settings": N_("windows.md#settings"),
     "team": N_("windows.md#add-a-buyers-phone"),
+    "stores": "stores.md",
     "console": "console.md",
 }
 

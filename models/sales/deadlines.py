@@ -27,7 +27,7 @@ _STEP_OF = {
 }
 
 _IS_DUE = "sale.ship_by BETWEEN ? AND ? AND ? IN (0, sale.store)"
-_OF_TASK = "CROSS JOIN task CROSS JOIN sale"
+# CROSS JOIN fixes the order of the loops.
 _ASKED = """alert CROSS JOIN sale WHERE alert.project_id = ? AND state = 'OPEN'
     AND sale.id IN (alert.sale_id, alert.other_id)
     AND NOT EXISTS (SELECT 1 FROM task CROSS JOIN purchase_order o CROSS JOIN parcel p
@@ -36,17 +36,17 @@ _ASKED = """alert CROSS JOIN sale WHERE alert.project_id = ? AND state = 'OPEN'
 _AT_STATUS = f"""task CROSS JOIN sale WHERE task.project_id = ? AND task.status = ?
     AND task.blocked = ? AND {tasks.UNFINISHED} AND {tasks.DEADLINE} BETWEEN ? AND ?
     AND sale.id = task.sale_id"""
-_UNSENT = f"""purchase_order o {_OF_TASK} WHERE o.project_id = ? AND o.to_ship AND o.paid_at > ?
+_UNSENT = """purchase_order o CROSS JOIN task CROSS JOIN sale
+    WHERE o.project_id = ? AND o.to_ship AND o.paid_at > ?
     AND task.id = o.task_row AND sale.id = task.sale_id"""
-_UNFILED = f"""parcel p CROSS JOIN purchase_order o {_OF_TASK}
+_UNFILED = """parcel p CROSS JOIN purchase_order o CROSS JOIN task CROSS JOIN sale
     WHERE p.project_id = ?
     AND p.store IN (SELECT 1 UNION SELECT number FROM store WHERE project_id = ?)
     AND p.to_file AND p.created_at > ? AND o.id = p.order_id
     AND task.id = o.task_row AND sale.id = task.sale_id"""
-_WHY_BLOCKED = f"""SELECT sale.id, sale.ship_by, sale.ship_to, task.product_id IS NOT NULL
-    AND (task.trouble <> '' OR task.goods_id = '' OR task.color = '' OR task.size = ''
-        OR task.total_price_cap IS NULL)
-    FROM {_AT_STATUS} AND {_IS_DUE} LIMIT ?"""
+_WHY_BLOCKED = """CASE WHEN task.product_id IS NOT NULL AND (task.trouble <> ''
+    OR '' IN (task.goods_id, task.color, task.size) OR task.total_price_cap IS NULL)
+    THEN 'source' ELSE 'draft' END"""
 
 
 class Due(NamedTuple):
@@ -87,22 +87,18 @@ def _unshipped(
     since = now - GIVEN_UP_AFTER
     due = (since, until, store or 0, most)
     places = [
-        ("answer", _ASKED, ()),
-        *((step, _AT_STATUS, (str(at), False, since, until)) for at, step in _STEP_OF.items()),
-        ("parcel", _UNSENT, (since,)),
-        ("file", _UNFILED, (project_id, since)),
+        ("'answer'", _ASKED, ()),
+        (_WHY_BLOCKED, _AT_STATUS, (str(DRAFT), True, since, until)),
+        *((f"'{to}'", _AT_STATUS, (str(at), False, since, until)) for at, to in _STEP_OF.items()),
+        ("'parcel'", _UNSENT, (since,)),
+        ("'file'", _UNFILED, (project_id, since)),
     ]
     sql = " UNION ALL ".join(
-        f"""SELECT * FROM (SELECT '{step}', sale.id, sale.ship_by FROM {rows} AND {_IS_DUE} LIMIT ?)
-            AS found"""
+        f"""SELECT * FROM (SELECT {step}, sale.id, sale.ship_by, sale.ship_to
+            FROM {rows} AND {_IS_DUE} LIMIT ?) AS found"""
         for step, rows, _ in places
     )
-    yield from database.rows(sql, *(p for _, _, own in places for p in (project_id, *own, *due)))
-    blocked = database.rows(_WHY_BLOCKED, project_id, str(DRAFT), True, since, until, *due)
-    for sale_id, ship_by, ship_to, lacks_source in blocked:
-        lacks_address = ship_to is not None and not addresses.is_whole(ship_to)
-        yield (
-            "source" if lacks_source else "address" if lacks_address else "draft",
-            sale_id,
-            ship_by,
-        )
+    params = (each for *_, own in places for each in (project_id, *own, *due))
+    for step, sale_id, ship_by, ship_to in database.rows(sql, *params):
+        lacks_address = step == "draft" and ship_to is not None and not addresses.is_whole(ship_to)
+        yield "address" if lacks_address else step, sale_id, ship_by

@@ -67,7 +67,7 @@ _RULES: dict[str, Rule] = {
 
 def save(
     actor: Actor, key: str, number: int | None, version: int, typed: Mapping[str, str]
-) -> Store:
+) -> None:
     """With no number it is a new store, unless the shop's only one has no name yet."""
     values = parse_fields(_RULES, typed)
     values["fee"] = values.pop("fee_percent")
@@ -93,11 +93,10 @@ def save(
 
     replay = Replay("store.save", key, (number, version, values, since))
     saved, has_new_hours = write_once(actor, Role.ADMIN, replay, change).result
-    with suppress(Unavailable):  # It is saved, whatever becomes of the rest.
-        if has_new_hours:
-            _move_deadlines(actor, saved)
+    if has_new_hours:  # A replay does this too, and so finishes what a fault has cut short.
+        _move_deadlines(actor, saved)
+    with suppress(Unavailable):
         catch_up(_WRITES_IN_A_REQUEST)
-    return stores.one(actor.project_id, saved)
 
 
 def catch_up(most_writes: int = -1) -> None:

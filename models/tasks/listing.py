@@ -1,5 +1,6 @@
 """Filtering and paging the task table, always through an index."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -86,6 +87,7 @@ class Found(NamedTuple):
     page: Page[Task]
     matches: int
     more: bool  # There are matches beyond those counted.
+    by_status: Mapping[str, int]  # Of the whole project or store.
 
 
 def find(project_id: int, wanted: Filter) -> Found:
@@ -93,16 +95,16 @@ def find(project_id: int, wanted: Filter) -> Found:
     rows = _Rows.of(project_id, wanted)
     page = _urgent_page(project_id, wanted) if wanted.is_by_urgency else _page(rows, wanted)
     if page.newer is None and page.older is None:
-        return Found(page, len(page.items), more=False)
+        return Found(page, len(page.items), False, rows.by_status)
     if not (wanted.keyword or wanted.created_from or wanted.created_to or rows.condition):
-        return Found(page, rows.in_scope, more=False)
+        return Found(page, rows.in_scope, False, rows.by_status)
     if page.newer is None and not wanted.is_by_urgency:  # Carry on, and read no row twice.
         counted = len(page.items)
         rows = rows.between(rows.first, page.items[-1].id - 1)
     else:
         counted = 0
     counted += rows.count(MOST_COUNTED + 1 - counted)
-    return Found(page, min(counted, MOST_COUNTED), more=counted > MOST_COUNTED)
+    return Found(page, min(counted, MOST_COUNTED), counted > MOST_COUNTED, rows.by_status)
 
 
 def count(project_id: int, wanted: Filter) -> int:
@@ -167,7 +169,7 @@ class _Rows:
     words: list[str]
     first: int
     last: int
-    in_scope: int
+    by_status: Mapping[str, int]
     in_table: int
     grams: GramSearch | None = None  # Without them, rows are read along the scope.
     contacts: Sequence[str] = ()  # The keyword as a phone number or recipient that some task has.
@@ -185,15 +187,13 @@ class _Rows:
             last = _first_row_from(clock.end_of(wanted.created_to, zone)) - 1
         counts = database.rows("SELECT project_id, status, store, tasks FROM status_count")
         status, condition = PARTS.get(wanted.status, (wanted.status, ""))
-        in_scope = sum(
-            n
-            for at, s, store, n in counts
-            if at == project_id and status in ("", s) and wanted.store in (None, store)
-        )
+        by_status = Counter[str]()
+        for at, its_status, store, n in counts:
+            by_status[its_status] += n if at == project_id and wanted.store in (None, store) else 0
         in_table = sum(n for *_, n in counts)
         words = search.words(wanted.keyword)
         rows = cls(
-            project_id, wanted.store, status, condition, words, first, last, in_scope, in_table
+            project_id, wanted.store, status, condition, words, first, last, by_status, in_table
         )
         if not words:
             return rows
@@ -204,6 +204,10 @@ class _Rows:
         if rows._scope_is_quicker(grams):
             return rows
         return replace(rows._along(grams), first_unindexed=indexing.first_unindexed())
+
+    @property
+    def in_scope(self) -> int:
+        return sum(n for status, n in self.by_status.items() if self.status in ("", status))
 
     def between(self, first: int, last: int) -> "_Rows":
         return replace(self, first=max(first, self.first), last=min(last, self.last))

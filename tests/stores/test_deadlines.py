@@ -47,7 +47,12 @@ def test_today_opens_with_what_is_due_at_each_step_and_leads_there(keeper):
     assert keeper.today().select_one("main section")["id"] == "due"
     assert words(lines["authorize"]).endswith("Late: 1")
     assert words(lines["pay"]).endswith("6 h left")
-    shows = {"source": "新品", "buy": "/buy", "file": "Make the shipments file"}
+    shows = {
+        "source": "新品",
+        "address": "138****0001",
+        "buy": "/buy",
+        "file": "Make the shipments file",
+    }
     for step, line in lines.items():
         page = keeper.owner.get(line["href"])
         assert shows.get(step, keeper.task(step).task_id) in page.text, step

@@ -28,9 +28,7 @@ def test_a_row_has_the_amount_the_margin_the_time_left_and_the_note(keeper):
     assert "<b>请轻放</b>" in words(row(keeper.owner, first))
     assert "请轻放" not in words(row(keeper.shop.person("viewer"), first))
     assert bar(keeper, first, second) == ["Expected margin: ¥22.50."]
-    assert bar(keeper, first, restocking) == [
-        "Expected margin: ¥35.00 (1 unknown)."
-    ]
+    assert bar(keeper, first, restocking) == ["Expected margin: ¥35.00 (1 unknown)."]
     assert bar(keeper, restocking) == []
     keeper.buy(first, "40")
     assert figures(keeper, first) == ["100.00", "55.00", ""]
