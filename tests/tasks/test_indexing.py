@@ -8,7 +8,8 @@ from models.access.actors import command_line
 from models.access.writing import write
 from models.errors import Unavailable
 from models.maintenance import checking, search_index
-from models.tasks import indexing, listing, store
+from models.sales import drafts
+from models.tasks import indexing, listing
 from tests.tasks.test_table import titled
 
 
@@ -51,7 +52,7 @@ def test_a_search_finds_the_same_before_during_and_after_catching_up(behind, mon
 
 def test_a_task_that_is_edited_meanwhile_is_indexed_as_it_then_is(behind):
     with write(command_line(), None) as tx:
-        store.move(tx, "task.edited", [behind[0], behind[3]], title="绿伞")
+        drafts.revise(tx, {t: t.draft._replace(title="绿伞") for t in (behind[0], behind[3])})
     assert found("绿") == (["绿伞"] * 2, 2)
     indexing.catch_up()
     assert found("绿") == (["绿伞"] * 2, 2)
