@@ -121,9 +121,11 @@ def replace(record: Record, values: Values, key: Key) -> None:
         record.said[name] = value
 
 
-def settle(record: Record, key: Key, now: Instant, *, take: bool) -> dict[str, Any]:
-    """A person has looked at how things stand now. Returns the values that were taken."""
-    disputed, record.disputed = record.disputed, {}
+def settle(
+    record: Record, key: Key, now: Instant, names: Iterable[str], *, take: bool
+) -> dict[str, Any]:
+    """A person has looked at how these fields stand now. Returns the values that were taken."""
+    disputed = {name: record.disputed.pop(name) for name in names}
     turned_down = {n: record.said[n] for n in disputed if n in record.said} if take else disputed
     if take:
         replace(record, disputed, key)

@@ -7,6 +7,8 @@ MESSAGES = {
         "Someone has answered this, or its facts have changed. Nothing was changed. Look again."
     ),
     "cannot_answer": N_("That answer does not fit. Nothing was changed."),
+    "carrier_missing": N_("Give the carrier too, before the number."),
+    "parcel_of_another": N_("Another customer's parcel has this number."),
     "answer_unfit": N_("It asks another question."),
     "held": N_("Waits for an answer: %(alert)s."),
     "has_alert": N_("It has an alert."),
@@ -46,6 +48,10 @@ LABELS = {
     "ask.exchange_asked": N_(
         "If the other goods must be bought, open the task and press Exchange."
     ),
+    "alert.own_stock": N_("To send from your own stock"),
+    "ask.own_stock": N_("Nothing is bought for it. Its address is on the platform."),
+    "answer.parcel": N_("Save the parcel"),
+    "answer.no_parcel": N_("It needs no parcel of its own"),
     "alert.new_note": N_("A new message"),
     "ask.new_note": N_("It came after the purchase was authorized. Change what it asks for."),
     "alert.unbought": N_("Failed, and still wanted"),

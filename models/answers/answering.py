@@ -10,7 +10,7 @@ from models.access.writing import Replay, Write, write_once
 from models.answers import questions
 from models.answers.questions import Question
 from models.errors import Conflict, Invalid, Problem
-from models.orders import concerns, lists, refunds, shipping
+from models.orders import concerns, lists, refunds, shipping, tracking
 from models.orders import following as order_following
 from models.orders import hearing as order_hearing
 from models.orders.tables import Order, OrderStatus, Parcel
@@ -29,6 +29,7 @@ _DEALT_WITH["changed_after_order"] = "as_ordered"
 _RULES: dict[str, Rule] = {
     "part": required(money.parse),
     "refunded": required(money.parse),
+    "parcel": required(tracking.picked_from),
     "carrier": required(lambda typed: text.line(typed, 200)),
 }
 
@@ -36,7 +37,7 @@ _RULES: dict[str, Rule] = {
 def answer(actor: Actor, key: str, ids: Sequence[int], given: str, value: str = "") -> int:
     """Give one answer to open alerts, all or none.
 
-    `value` is an amount, a carrier, or for "the same", the id of the sale that is meant.
+    `value` is an amount, a carrier, a parcel, or for "the same", the id of the sale that is meant.
     """
     field = f"value:{ids[0]}"
     typed = (
@@ -118,7 +119,7 @@ def _give(
     tx.audit("alert.answered", alert=alert.code, answer=given, **named)
     again = {sale.id: [task.part]} if task and given == "again" else {}
     if not alert.order_id:
-        _to_the_sale(tx, question, given, value)
+        _to_the_sale(tx, question, given, value, loaded)
     following.apply(tx, following.plan(tx.project_id, list(loaded.values()), again))
     if task and given in ("passed_on", "drop"):
         _to_the_task(tx, tasks.at_row(task.id), given)
@@ -126,28 +127,37 @@ def _give(
         _to_the_order(tx, question, question.order, tasks.at_row(task.id), given, value)
 
 
-def _to_the_sale(tx: Write, question: Question, given: str, value: object) -> None:
+def _to_the_sale(
+    tx: Write, question: Question, given: str, value: object, loaded: dict[int, StoredSale]
+) -> None:
     sale = question.sale
     if given == "same":
         lines = {str(each.id): each for each in question.lines}
-        _pass_on(tx, sale, lines.get(str(value)) or question.earlier)
+        _pass_on(tx, sale, lines.get(str(value)) or question.earlier, loaded)
     elif given == "canceled":
         sale.corrected["status"] = CANCEL
     elif given == "wanted":
         hearing.want(sale)
     elif given in ("keep", "take"):
-        hearing.settle(sale, tx.now, take=given == "take")
+        hearing.settle(sale, tx.now, hearing.in_question(sale), take=given == "take")
     elif given == "alone":
         sale.is_whole_order = False
     elif given == "part":
         sale.corrected["refunded"] = value
+    elif isinstance(value, Tracking):
+        shipping.add_from_stock(tx, sale, value, f"value:{question.id}")
 
 
-def _pass_on(tx: Write, sale: StoredSale, earlier: StoredSale | None) -> None:
+def _pass_on(
+    tx: Write, sale: StoredSale, earlier: StoredSale | None, loaded: dict[int, StoredSale]
+) -> None:
     """From now on its row is known as the earlier sale, and says to it what any other row would."""
     if not earlier or earlier is sale:
         raise Conflict("cannot_answer", [Problem("answer_unfit")])
     sale.same_as_id = earlier.id
+    for doubt in [each for each in sale.alerts if each.is_open and each.other_id == sale.id]:
+        doubt.state = alerts.OVER  # A yet later row may be this one, and so stops the earlier.
+        loaded[doubt.sale_id].may_be(earlier)
     # A typed draft has the supplier's words and units, which say nothing of what was sold.
     said = sale.wish if sale.wordings else Statement("", ship_to=sale.wish.ship_to)
     age, its = sale.record.age, earlier.record.age
@@ -188,7 +198,9 @@ def _to_the_order(
         refunds.set_amounts(tx, order, *amounts)
     elif given in ("keep", "take"):
         step = order_hearing.Step(order, task, order.record)
-        taken = statements.settle(step.record, order_hearing.key, tx.now, take=given == "take")
+        taken = statements.settle(
+            step.record, order_hearing.key, tx.now, [*step.record.disputed], take=given == "take"
+        )
         order_hearing.follow(step, taken)
         lists.take(tx, [step])
     elif given == "carrier":

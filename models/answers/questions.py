@@ -8,7 +8,7 @@ from models.access.actors import Actor, Role
 from models.orders import orders, waiting
 from models.orders.tables import Order, OrderStatus
 from models.paging import Page
-from models.sales import stored
+from models.sales import hearing, stored
 from models.sales.rows import CANCEL, Statement
 from models.sales.stored import StoredSale
 from models.tasks import alerts, customers
@@ -29,6 +29,7 @@ ANSWERS = {
     "refund_asked": ("buy", "canceled"),
     "refund_unknown": ("part", "buy", "canceled"),
     "exchange_asked": ("dealt_with",),
+    "own_stock": ("parcel", "no_parcel"),
     "new_note": ("read",),
     "unbought": ("again", "otherwise", "canceled"),
     "sale_changed": ("dealt_with",),
@@ -52,7 +53,7 @@ ANSWERS = {
 }
 # No answer to these can buy anything twice, or move money.
 FOR_CLERKS = (
-    *("new_note", "other_half", "unbought", "exchange_asked"),
+    *("new_note", "other_half", "unbought", "exchange_asked", "own_stock"),
     *("no_carrier", "shared_parcel", "second_parcel"),
 )
 _COMPARED = (
@@ -119,7 +120,7 @@ class Question(NamedTuple):
             return [(name, *pairs[name]) for name in dict.fromkeys(names)]
         if code == "which_is_newer":
             hidden = customers.FIELDS if customers.hidden() else ()
-            disputed = self.sale.record.disputed.items()
+            disputed = [(n, self.sale.record.disputed[n]) for n in hearing.in_question(self.sale)]
             return [
                 (name, getattr(wish, name), "" if name in hidden else v) for name, v in disputed
             ]

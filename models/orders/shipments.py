@@ -15,10 +15,12 @@ from models.paging import Page
 
 PAGE_SIZE = 20
 
-_PARCELS = """SELECT p.id, p.file_id, sale.id, coalesce(sale.quantity, task.quantity),
-        p.created_at, task.reference, sale.line, p.carrier, p.tracking_number
-    FROM parcel p JOIN purchase_order o ON o.id = p.order_id JOIN task ON task.id = o.task_row
-    JOIN sale ON sale.id = task.sale_id WHERE {} IN ({{}})"""
+_PARCELS = """SELECT p.id, p.file_id, sale.id, coalesce(sale.quantity, task.quantity, 1),
+        p.created_at, coalesce(task.reference, sale.reference), sale.line, p.carrier,
+        p.tracking_number
+    FROM parcel p LEFT JOIN purchase_order o ON o.id = p.order_id
+    LEFT JOIN task ON task.id = o.task_row
+    JOIN sale ON sale.id = coalesce(task.sale_id, p.sale_id) WHERE {} IN ({{}})"""
 
 
 class _Parcel(NamedTuple):

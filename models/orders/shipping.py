@@ -11,7 +11,9 @@ from models.errors import Conflict, Invalid, Problem
 from models.orders import following, orders
 from models.orders.tables import Order, Parcel, Shipping
 from models.orders.tracking import Tracking
+from models.sales.stored import StoredSale
 from models.tasks import tasks
+from models.tasks.tables import Sale
 from models.tasks.tasks import Task
 
 # A platform cannot have taken a parcel with no carrier, so one that gains it is filed again.
@@ -44,6 +46,17 @@ def add_parcel(actor: Actor, key: str, order_id: int, *parcels: Tracking) -> Non
         following.follow(tx, attach(tx, [(order, tasks.at_row(order.task_row), new)]))
 
     write_once(actor, Role.CLERK, Replay("parcel.add", key, (order_id, parcels)), change)
+
+
+def add_from_stock(tx: Write, sale: StoredSale, parcel: Tracking, field: str) -> None:
+    """It has no order's page to be corrected on, so what looks like a slip is refused."""
+    ours = Parcel.project == tx.project_id, Parcel.tracking_number == parcel.tracking_number
+    others = Parcel.select(Sale.reference).join(Sale).where(*ours).scalars()
+    if not parcel.carrier or {*others} - {sale.wish.reference}:
+        code = "parcel_of_another" if parcel.carrier else "carrier_missing"
+        raise Invalid("invalid_fields", [Problem(code, field=field)])
+    kept = {"store": sale.store, "created_at": tx.now, "to_file": bool(sale.wish.reference)}
+    Parcel.create(project=tx.project_id, sale=sale.id, **parcel._asdict(), **kept)
 
 
 def remove_parcel(actor: Actor, key: str, order_id: int, parcel_id: int) -> bool:

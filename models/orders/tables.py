@@ -15,7 +15,7 @@ from models.access.tables import Project
 from models.database import Numbered, Table
 from models.money import Fen
 from models.statements import Record
-from models.tasks.tables import TaskRow
+from models.tasks.tables import Sale, TaskRow
 
 
 class OrderStatus(StrEnum):
@@ -115,7 +115,8 @@ class Parcel(Numbered):
     project_id: int
     project = ForeignKeyField(Project)
     order_id: int
-    order = ForeignKeyField(Order)
+    order = ForeignKeyField(Order, null=True)
+    sale = ForeignKeyField(Sale, null=True)  # In its place, for one from the shop's own stock.
     store = IntegerField()
     carrier = TextField()
     tracking_number = TextField()

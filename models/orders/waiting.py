@@ -25,8 +25,8 @@ TO_SHIP = Order.to_ship
 OWED = Order.refund_asked > Order.refunded
 _MAY_BE_FILED = f"""NOT EXISTS (SELECT 1 FROM alert WHERE order_id = t1.order_id AND state = 'OPEN'
         AND code IN {filing.CODES})
-    AND NOT (SELECT canceled FROM purchase_order o JOIN task ON task.id = o.task_row
-        JOIN sale ON sale.id = task.sale_id WHERE o.id = t1.order_id)"""
+    AND NOT (SELECT canceled FROM sale WHERE sale.id = coalesce(t1.sale_id, (SELECT task.sale_id
+        FROM purchase_order o JOIN task ON task.id = o.task_row WHERE o.id = t1.order_id)))"""
 
 
 class Counts(NamedTuple):

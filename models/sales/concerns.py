@@ -15,20 +15,18 @@ from models.tasks.tasks import Task
 # These are worked out anew each time, and end by themselves once their cause has gone.
 _WORKED_OUT = (
     *("which_is_newer", "other_half", "refund_asked", "refund_unknown", "exchange_asked"),
-    *("canceled_after_order", "changed_after_order", "twin_ordered", "unbought"),
+    *("canceled_after_order", "changed_after_order", "twin_ordered", "unbought", "own_stock"),
 )
 # Something that happened raises these, and only an answer ends them.
 _HOLDS = ("maybe_same", "maybe_canceled", "maybe_bought", "sale_changed")
 # A sale that comes with one of these gets no draft until it is answered.
 _BEFORE_ANY_DRAFT = ("other_half", "refund_asked", "refund_unknown")
-# Of a sale that is over, nothing else is worth a question.
-_MAY_CANCEL = ("status", "amount", "refunded")
 
 
 def update(
     sale: StoredSale, wish: Statement, needs: Mapping[str, Need], retried: Collection[str]
 ) -> None:
-    raised = [*_of_sale(sale, wish), *_of_tasks(sale, wish, needs, retried)]
+    raised = [*_of_sale(sale, wish, needs), *_of_tasks(sale, wish, needs, retried)]
     raised = [] if sale.same_as_id else raised
     if raised or sale.alerts:
         own = [each for each in sale.alerts if each.sale_id == sale.id]
@@ -53,10 +51,9 @@ def rest(sale: StoredSale, is_being_bought: bool) -> None:
             alert.state = OVER
 
 
-def _of_sale(sale: StoredSale, wish: Statement) -> Iterator[Alert]:
-    disputed = sale.record.disputed
-    if disputed and (sale.is_wanted or not disputed.keys().isdisjoint(_MAY_CANCEL)):
-        offered = [statements.digest(name, hearing.key(name, v)) for name, v in disputed.items()]
+def _of_sale(sale: StoredSale, wish: Statement, needs: Mapping[str, Need]) -> Iterator[Alert]:
+    if names := hearing.in_question(sale):
+        offered = [statements.digest(n, hearing.key(n, sale.record.disputed[n])) for n in names]
         yield Alert("which_is_newer", sale.id, {"offered": sorted(offered)})
     if not sale.is_wanted:
         return
@@ -68,13 +65,19 @@ def _of_sale(sale: StoredSale, wish: Statement) -> Iterator[Alert]:
         yield Alert("exchange_asked", sale.id)
     elif _may_be_for_units(sale, wish) if wish.refunded else wish.status == REFUND:
         yield Alert("refund_unknown", sale.id, {"refunded": wish.refunded})
+    elif not (needs or sale.record.said.get("is_shipped")) and _is_unbought(sale):
+        yield Alert("own_stock", sale.id)
 
 
 def _may_be_for_units(sale: StoredSale, wish: Statement) -> bool:
     """The price of one in three may be a discount, or may mean that only two are wanted."""
-    is_unbought = all(task.status in (*IN_TIME, *ABANDONED) for task in sale.tasks)
     is_large = (wish.refunded or 0) * (wish.quantity or 1) >= (wish.amount or 0)
-    return is_unbought and is_large and sale.corrected.keys().isdisjoint(("refunded", "status"))
+    is_answered = not sale.corrected.keys().isdisjoint(("refunded", "status"))
+    return is_large and _is_unbought(sale) and not is_answered
+
+
+def _is_unbought(sale: StoredSale) -> bool:
+    return all(task.status in (*IN_TIME, *ABANDONED) for task in sale.tasks)
 
 
 def _of_tasks(

@@ -1,6 +1,7 @@
 """What a row says to its sale, and which of people's corrections that overrules."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from itertools import islice
 from typing import Any
 
 from models import addresses, statements
@@ -23,6 +24,11 @@ _OUTDATES = {
     "goods_id": ("goods_url",),
     "goods_url": ("goods_id",),
 }
+_MATTERS = (
+    ("status", "refunded"),
+    ("quantity", "amount", "total_price_cap", "unit_price_cap"),
+    ("title", "listing", "sku", "sold_variant", "goods_id", "goods_url", "color", "size"),
+)
 
 
 def key(name: str, value: Any) -> str:
@@ -113,9 +119,17 @@ def want(sale: StoredSale) -> None:
         sale.corrected["is_shipped"] = False
 
 
-def settle(sale: StoredSale, now: Instant, *, take: bool) -> None:
+def in_question(sale: StoredSale) -> list[str]:
+    """The disputed fields of one matter. A file may be right in one and outdated in another."""
+    matters = (*_MATTERS, *((name,) for name in sale.record.disputed))
+    disputed = ([name for name in names if name in sale.record.disputed] for names in matters)
+    # Of a sale that is over, only whether it is matters.
+    return next(filter(None, disputed if sale.is_wanted else islice(disputed, 1)), [])
+
+
+def settle(sale: StoredSale, now: Instant, names: Iterable[str], *, take: bool) -> None:
     """A person has said which of two statements is the newer."""
-    taken = statements.settle(sale.record, key, now, take=take)
+    taken = statements.settle(sale.record, key, now, names, take=take)
     _overrule(sale, {}, taken, taken)
 
 

@@ -138,7 +138,7 @@ def _hear(state: _Hearing, match: Match, is_again: bool) -> Result:
     if may_repeat and is_again:
         if not is_over:
             return _add(state, match)._replace(may_repeat=True)
-        hearing.settle(sale, state.now, take=True)
+        hearing.settle(sale, state.now, [*sale.record.disputed], take=True)
         hearing.want(sale)
         state.again[sale.id] = {task.part for task in sale.tasks}
         lines = {line.id: line for line in state.orders.get(match.wording.reference, ())}

@@ -176,7 +176,8 @@ def _edit(steps: Steps, task: Task, columns: Mapping[str, Any]) -> None:
 def _worked_out(case: Case, has_drafts: bool) -> tuple[Any, ...]:
     """The values for `stored.WORKED_OUT`."""
     sale, wish = case.sale, case.wish
-    questions = [each.code for each in sale.alerts if each.is_open and each.sale_id == sale.id]
+    questions = {each.code for each in sale.alerts if each.is_open and each.sale_id == sale.id}
+    questions.discard("own_stock")  # It asks for a parcel, and doubts nothing.
     if not (sale.tasks or has_drafts or questions):
         # Nothing is sent to a sale that has no task, and erasing would not find it.
         for name in ("ship_to", "note"):

@@ -49,6 +49,8 @@ _OF_ITS_ORDERS = """(SELECT coalesce(sum({}), 0) FROM task
 _CAPS_TO_COME = """(SELECT sum(coalesce(total_price_cap, sale.amount, 0)) FROM task
     WHERE task.sale_id = sale.id AND sale.again = ''
     AND status NOT IN ('ORDERED', 'PAID', 'CANCELED')
+    AND NOT (status = 'FAILED' AND EXISTS (SELECT 1 FROM alert WHERE alert.sale_id = sale.id
+        AND state <> 'OVER' AND task_row = task.id AND answer = 'otherwise'))
     AND NOT EXISTS (SELECT 1 FROM task other WHERE other.sale_id = task.sale_id
         AND other.part = task.part AND (other.status IN ('ORDERED', 'PAID')
             OR (other.id > task.id AND other.status <> 'CANCELED'))))"""

@@ -103,11 +103,29 @@ def test_that_includes_those_that_are_authorized(trade):
 def test_a_gift_buys_nothing_and_its_amount_counts_until_it_is_canceled(trade):
     trade.hear(a_gift())
     trade.hear(a_gift())
-    assert (every(), trade.asked(), trade.sold()) == ([], [], 300)
+    assert (every(), trade.asked(), trade.sold()) == ([], ["own_stock"], 300)
     trade.hear(a_gift(status="已发货"))
     assert trade.sold() == 300
     trade.hear(a_gift(status="已关闭"))
     assert trade.sold() == 0
+
+
+def test_a_parcel_from_the_shops_own_stock_goes_into_the_shipments_file(trade):
+    trade.hear(a_gift(), a_gift(reference="6900000000000000777"))
+    trade.answer("parcel", "中通 75012345678901")
+    [question] = trade.questions()
+    alert = question.select_one("[name=alert]")["value"]
+    for slip in ("中通 75012345678901", "75012345678902"):
+        with trade.shop.unchanged():
+            sent = {"alert": alert, "answer": "parcel", f"value:{alert}": slip}
+            assert trade.clerk.post("/alerts", sent).status_code == 422
+    trade.answer("no_parcel")
+    trade.clerk.post("/orders/shipments")
+    [_, row] = trade.clerk.get("/orders/shipments/1?format=csv").text.splitlines()
+    assert a_gift()["reference"] in row
+    assert "75012345678901" in row
+    trade.hear(a_gift())
+    assert (trade.asked(), trade.sold()) == ([], 600)
 
 
 def test_an_order_is_questioned_when_its_line_becomes_a_gift(trade):

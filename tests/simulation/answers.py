@@ -152,6 +152,13 @@ def _exchange_asked(card):
     return None
 
 
+def _own_stock(card):
+    if card.world.happens(0.5):
+        return "no_parcel"
+    card.line.tracking = f"YT{next(card.world.numbers):013}"
+    return "parcel", f"圆通速递 {card.line.tracking}"
+
+
 def _listed_refund(card):
     purchase = card.purchase
     return ("refunded", files.yuan(purchase.asked)) if purchase.asked else "as_recorded"
@@ -174,6 +181,7 @@ _ANSWERS = {
     "refund_asked": _refund,
     "refund_unknown": _refund,
     "exchange_asked": _exchange_asked,
+    "own_stock": _own_stock,
     "new_note": lambda _card: "read",
     "unbought": _unbought,
     "canceled_after_order": _canceled_after_order,
@@ -192,6 +200,7 @@ CAUSES = {
     "refund_asked": {"ask"},
     "refund_unknown": {"part"},
     "exchange_asked": {"exchange"},
+    "own_stock": {"gift"},
     "new_note": {"note"},
     "unbought": {"failure", "lapse", "repaid"},
     "canceled_after_order": {"cancel"},

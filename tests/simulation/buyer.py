@@ -1,11 +1,13 @@
 """A buyer, who orders whatever it is permitted to. Each permission is held against the world."""
 
 from tests.simulation import files
-from tests.simulation.desk import Fault, fen
+from tests.simulation.desk import Fault, fen, fields
 from tests.simulation.world import COLORS, FROM_STOCK, WANTED
 
 
 class Buyer:
+    """A device, on Pinduoduo."""
+
     def __init__(self, day, device):
         self.day, self.world, self.device, self.in_hand = day, day.world, device, None
 
@@ -19,9 +21,10 @@ class Buyer:
             return
         line, part, bought = self._meant(work)
         if world.happens(0.01 * world.rate):
-            world.tell(line.order, f"{work['goods_id']} is reported delisted", "failure")
-            self.device.report(work, "failed", reason="下架了", trouble="delisted")
-            world.sold_out.add(work["goods_id"])
+            trouble, goods = world.random.choice(("delisted", "sold_out")), work["goods_id"]
+            world.tell(line.order, f"{goods} is reported {trouble}", "failure")
+            self.device.report(work, "failed", reason="买不到", trouble=trouble)
+            world.gone.add((goods, bought["variant"] if trouble == "sold_out" else None))
             return
         total = work["quantity"] * line.product.cost
         if self.device.fence(work, total_price=files.yuan(total)).status_code != 200:
@@ -49,7 +52,7 @@ class Buyer:
         raise Fault(f"No line is for this: {work}", order)
 
     def _check(self, work, line, part, bought):
-        known, order = self.day.knowledge, line.order
+        known, order, goods = self.day.knowledge, line.order, work["goods_id"]
         wished = {name: known.may_be(line, name) for name in ("variant", "quantity", "address")}
         if line.again:
             wished |= dict(zip(wished, ({each} for each in line.again[-1]), strict=False))
@@ -58,8 +61,9 @@ class Buyer:
         faults = {
             "twice": line.standing(part),
             "though it was not wanted": known.may_be(line, "state").isdisjoint(wanted),
-            "from an old source": work["goods_id"] not in self.day.sources_at[work["task_id"]],
-            "though it was reported gone": work["goods_id"] in self.world.sold_out,
+            "from an old source": goods not in self.day.sources_at[work["task_id"]],
+            "though it was reported gone": self.world.gone
+            & {(goods, None), (goods, bought["variant"])},
             "above the source's cap": fen(work["total_price_cap"])
             != work["quantity"] * (line.product.cost + 100),
             "without the note": not any(each in note for each in known.may_be(line, "note")),
@@ -68,3 +72,38 @@ class Buyer:
         for how, is_so in faults.items():
             if is_so:
                 raise Fault(f"{line.number} was to be bought {how}: {work}", order)
+
+
+class Person(Buyer):
+    """On a phone. They take what no device can, and one customer's tasks together."""
+
+    def __init__(self, day, desk):
+        super().__init__(day, None)
+        self.desk = desk
+
+    def buy_a_cart(self):
+        """Returns whether there was one."""
+        if not (url := self.desk.send("/buy").location).startswith("/buy/"):
+            return False
+        page = self.desk.page(url)
+        cart = [
+            task for task in self.day.desk.tasks(status="CLAIMED") if task["task_id"] in str(page)
+        ]
+        works = [task | {"quantity": int(task["quantity"])} for task in cart]
+        meant = [self._meant(work) for work in works]
+        total = sum(
+            work["quantity"] * each[0].product.cost for work, each in zip(works, meant, strict=True)
+        )
+        form = fields(page.select_one("form[action$='/fence']")) | {
+            "total_price": files.yuan(total)
+        }
+        if self.desk.send(f"{url}/fence", form).location != url:
+            return True
+        for work, each in zip(works, meant, strict=True):
+            self._check(work, *each)
+        (line, part, bought), *others = meant
+        purchase = self.world.buy(line, part, total, bought)
+        for other, *_ in others:
+            other.purchases.append(purchase)
+        self.desk.send(f"{url}/ordered", form | {"order_number": purchase.number})
+        return True

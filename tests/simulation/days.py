@@ -5,7 +5,7 @@ from collections import Counter
 from random import Random
 
 from tests.simulation import files
-from tests.simulation.buyer import Buyer
+from tests.simulation.buyer import Buyer, Person
 from tests.simulation.desk import Desk, Fault, fen
 from tests.simulation.knowledge import Knowledge
 from tests.simulation.owner import Owner
@@ -30,12 +30,14 @@ class Days:
         self.desk = Desk(shop.person("owner"))
         self.owner = Owner(self)
         self.buyers = [Buyer(self, shop.device(name)) for name in ("one", "two")]
+        self.person = Person(self, Desk(shop.person("buyer")))
 
     def live(self, days, orders_a_day):
         try:
             for day in range(days):
                 self.world.clock.set(f"2026-08-{3 + day:02}T07:00:00+08:00")
                 self.desk.browser.sign_in("owner")
+                self.person.desk.browser.sign_in("buyer")
                 for _ in range(4):
                     self._some_hours(orders_a_day // 4)
                 self._close()
@@ -73,12 +75,15 @@ class Days:
         owner.work(zeal=0.7)
 
     def _buy(self, most):
+        """Reporting a cart takes the next, so the person starts once the devices are done."""
         bought = 0
-        while [buyer for buyer in self.buyers if buyer.take()]:
+        while bought < most and [buyer for buyer in self.buyers if buyer.take()]:
             for buyer in self.buyers:
                 buyer.finish()
-            if (bought := bought + 2) >= most:
-                break
+            bought += 2
+        if bought < most:
+            while self.person.buy_a_cart():
+                bought += 1
         return bought
 
     def _close(self):
@@ -102,7 +107,7 @@ class Days:
                 standing = line.standing(part)
                 if states == {WANTED} and not standing:
                     raise Fault(f"Nothing is bought for {line.number}", line.order)
-                for purchase in standing:
+                for purchase in (each for each in standing if each.line is line):
                     if purchase.is_accepted or purchase.asked == purchase.total or line.again:
                         continue
                     wrong = [
@@ -121,6 +126,10 @@ class Days:
             is_due = purchase.tracking and purchase.stands
             if times > 1 or (is_due and not times and CANCELED not in self._states(line)):
                 raise Fault(f"{purchase.tracking} is in {times} shipments files", line.order)
+        for line in self.world.lines:
+            times = filed.pop((line.order.reference, line.tracking), 0)
+            if line.tracking and times != 1 and CANCELED not in self._states(line):
+                raise Fault(f"{line.tracking} is in {times} shipments files", line.order)
         if filed:
             raise Fault(f"These went to the wrong order: {filed}")
 
@@ -158,6 +167,7 @@ class Days:
         return self.knowledge.is_sure(line, *_MONEY) and (is_told or line.state == CANCELED)
 
     def _margin(self, line):
-        cost = sum(each.total - each.refunded for each in line.purchases if each.state != "lapsed")
+        own = [each for each in line.purchases if each.line is line and each.state != "lapsed"]
+        kept, cost = line.amount - line.refunded, sum(each.total - each.refunded for each in own)
         is_sold = line.state != CANCELED and (line.state != FROM_STOCK or line.purchases)
-        return (line.amount - line.refunded if is_sold else 0) - cost
+        return (kept - (kept * line.order.store.fee + 50) // 100 if is_sold else 0) - cost

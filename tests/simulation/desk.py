@@ -68,6 +68,11 @@ class Desk:
             raise Fault(f"A plain file was not read: {words(asked)}\n{content.decode()[:600]}")
         self.send(f"{url}/confirm", {"seen": preview.select_one("[name=seen]")["value"]})
 
+    def set_up_stores(self, stores):
+        for number, store in enumerate(stores, 1):
+            form = {"name": store.name, "hours_to_ship": 48, "fee_percent": store.fee or ""}
+            self.send("/stores" if number > 1 else "/stores/1", form | {"version": 0})
+
     def authorize(self, url, chooses):
         ticked = list(filter(chooses, _TICK.findall(self.browser.get(url).text)))
         selection = [{"task_id": id_, "expected_task_version": int(at)} for id_, at in ticked]

@@ -69,7 +69,9 @@ def sources(products):
             "店铺商品ID": listing(product),
             "销售规格": ";".join(variant),
             "部件": part,
-            "货源商品": goods,
+            "货源商品": f"https://detail.1688.com/offer/{goods}.html"
+            if product.is_on_1688
+            else goods,
             **dict(zip(("颜色", "尺码"), wording(goods, variant) if goods else "  ", strict=True)),
             "每份件数": product.units if goods else 0,
             "单价上限": yuan(product.cost + 100) if goods else "",

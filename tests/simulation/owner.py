@@ -10,6 +10,7 @@ from tests.simulation.world import CANCELED, COLORS, FROM_STOCK, MINUTE, WANTED
 # These wait for someone else, or repeat another line.
 _NOT_THE_OWNERS = ("to_buy", "late", "refunds", "blocked")
 _RECENT = 3 * 24 * 60 * MINUTE
+_PARCEL = re.compile(r"\b(69\d{17})\b.*\b(YT\d+)")
 
 
 class Owner:
@@ -19,11 +20,12 @@ class Owner:
         self.asked, self.wolves, self.shipments = set(), set(), 0
         self.lists_show = [self.world.happens(0.5) for _ in range(2)]
         self.bring_sources(self.world.products[2:])
+        self.desk.set_up_stores(self.world.stores)
 
     def bring_sources(self, products):
         for product in products:
             for part, goods in product.goods.items():
-                if goods in self.world.sold_out:
+                if any(goods == gone for gone, _ in self.world.gone):
                     goods = product.goods[part] = self.world.new_goods()
                 self.day.suppliers[goods] = product, part
             product.is_known = True
@@ -125,7 +127,8 @@ class Owner:
             line = (purchase := world.purchases[task["order_numbers"]]).line
             is_plain = line.purchases == [purchase] and not (purchase.asked or line.is_exchanging)
             is_sent = line.shipped_at and line.state == WANTED and task["tracking_number"]
-            if not (is_plain and is_sent and not line.again and world.happens(0.02)):
+            is_plain = is_plain and not (line.again or line.order.is_a_cart)
+            if not (is_plain and is_sent and world.happens(0.02)):
                 continue
             if world.happens(0.5):
                 if known.is_sure(line, "variant"):
@@ -174,7 +177,7 @@ class Owner:
         self.desk.send(url, form)
 
     def _give_sources(self, _url, _zeal):
-        gone = self.world.sold_out
+        gone = {goods for goods, _ in self.world.gone}
         lacking = [p for p in self.world.products if not p.is_known or gone & {*p.goods.values()}]
         if lacking:
             self.bring_sources(lacking)
@@ -207,13 +210,15 @@ class Owner:
     def _send_parcels(self, url, _zeal):
         for form in self.desk.page(url).select("form[method=post][action^='/orders/shipments']"):
             self.desk.send(form["action"], fields(form))
+            if f"/orders/shipments/{self.shipments + 1}" not in self.desk.browser.get(url).text:
+                continue  # Its rows were all in earlier files.
             self.shipments += 1
             text = self.desk.browser.get(f"/orders/shipments/{self.shipments}?format=csv").text
-            for reference, number in re.findall(r"\b(69\d{17})\b.*\b(YT\d+)", text):
+            for reference, number in dict.fromkeys(_PARCEL.findall(text)):
                 self.filed.append((reference, number))
-                for purchase in self.world.purchases.values():
-                    if purchase.tracking == number:
-                        self.world.ship(purchase.line)
+                for line in self.day.orders[reference].lines:
+                    if number in (line.tracking, *(each.tracking for each in line.purchases)):
+                        self.world.ship(line)
 
 
 _CHORES = {

@@ -35,6 +35,10 @@ class Product:
     is_known: bool = False
 
     @property
+    def is_on_1688(self):
+        return self.number > 8
+
+    @property
     def title(self):
         return f"样品{self.number}号衬衫"
 
@@ -50,6 +54,7 @@ class Store:
     has_refunds: bool
     in_halves: bool
     is_masked: bool
+    fee: int  # In percent.
     orders: list = field(default_factory=list)
 
 
@@ -65,6 +70,11 @@ class Order:
     story: list = field(default_factory=list)
     active_at: int = 0
     events: set = field(default_factory=set)
+
+    @property
+    def is_a_cart(self):
+        """A person buys its lines together, and nothing happens to it."""
+        return self.lines[0].product.is_on_1688
 
     @property
     def shown_address(self):
@@ -86,6 +96,7 @@ class Line:
     shipped_at: int = 0
     changed_at: int = 0
     is_exchanging: bool = False
+    tracking: str = ""  # Of a parcel from the shop's own stock.
     again: list = field(default_factory=list)  # The variant and quantity of each reshipment.
     purchases: list = field(default_factory=list)
 
@@ -135,9 +146,10 @@ class World:
     def __init__(self, random, clock, is_calm):
         self.random, self.clock, self.numbers = random, clock, count(1)
         self.rate = 0.25 if is_calm else 1
-        self.products = [self._product(number) for number in range(1, 9)]
+        self.products = [self._product(number) for number in range(1, 11)]
         self.stores = [self._store(name) for name in ("甲店", "乙店")[: random.choice((1, 1, 2))]]
-        self.purchases, self.sold_out = {}, set()
+        self.purchases = {}
+        self.gone = set()  # The id of goods, with the variant that is sold out or else None.
 
     @property
     def lines(self):
@@ -160,7 +172,7 @@ class World:
 
     def go_on(self, new_orders):
         """Some hours pass."""
-        for line in self.lines:
+        for line in (line for line in self.lines if not line.order.is_a_cart):
             self._after_shipping(line) if line.shipped_at else self._before_shipping(line)
         for purchase in self.purchases.values():
             self._supply(purchase)
@@ -170,7 +182,7 @@ class World:
         self.clock.advance(self.random.randrange(60, 3600))
 
     def buy(self, line, part, total, bought):
-        number = f"260804-{next(self.numbers):015}"
+        number = f"{'4100' if line.order.is_a_cart else '260804-'}{next(self.numbers):015}"
         purchase = Purchase(line, (part, len(line.again)), number, total, self.clock.now, bought)
         line.purchases.append(purchase)
         self.purchases[number] = purchase
@@ -203,7 +215,8 @@ class World:
 
     def _store(self, name):
         in_halves, has = self.happens(0.2), [self.happens(0.6) for _ in range(4)]
-        return Store(name, in_halves or has[0], *has[1:], in_halves, self.happens(0.25))
+        fee = self.random.choice((0, 5))
+        return Store(name, in_halves or has[0], *has[1:], in_halves, self.happens(0.25), fee)
 
     def _place_order(self):
         pick, number = self.random.choice, next(self.numbers)
@@ -212,12 +225,16 @@ class World:
         address = Address(name, f"138{number:08}", pick(CITIES), street)
         order = Order(pick(self.stores), f"69{number:017}", self.clock.now, address)
         order.extension = 1000 + number % 8000 if self.happens(0.1) else 0
-        product = pick(self.products[:7])
-        for place, sizes in enumerate(self.random.sample(SIZES, pick((1, 1, 1, 2))), 1):
+        is_a_cart = self.happens(0.06)
+        product = pick(self.products[8:] if is_a_cart else self.products[:7])
+        for place, sizes in enumerate(
+            self.random.sample(SIZES, pick((1, 1, 1, 2)) if not is_a_cart else 2), 1
+        ):
             variant, line = (pick(COLORS), pick(sizes)), f"7{place}{number:017}"
             order.lines.append(Line(order, line, product, sizes, variant, pick((1, 1, 1, 2, 3))))
-            product = pick((product, pick(self.products)))
+            product = pick((product, pick(self.products[8:] if is_a_cart else self.products[:8])))
         order.store.orders.append(order)
+        order.events.update("gift" for line in order.lines if not line.product.goods)
         self.tell(order, f"placed: {[(each.number, each.facts) for each in order.lines]}")
 
     def _before_shipping(self, line):
@@ -269,6 +286,7 @@ class World:
 
     def _supply(self, purchase):
         is_odd = self.happens(0.03 * self.rate) and not (purchase.asked or purchase.was_refused)
+        is_odd = is_odd and not purchase.line.order.is_a_cart
         if not purchase.stands:
             return
         if purchase.asked > purchase.refunded:
