@@ -15,7 +15,7 @@ from models.tasks import contacts, fields, tasks
 MOST = 1000  # Of the drafts that are looked at, and so of the orders in one paste.
 
 _BLOCKED = f"""SELECT sale.id, sale.store, sale.reference, sale.ship_to, task.ship_by
-    FROM (SELECT sale_id, ship_by FROM task WHERE project_id = ? AND blocked
+    FROM (SELECT sale_id, ship_by FROM task WHERE project_id = ? AND status = 'DRAFT' AND blocked
         ORDER BY id DESC LIMIT {MOST}) AS task
     JOIN sale ON sale.id = task.sale_id WHERE sale.ship_to IS NOT NULL AND sale.wish <> ''"""
 _WORD = re.compile(r"[0-9A-Za-z#][0-9A-Za-z_-]*")

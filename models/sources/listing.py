@@ -11,6 +11,7 @@ from models.products.catalog import Entry
 from models.products.tables import Product
 from models.sources import questions
 from models.tasks import alerts, fields, search, tasks, troubles
+from models.tasks.states import DRAFT
 from models.tasks.tables import TaskRow
 from models.tasks.tasks import Task
 from models.tasks.troubles import Trouble
@@ -43,7 +44,8 @@ def waiting(project_id: int) -> dict[Entry, int]:
 
 def troubled(project_id: int) -> list[Troubled]:
     """The troubles that drafts are waiting on, the one with the most first."""
-    query = tasks.where(project_id, troubles.HELD_UP).order_by(TaskRow.id.desc())
+    blocked = TaskRow.status == DRAFT, TaskRow.blocked  # Their index is in the order of ids.
+    query = tasks.where(project_id, *blocked, troubles.HELD_UP).order_by(TaskRow.id.desc())
     known, held = troubles.every(project_id), defaultdict(list)
     for task in tasks.read(query.limit(_DRAFTS_LOOKED_AT)):
         for trouble in troubles.stopping(known.get((task.marketplace, task.goods_id), ()), task):
