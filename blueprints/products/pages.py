@@ -1,11 +1,13 @@
 """Products: those that hold up drafts, the list of all, and each one's sources."""
 
 from collections import Counter
+from functools import partial
 
 from flask import Blueprint, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
+from blueprints import wording
 from blueprints.web import forms
 from blueprints.web.gate import allow
 from blueprints.web.rendering import attachment, else_show
@@ -65,8 +67,8 @@ def save_many() -> ResponseReturnValue:
 @bp.get("/products/export")
 @allow(Role.VIEWER)
 def download() -> ResponseReturnValue:
-    headings = [*export.CHINESE.values()] if g.language == "zh" else export.COLUMNS
-    return attachment(export.export(g.actor.project_id, "xlsx", headings), "products")
+    label = partial(wording.label, translate=_) if g.language == "zh" else None
+    return attachment(export.export(g.actor.project_id, "xlsx", label), "products")
 
 
 @bp.post("/products/back")

@@ -1,6 +1,6 @@
 """Products as a spreadsheet, a row to each part of each variant, which can be imported again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 
 from models.sheets import output
@@ -26,12 +26,17 @@ CHINESE = {
 COLUMNS = tuple(CHINESE)
 
 
-def export(project_id: int, format_: str, headings: Sequence[str] = COLUMNS) -> Iterator[bytes]:
+def export(
+    project_id: int, format_: str, in_chinese: Callable[[str], str] | None = None
+) -> Iterator[bytes]:
+    """`in_chinese` words a marketplace."""
     write = output.as_csv if format_ == "csv" else output.as_xlsx
-    return write(headings, _rows(project_id))
+    return write(
+        [*CHINESE.values()] if in_chinese else COLUMNS, _rows(project_id, in_chinese or str)
+    )
 
 
-def _rows(project_id: int) -> Iterator[list[Cell]]:
+def _rows(project_id: int, label: Callable[[str], str]) -> Iterator[list[Cell]]:
     for entry in listing.every(project_id):
         for variant in entry.variants:
             sold_as, parts = entry.sold_as(variant), entry.parts(variant.id)
@@ -47,6 +52,6 @@ def _rows(project_id: int) -> Iterator[list[Cell]]:
                     "sold_variant": variant.sold_variant,
                     "listing": sold_as.listing,
                     "part": entry.part_name(part),
-                    "marketplace": terms.marketplace if terms.goods_id else "",
+                    "marketplace": label(terms.marketplace) if terms.goods_id else "",
                 }
                 yield [cells[name] for name in COLUMNS]
