@@ -171,7 +171,7 @@ def result(import_id: str) -> ResponseReturnValue:
     return render_template(
         "imports/result.html",
         record=record,
-        page=imports.rows_of(record, forms.cursor("from") or 0),
+        page=imports.rows_of(record, forms.cursor("from") or 0, wording.MESSAGES),
         tones=preview.tones(kinds.get(record.kind)),
         makes_drafts=record.kind in kinds.TO_BUY,
         has_left_out=uploads.has_left_out(g.actor, record.id),

@@ -25,7 +25,6 @@ def install(app: Flask) -> None:
         count="{:,}".format,
         explain=partial(wording.explain, translate=language.translate),
         explain_field=partial(wording.explain_field, translate=language.translate),
-        worded=lambda reasons: [each for each in reasons if each.code in wording.MESSAGES],
         with_labels=partial(wording.with_labels, translate=language.translate),
         # Without a context, Jinja would work out `"note" | label` once, in one language.
         label=pass_context(lambda _, name: _label(name)),

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -105,11 +105,11 @@ def recent(project_id: int) -> list[Import]:
     return list(_records(project_id).order_by(Import.id.desc()).limit(LISTED))
 
 
-def rows_of(record: Import, start: int) -> Page[Kept]:
-    """With the most pressing first."""
+def rows_of(record: Import, start: int, codes: Container[str]) -> Page[Kept]:
+    """The most pressing first. Only reasons in `codes` are given: an older version had others."""
     every = json.loads(Import.select(Import.effects).where(Import.id == record.id).scalar())
     shown = [
-        Kept(row, effect, task_id, about, [Problem(*reason) for reason in reasons])
+        Kept(row, effect, task_id, about, [Problem(*each) for each in reasons if each[0] in codes])
         for row, effect, task_id, about, reasons in every[start : start + preview.PAGE_SIZE]
     ]
     return preview.page_of(shown, start, len(every))

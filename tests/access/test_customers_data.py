@@ -42,7 +42,8 @@ def all_seen_by(shop, role):
 
 
 def private_in(answers):
-    texts = {url: text_of(answer) for url, answer in answers.items()}
+    # The manual has examples of addresses.
+    texts = {url: text_of(each) for url, each in answers.items() if not url.startswith("/help/")}
     return {url for url, text in texts.items() if any(each in text for each in PRIVATE)}
 
 

@@ -212,7 +212,7 @@ def test_its_files_again_add_and_change_nothing(old, mei, subtests):
             rows[task_id]["alerts"] = (
                 rows[task_id]["alerts"].replace("which_is_newer", "").strip("; ")
             )
-        del rows["T000014"]["version"]  # It gets the SKU of its new variant.
+        del rows["T000014"]["version"], rows["T000014"]["sku"]  # It gets its new variant's SKU.
         for task_id in MISREAD:
             del rows[task_id]["sale_amount"]
         # Its canceled row in other words used to be kept nowhere, and is now put beside it.
@@ -238,11 +238,11 @@ def test_its_files_again_add_and_change_nothing(old, mei, subtests):
 
 @pytest.mark.parametrize("file", ["03-sales-afternoon.csv", "06-sales-list-reworded.csv"])
 def test_the_file_that_made_a_change_is_in_no_dispute_with_it(old, file):
-    before = exported(old)
+    before, ignored = exported(old), {"version": "", "sku": ""}
     bring(old, FILES / "imported" / file)
     for task_id, row in exported(old).items():
         if task_id in CHANGED:
-            assert row | {"version": ""} == before[task_id] | {"version": ""}
+            assert row | ignored == before[task_id] | ignored
 
 
 def answer(admin, task_id, code, given):
@@ -269,7 +269,7 @@ def test_its_history_still_has_words(old, mei):
 
 
 def test_the_report_of_an_old_import_opens(mei):
-    assert "T000052" in mei.get("/imports/18").text
+    assert "Held" in words(html(mei.get("/imports/18")).select_one("[data-row]"))
 
 
 def added_by(shop, file):

@@ -192,10 +192,11 @@ def _orders(owner):
     unpaid, paid, owed = (Order.get(order_number=f"260804-{n}") for n in (4, 1, 12))
     parcel, unknown, doubtful = Parcel.get(), UnknownOrder.get(), task_of("SO-UNKNOWN")
     stated = {"order_number": "260804-77", "total_price": "18"}
-    payable = groups.payable(1, "phone")
+    account = {"buyer": "phone", "marketplace": "pinduoduo"}
+    payable = groups.payable(1, *account.values())
     shown = {"count": len(payable), "total": sum(order.total_price for order in payable)}
     yield "/orders/mark", {"order": f"{unpaid.id}:{unpaid.version}", "payment": "PAID"}
-    yield "/orders/mark-group", shown | {"buyer": "phone", "newest": groups.newest(1)}
+    yield "/orders/mark-group", shown | account | {"newest": groups.newest(1)}
     yield f"/orders/{unpaid.id}", stated | {"version": unpaid.version, "payment": "PAID"}
     yield f"/orders/{unpaid.id}/confirm", {"version": unpaid.version}
     yield f"/orders/{paid.id}/refund", {"version": paid.version, "refunded": "18"}
