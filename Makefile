@@ -6,7 +6,7 @@ PIP := $(PYTHON) -m pip --python $(BIN)/python install --quiet
 CATALOG := blueprints/translations
 SCREEN_READER := @guidepup/virtual-screen-reader@0.33.0
 
-.PHONY: run demo test test-slow lint soak bench translations openapi lock windows test-windows
+.PHONY: run demo test test-slow lint simulate soak bench translations openapi lock windows test-windows
 
 run: $(VENV)/runtime
 	$(BIN)/buygate serve $(ARGS)
@@ -26,6 +26,12 @@ lint: $(VENV)/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	for script in static/*.js; do node --check $$script || exit 1; done
+
+# Some 50,000 sales. A failure prints its seed, to be given as SEEDS, and the story of that sale.
+SEEDS ?= 1-130
+simulate: $(VENV)/dev
+	$(BIN)/pytest --numprocesses auto -m "not slow" tests/simulation \
+		--seeds $(SEEDS) --orders-a-day 60 $(ARGS)
 
 soak: $(VENV)/dev
 	$(BIN)/pytest tests/maintenance/test_crash.py --crash-rounds 200 \

@@ -12,6 +12,7 @@ from models.products import catalog, variants
 from models.products.catalog import Catalog, Named
 from models.rules import Rule, parse_fields, required
 from models.sales import following, hearing, stored
+from models.sales.rows import EXCHANGE
 from models.sales.stored import StoredSale
 from models.tasks import fields, tasks
 from models.tasks.states import ABANDONED, ORDERED, PAID
@@ -50,6 +51,9 @@ def add(actor: Actor, key: str, task_id: str, round_: int, again: Again) -> Task
         sale.again["variant_id"] = earlier.get("variant_id")
         if again.sold_variant:
             _exchange(sale, task, again.sold_variant)
+        # The platform's status stays for good, and has now been seen to.
+        is_exchange = again.sold_variant or sale.wish.status == EXCHANGE
+        sale.again["is_exchange"] = bool(is_exchange or earlier.get("is_exchange"))
         hearing.want(sale)
         action = "task.exchange" if again.sold_variant else "task.resend"
         planned = following.plan(tx.project_id, list(loaded.values()))

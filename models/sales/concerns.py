@@ -61,7 +61,7 @@ def _of_sale(sale: StoredSale, wish: Statement, needs: Mapping[str, Need]) -> It
         yield Alert("other_half", sale.id)
     elif wish.status == REFUND_ASKED:
         yield Alert("refund_asked", sale.id)
-    elif wish.status == EXCHANGE and not sale.round:
+    elif wish.status == EXCHANGE and not sale.again.get("is_exchange"):
         yield Alert("exchange_asked", sale.id)
     elif _may_be_for_units(sale, wish) if wish.refunded else wish.status == REFUND:
         yield Alert("refund_unknown", sale.id, {"refunded": wish.refunded})

@@ -4,6 +4,7 @@ line in several. That stops nothing: only a shipment by other means does."""
 from collections.abc import Collection
 
 from models import database
+from models.sales import stored
 from models.sales.stored import StoredSale
 from models.tasks.states import IN_TIME
 
@@ -17,6 +18,8 @@ def recognize(project_id: int, shipped: Collection[StoredSale]) -> None:
     unbought = [sale for sale in shipped if all(task.status in IN_TIME for task in sale.living)]
     references = {sale.wish.reference for sale in unbought if sale.tasks} - {""}
     ours = {each for (each,) in database.rows_among(_WITH_A_PARCEL, references, project_id)}
+    lines = stored.of_orders(project_id, references - ours).values()
+    ours |= {each.wish.reference for each in lines if each.variant_id and not each.tasks}  # A gift.
     by_others = {sale for sale in unbought if sale.wish.reference not in ours and not sale.again}
     for sale in shipped:
         if sale not in by_others:
