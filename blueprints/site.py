@@ -12,7 +12,7 @@ from blueprints.orders import pages as order_pages
 from blueprints.products import pages as product_pages
 from blueprints.reports import export, overview
 from blueprints.stores import pages as store_pages
-from blueprints.tasks import addresses, after_sales, customers, drafts, stopping, table, task
+from blueprints.tasks import addresses, after_sales, drafts, stopping, table, task
 from blueprints.web import help as help_pages
 from blueprints.web import pages as web_pages
 
@@ -24,7 +24,6 @@ BLUEPRINTS = (
     team.bp,
     phones.bp,
     audit.bp,
-    customers.bp,
     table.bp,
     start.bp,
     task.bp,

@@ -10,6 +10,7 @@ from blueprints.web.rendering import replay_header
 from blueprints.web.strict_json import parse_request
 from models.access.actors import Role
 from models.console import catalog, definitions, logs, runs, saving
+from models.console.definitions import COMMAND
 
 PROOF_HEADER = "X-Local-Presence-Proof"
 
@@ -25,14 +26,14 @@ def list_tasks(project: str) -> ResponseReturnValue:
     found = catalog.page(
         g.actor.project_id, kind, after, catalog.PAGE_SIZE if size is None else size
     )
-    tasks = [schemas.TaskAnswer.of(task) for task in found.items]
+    tasks = [_answer(task) for task in found.items]
     return schemas.TasksAnswer(tasks=tasks, nextAfter=found.next_after).model_dump()
 
 
 @bp.get("/tasks/<task_id>")
 @allow(Role.VIEWER)
 def show_task(project: str, task_id: str) -> ResponseReturnValue:
-    return schemas.TaskAnswer.of(catalog.get(g.actor.project_id, task_id)).model_dump()
+    return _answer(catalog.get(g.actor.project_id, task_id)).model_dump()
 
 
 @bp.put("/tasks/<task_id>")
@@ -82,3 +83,9 @@ def read_log(project: str, run_id: str) -> ResponseReturnValue:
 @allow(Role.ADMIN)
 def cancel_run(project: str, run_id: str) -> ResponseReturnValue:
     return schemas.RunAnswer.of(runs.cancel(g.actor, run_id)).model_dump()
+
+
+def _answer(task: catalog.Summary) -> schemas.TaskAnswer:
+    """A purchase's description is its customer's note."""
+    is_shown = task.kind == COMMAND or g.actor.sees_customers
+    return schemas.TaskAnswer.of(task if is_shown else task._replace(description=""))

@@ -64,7 +64,7 @@ def dealt_with() -> ResponseReturnValue:
 def assign(unknown_id: str) -> ResponseReturnValue:
     project_id = g.actor.project_id
     order = unknown.get(project_id, paging.row_id(unknown_id))
-    wanted = listing.parse_filter({"keyword": request.args.get("keyword", "")})
+    wanted = listing.parse_filter(g.actor, {"keyword": request.args.get("keyword", "")})
     if wanted.keyword:
         found = listing.find(project_id, wanted).page.items
     elif fitting.can_fit(order.progress):

@@ -118,7 +118,7 @@ def _all(project_id: int, wanted: Filter) -> Context:
 
 
 def _search(project_id: int, wanted: Filter) -> Context:
-    found = listing.search(project_id, wanted.keyword)
+    found = listing.search(g.actor, wanted.keyword)
     strays = unknown.numbered(project_id, found.missing or [wanted.keyword] * (not found.orders))
     return rows(found.orders) | {"found": found, "strays": strays}
 

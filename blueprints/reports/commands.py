@@ -28,6 +28,6 @@ from models.tasks import listing
 @cli.project_option
 def export_(file: Path, format_: str | None, project: str, store: str, **filters: str) -> None:
     """Export tasks to FILE (.csv or .xlsx), or as CSV to standard output."""
-    actor, wanted = cli.deployer(project), listing.parse_filter(filters)
+    wanted = listing.parse_filter(actor := cli.deployer(project), filters)
     wanted = replace(wanted, store=stores.called(actor.project_id, store))
-    cli.export(actor, file, "tasks", partial(export.export, actor.project_id, wanted), format_)
+    cli.export(actor, file, "tasks", partial(export.export, actor, wanted), format_)

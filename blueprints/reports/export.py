@@ -23,7 +23,7 @@ bp = Blueprint("exports", __name__)
 def download() -> Response:
     format_ = _one_of("format", export.FORMATS)
     label = partial(wording.label, translate=language.translate) if g.language == "zh" else None
-    pieces = export.export(g.actor.project_id, listing.parse_filter(request.args), format_, label)
+    pieces = export.export(g.actor, listing.parse_filter(g.actor, request.args), format_, label)
     return attachment(output.for_people(pieces, format_), f"tasks-{margin.today()}", format_)
 
 

@@ -84,7 +84,7 @@ def show(
     context: dict[str, Any] = {"page": None, "bad_filter": None}
     selected = {}
     try:
-        wanted = listing.parse_filter(view.as_typed())
+        wanted = listing.parse_filter(g.actor, view.as_typed())
     except Malformed as refusal:
         context["bad_filter"] = refusal
         g.setdefault("refusal", refusal)

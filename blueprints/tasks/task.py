@@ -53,7 +53,7 @@ def show(task_id: str) -> ResponseReturnValue:
         "tasks/task.html",
         task=task,
         sale=sale,
-        wish=questions.screened(sale),
+        wish=questions.as_shown(sale),
         figures=Sale.get_by_id(task.sale_id),
         obstacles=gate.of_blocked([task]).get(task.id, ()),
         questions=questions.of_task(task),

@@ -20,6 +20,7 @@ from blueprints.web import (
     responses,
     second_click,
     templating,
+    viewers,
 )
 from models.access.actors import Via
 from models.installation import Installation
@@ -54,7 +55,7 @@ def flask_app(root: Path, home: Installation, blueprints: Iterable[Blueprint]) -
     app.session_interface = _Cookies()
     # They run in this order.
     hooks = (compression, responses, language, second_click, gate, errors)
-    for part in (*hooks, assets, templating, fields, fragments, phone_network):
+    for part in (*hooks, assets, templating, fields, fragments, phone_network, viewers):
         part.install(app)
     for blueprint in blueprints:
         app.register_blueprint(blueprint)

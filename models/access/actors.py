@@ -53,6 +53,10 @@ class Actor:
     credential_id: int | None = None
     credential_version: int | None = None
 
+    @property
+    def sees_customers(self) -> bool:
+        return self.role is not Role.VIEWER
+
     def may(self, role: Role | None) -> bool:
         return role is None or role in _INCLUDES[self.role]
 

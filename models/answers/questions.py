@@ -11,7 +11,7 @@ from models.paging import Page
 from models.sales import hearing, stored
 from models.sales.rows import CANCEL, Statement
 from models.sales.stored import StoredSale
-from models.tasks import alerts, customers
+from models.tasks import alerts
 from models.tasks.alerts import Alert
 from models.tasks.tables import AlertRow
 from models.tasks.tasks import Task
@@ -73,7 +73,7 @@ class Question(NamedTuple):
 
     @property
     def wish(self) -> Statement:
-        return screened(self.sale)
+        return as_shown(self.sale)
 
     @property
     def role(self) -> Role:
@@ -119,13 +119,10 @@ class Question(NamedTuple):
             )
             return [(name, *pairs[name]) for name in dict.fromkeys(names)]
         if code == "which_is_newer":
-            hidden = customers.FIELDS if customers.hidden() else ()
-            disputed = [(n, self.sale.record.disputed[n]) for n in hearing.in_question(self.sale)]
-            return [
-                (name, getattr(wish, name), "" if name in hidden else v) for name, v in disputed
-            ]
+            disputed = self.sale.record.disputed
+            return [(n, getattr(wish, n), disputed[n]) for n in hearing.in_question(self.sale)]
         if self.earlier:
-            pairs_ = ((n, getattr(screened(self.earlier), n), getattr(wish, n)) for n in _COMPARED)
+            pairs_ = ((n, getattr(as_shown(self.earlier), n), getattr(wish, n)) for n in _COMPARED)
             return [pair for pair in pairs_ if pair[1] != pair[2]]
         return []
 
@@ -178,6 +175,5 @@ def _question(
     )
 
 
-def screened(sale: StoredSale) -> Statement:
-    wish = sale.wish._replace(status=CANCEL) if sale.is_canceled else sale.wish
-    return wish._replace(ship_to="", note="") if customers.hidden() else wish
+def as_shown(sale: StoredSale) -> Statement:
+    return sale.wish._replace(status=CANCEL) if sale.is_canceled else sale.wish

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from peewee import SQL, Tuple
 
 from models import clock, paging, text
+from models.access.actors import Actor
 from models.errors import Invalid, Malformed
 from models.orders import orders, waiting
 from models.orders.tables import NOT_MERGED, Order, Parcel
@@ -87,15 +88,16 @@ def every(project_id: int, wanted: Filter) -> Page[Order]:
     return paging.newest_page(found, PAGE_SIZE, wanted.after)
 
 
-def search(project_id: int, keyword: str) -> Found:
+def search(actor: Actor, keyword: str) -> Found:
     """By whole order numbers, references and tracking numbers, or else as tasks are searched."""
-    words = _words(keyword)
+    project_id, words = actor.project_id, _words(keyword)
     by_word = _having(project_id, [*words, keyword])
     found = list(dict.fromkeys(order for word in (keyword, *words) for order in by_word[word]))
     if found or len(keyword) > 200:
         missing = [] if by_word[keyword] else [word for word in words if not by_word[word]]
         return Found(found[:MOST_SEARCHED], missing, len(found) > MOST_SEARCHED)
-    page = listing.find(project_id, listing.Filter(keyword=keyword, per_page=100)).page
+    wanted = listing.Filter(keyword, per_page=100, by_customer=actor.sees_customers)
+    page = listing.find(project_id, wanted).page
     its_orders = orders.of_tasks([task.id for task in page.items])
     found = [order for task in page.items for order in its_orders.get(task.id, [])]
     return Found(found, [], page.older is not None)

@@ -52,11 +52,11 @@ def report(
         cart = attempts.find_together(actor, attempt_id, together)
         flagged: list[str] = []
         if isinstance(result, OrderDetails):
-            flagged = _one_order(tx, cart, result)
+            task, flagged = _one_order(tx, cart, result)
         else:
             for each in cart:  # Read anew, since the report on one may have changed the next.
                 _no_order(tx, attempts.find(actor, each.attempt.attempt_id), result)
-        task = tasks.at_row(cart[0].task.id)
+            task = tasks.at_row(cart[0].task.id)
         return {
             "attempt_id": attempt_id,
             "task_id": task.task_id,
@@ -64,20 +64,23 @@ def report(
             "flags": flagged,
         }
 
-    attempts.require_own(actor, attempt_id)  # Nobody else may read the stored answer.
     request = (*result, *sorted(together))
     replay = Replay("result", f"{attempt_id}:{digest(request)}", request)
-    return dict(write_once(actor, attempts.role_to_buy(actor), replay, change).result)
+    answer, is_replayed = write_once(actor, attempts.role_to_buy(actor), replay, change)
+    if is_replayed:
+        attempts.require_own(actor, attempt_id)  # Nobody else may read the stored answer.
+    return dict(answer)
 
 
-def _one_order(tx: Write, cart: Sequence[Claim], stated: OrderDetails) -> list[str]:
+def _one_order(tx: Write, cart: Sequence[Claim], stated: OrderDetails) -> tuple[Task, list[str]]:
+    """Returns the first task as it now is, and the flags of all."""
     shares = checkout.shares(stated.total_price, [each.authorization for each in cart])
     made = [
         _ordered(tx, each, stated._replace(total_price=share))
         for each, share in zip(cart, shares, strict=True)
     ]
     found = flags.of([order for _, order in made], {task.id: task for task, _ in made})
-    return list(dict.fromkeys(flag for its in found.values() for flag in its))
+    return made[0][0], list(dict.fromkeys(flag for its in found.values() for flag in its))
 
 
 def _no_order(tx: Write, claimed: Claim, result: NoOrder) -> None:
@@ -96,7 +99,7 @@ def _ordered(tx: Write, claimed: Claim, stated: OrderDetails) -> tuple[Task, Ord
     attempt.save()
 
     # One number is one order: an admin may have entered it while its report was on the way.
-    earlier = orders.of_task(task.id)
+    earlier = orders.of_task(task.id) if task.order_numbers else []
     known = next((each for each in earlier if each.order_number == stated.order_number), None)
     cap = authorization.total_price_cap
     order = known or orders.add(tx, task, stated, cap, attempt.buyer, not expected)

@@ -5,6 +5,7 @@ from datetime import datetime
 from decimal import Decimal
 
 from models import clock, database, installation, money
+from models.access.actors import Actor
 from models.errors import TooLarge
 from models.orders import orders, shipping
 from models.orders.tables import Order, OrderStatus, Parcel
@@ -13,7 +14,7 @@ from models.reports.headings import CHINESE
 from models.sales import stores
 from models.sheets import limits, output
 from models.sheets.output import Cell
-from models.tasks import alerts, listing, tasks
+from models.tasks import alerts, customers, listing, tasks
 from models.tasks.tasks import Task
 
 FORMATS = ("csv", "xlsx")
@@ -28,20 +29,21 @@ Label = Callable[[str], str]
 
 
 def export(
-    project_id: int, wanted: listing.Filter, format_: str, in_chinese: Label | None = None
+    actor: Actor, wanted: listing.Filter, format_: str, in_chinese: Label | None = None
 ) -> Iterator[bytes]:
     """Newest first. Any refusal comes before the first byte.
 
     `in_chinese` words a status or a marketplace, for a workbook in Chinese. CSV is for programs.
     """
+    project_id = actor.project_id
     if format_ == "csv":
-        return output.as_csv([*CHINESE], _rows(project_id, wanted, str))
+        return output.as_csv([*CHINESE], _rows(actor, wanted, str))
     most = limits.XLSX_ROWS - 1
     might_overflow = sum(tasks.status_counts(project_id).values()) > most
     if might_overflow and sum(map(len, listing.chunks(project_id, wanted))) > most:
         raise TooLarge("too_many_for_xlsx", limit=most)
     headings = CHINESE.values() if in_chinese else CHINESE.keys()
-    return output.as_xlsx([*headings], _rows(project_id, wanted, in_chinese or str))
+    return output.as_xlsx([*headings], _rows(actor, wanted, in_chinese or str))
 
 
 def margins(
@@ -81,9 +83,9 @@ def margins(
     yield from write(headings, rows)
 
 
-def _rows(project_id: int, wanted: listing.Filter, label: Label) -> Iterator[Sequence[Cell]]:
-    names = stores.every(project_id)
-    for chunk in listing.chunks(project_id, wanted):
+def _rows(actor: Actor, wanted: listing.Filter, label: Label) -> Iterator[Sequence[Cell]]:
+    names = stores.every(actor.project_id)
+    for chunk in listing.chunks(actor.project_id, wanted):
         its_orders = orders.of_tasks([task.id for task in chunk if task.order_numbers])
         parcels = shipping.parcels_of([o.id for some in its_orders.values() for o in some])
         sale_margins = margin.of_tasks(chunk)
@@ -92,7 +94,7 @@ def _rows(project_id: int, wanted: listing.Filter, label: Label) -> Iterator[Seq
             "SELECT id, customer_refunded, fee FROM sale WHERE id IN ({})",
         )
         of_sale = {id_: rest for id_, *rest in database.rows_among(sql, {t.sale_id for t in chunk})}
-        for task in chunk:
+        for task in chunk if actor.sees_customers else map(customers.screened, chunk):
             own = its_orders.get(task.id, [])
             sent = [parcel for order in own for parcel in parcels.get(order.id, [])]
             yield (

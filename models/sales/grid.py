@@ -61,7 +61,7 @@ class Saved(NamedTuple):
 def page(project_id: int, wanted: Filter) -> Page[Task]:
     """Newest first. An import's are in the order of its file, so that its columns can be pasted."""
     if wanted.view == "all" and not wanted.import_id:
-        among_all = listing.Filter(wanted.keyword, DRAFT, before=wanted.cursor)
+        among_all = listing.Filter(wanted.keyword, DRAFT, before=wanted.cursor, by_customer=True)
         return listing.find(project_id, among_all).page
     query = tasks.where(project_id, TaskRow.status == DRAFT, *VIEWS[wanted.view])
     for word in search.words(wanted.keyword):

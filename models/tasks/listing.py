@@ -8,12 +8,13 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from models import addresses, clock, database, installation, paging, text
+from models.access.actors import Actor
 from models.database import db
 from models.engines.grams import GramSearch
 from models.errors import Invalid
 from models.paging import Page
 from models.rules import Rule
-from models.tasks import contacts, customers, indexing, search, tasks
+from models.tasks import contacts, indexing, search, tasks
 from models.tasks.states import DRAFT, FAILED, Status
 from models.tasks.tasks import Task
 
@@ -50,6 +51,7 @@ class Filter:
     before: int | None = None  # Cursors: rows older, or newer, than this one.
     after: int | None = None
     store: int | None = None
+    by_customer: bool = False  # The keyword may be a phone number or a recipient.
 
     @property
     def is_by_urgency(self) -> bool:
@@ -79,8 +81,8 @@ RULES: dict[str, Rule] = {
 }
 
 
-def parse_filter(typed: Mapping[str, str]) -> Filter:
-    return Filter(**paging.parse_with_days(RULES, typed))
+def parse_filter(actor: Actor, typed: Mapping[str, str]) -> Filter:
+    return Filter(**paging.parse_with_days(RULES, typed), by_customer=actor.sees_customers)
 
 
 class Found(NamedTuple):
@@ -197,7 +199,7 @@ class _Rows:
         )
         if not words:
             return rows
-        named = [] if customers.hidden() else addresses.contacts(wanted.keyword)
+        named = addresses.contacts(wanted.keyword) if wanted.by_customer else []
         if named and contacts.is_known(project_id, named[0]):
             rows = replace(rows, contacts=named)
         grams = search.required_grams(words)

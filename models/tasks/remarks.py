@@ -3,7 +3,6 @@ from which nothing can be erased."""
 
 from collections.abc import Collection
 
-from models.tasks import customers
 from models.tasks.tables import Remark
 from models.tasks.tasks import Task
 
@@ -14,8 +13,6 @@ def add(task: Task, words: str) -> None:
 
 
 def by_version(task: Task) -> dict[int, str]:
-    if customers.hidden():
-        return {}
     return {each.version: each.words for each in Remark.select().where(Remark.task == task.id)}
 
 

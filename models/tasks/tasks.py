@@ -9,7 +9,7 @@ from peewee import ModelSelect
 from models import clock, database, money, paging
 from models.access import task_ids
 from models.errors import NotFound
-from models.tasks import customers, goods
+from models.tasks import goods
 from models.tasks.fields import Draft
 from models.tasks.states import FINISHED, Status
 from models.tasks.tables import Sale, TaskRow
@@ -107,13 +107,12 @@ def where(project_id: int, *conditions: Any) -> "ModelSelect[TaskRow]":
 
 def read(query: "ModelSelect[TaskRow]") -> list[Task]:
     """The tasks that a query on `TaskRow` finds."""
-    return customers.screened(list(map(Task._make, database.tuples(query.select(*_FIELDS)))))
+    return list(map(Task._make, database.tuples(query.select(*_FIELDS))))
 
 
 def select(clauses: str, *params: Any) -> list[Task]:
     """Like `read`, from `SELECT … FROM <clauses>`, for where building a query is too slow."""
-    found = list(map(Task._make, database.rows(f"SELECT {COLUMNS} FROM {clauses}", *params)))
-    return customers.screened(found)
+    return list(map(Task._make, database.rows(f"SELECT {COLUMNS} FROM {clauses}", *params)))
 
 
 def get(project_id: int, task_id: str) -> Task:
@@ -143,7 +142,7 @@ def having(column: str, values: Collection[Any], project_id: int | None = None) 
     """The tasks with any of the values in an indexed column, in row order."""
     scope, params = ("", []) if project_id is None else ("project_id = ? AND", [project_id])
     sql = f"SELECT {COLUMNS} FROM task WHERE {scope} {column} IN ({{}})"
-    return customers.screened(sorted(map(Task._make, database.rows_among(sql, values, *params))))
+    return sorted(map(Task._make, database.rows_among(sql, values, *params)))
 
 
 def status_counts(project_id: int, store: int | None = None) -> dict[str, int]:

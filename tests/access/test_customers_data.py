@@ -5,12 +5,13 @@ import json
 import zipfile
 
 import pytest
+from flask import render_template_string
 
 from blueprints.web import gate
 from models import database
 from models.access import audit, projects
 from models.access.actors import Role, command_line
-from models.tasks import customers, tasks
+from models.tasks import tasks
 from tests.console.scripts import Script
 from tests.support.crawling import crawl, endpoint_of
 from tests.support.everything import ADDRESS, DISPUTED_STREET, NEW_NOTE, NOTE
@@ -76,11 +77,10 @@ def test_a_new_page_hides_them_unasked(shop):
     @shop.app.get("/new-page")
     @gate.allow(Role.VIEWER)
     def new_page():
-        return repr(tasks.get(1, "T000001"))
+        return render_template_string("{{ found }}", found={"all": [tasks.get(1, "T000001")]})
 
     shop.draft(ship_to=ADDRESS)
     assert "王小明" not in shop.person("viewer").get("/new-page").text
-    assert not customers.hidden()
     assert "王小明" in shop.person("clerk").get("/new-page").text
 
 

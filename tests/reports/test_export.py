@@ -7,6 +7,7 @@ from codecs import BOM_UTF8
 import pytest
 from openpyxl import load_workbook
 
+from models.access.actors import command_line
 from models.orders import shipping
 from models.orders.tracking import Tracking
 from models.reports import export
@@ -122,7 +123,7 @@ def test_csv_rows_are_sent_before_the_last_ones_are_read(importer, monkeypatch):
     importer.accepts(text([HEADER, *(row(reference=f"A{number}") for number in range(1100))]))
     chunks, read = listing.chunks, []
     monkeypatch.setattr(listing, "chunks", lambda *a: (read.append(c) or c for c in chunks(*a)))
-    pieces = export.export(1, listing.Filter(), "csv")
+    pieces = export.export(command_line(), listing.Filter(), "csv")
     assert next(pieces) + next(pieces)
     assert len(read) == 1
     list(pieces)

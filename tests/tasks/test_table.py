@@ -82,7 +82,7 @@ def test_search_agrees_with_plain_substring_matching(shop, monkeypatch, along_sc
         every = tasks.select("task ORDER BY id DESC")
         for keyword in (*keywords[:3], titles[0], new_title[1:], new_title[:2]):
             status = data.draw(st.sampled_from(["", "DRAFT", "CANCELED"]))
-            wanted = listing.parse_filter({"keyword": keyword, "status": status})
+            wanted = listing.parse_filter(command_line(), {"keyword": keyword, "status": status})
             expected = [
                 task
                 for task in every
