@@ -121,6 +121,8 @@ def want(sale: StoredSale) -> None:
 
 def in_question(sale: StoredSale) -> list[str]:
     """The disputed fields of one matter. A file may be right in one and outdated in another."""
+    if not sale.record.disputed:
+        return []
     matters = (*_MATTERS, *((name,) for name in sale.record.disputed))
     disputed = ([name for name in names if name in sale.record.disputed] for names in matters)
     # Of a sale that is over, only whether it is matters.

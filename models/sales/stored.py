@@ -68,8 +68,8 @@ class StoredSale:
         """A refund of the whole amount cancels it too, unless a person has said otherwise."""
         if "status" in self.corrected:
             return bool(self.corrected["status"] == CANCEL)
-        said = self.record.said | self.corrected
-        is_refunded = 0 < said.get("amount", 0) <= said.get("refunded", 0)
+        said = self.record.said | self.corrected if self.corrected else self.record.said
+        is_refunded = "refunded" in said and 0 < said.get("amount", 0) <= said["refunded"]
         return bool(said.get("status") == CANCEL or is_refunded)
 
     @property
