@@ -21,7 +21,7 @@ from models.tasks import goods, troubles
 
 bp = Blueprint("products", __name__)
 
-_A_PAGE_OF_SOURCES = 1024 * 1024
+_A_PAGE_OF_SOURCES = 8 * 2**20  # A variant takes about 500 bytes.
 
 
 @bp.get("/products")

@@ -7,6 +7,7 @@ operation on one is also for those that `together` names: for all of them, or fo
 import uuid
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from peewee import ModelSelect
 
@@ -70,10 +71,10 @@ def taken_with(claimed: Claim) -> list[Claim]:
 
 
 def require_own(actor: Actor, attempt_id: str) -> Attempt:
-    if attempt_id.isprintable() and (
-        attempt := _own(actor).where(Attempt.attempt_id == attempt_id).get_or_none()
-    ):
-        return attempt
+    """With its authorization."""
+    its = _own(actor).select(Attempt, Authorization).join(Authorization)
+    if attempt_id.isprintable() and (found := its.where(Attempt.attempt_id == attempt_id).first()):
+        return cast(Attempt, found)
     raise NotFound("no_such_attempt")
 
 

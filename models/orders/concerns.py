@@ -31,8 +31,8 @@ def update(
 ) -> None:
     """For the orders of these tasks' sales, and all that have one of their numbers or `numbers`."""
     its_tasks = {task.id: task for task in tasks.having("sale_id", {t.sale_id for t in changed})}
-    own = [order for its in orders.of_tasks(list(its_tasks)).values() for order in its]
-    same_number = orders.numbered(tx.project_id, {*numbers, *(o.order_number for o in own)})
+    same_number = orders.sharing_numbers(tx.project_id, its_tasks)
+    same_number |= orders.numbered(tx.project_id, {*numbers} - same_number.keys())
     every = {order.id: order for same in same_number.values() for order in same}
     if others := {order.task_row for order in every.values()} - its_tasks.keys():
         sale_ids = {task.sale_id for task in tasks.by_rows(others)}

@@ -65,6 +65,18 @@ def numbered(project_id: int, order_numbers: Collection[str]) -> dict[str, list[
     return found
 
 
+def sharing_numbers(project_id: int, task_rows: Collection[int]) -> dict[str, list[Order]]:
+    """Like `numbered`, for the numbers of these tasks' orders."""
+    found: dict[str, dict[int, Order]] = {}
+    own = Order.alias()
+    for some in chunked(task_rows, 1000):
+        theirs = own.select(own.order_number).where(own.task.in_(some), own.merged_into.is_null())
+        same = Order.project == project_id, NOT_MERGED, Order.order_number.in_(theirs)
+        for order in Order.select().where(*same):
+            found.setdefault(order.order_number, {})[order.id] = order
+    return {number: sorted(its.values(), key=Order.get_id) for number, its in found.items()}
+
+
 def by_ids(project_id: int, ids: Iterable[str]) -> list[Order]:
     found = Order.select().where(Order.id.in_([*map(paging.row_id, ids)]), NOT_MERGED)
     return [order for order in found if order.project_id == project_id]

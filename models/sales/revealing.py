@@ -14,10 +14,10 @@ from models.tasks import contacts, fields, tasks
 
 MOST = 1000  # Of the drafts that are looked at, and so of the orders in one paste.
 
-_BLOCKED = f"""SELECT sale.id, sale.store, sale.reference, sale.ship_to, task.ship_by
+_BLOCKED = f"""SELECT sale.id, sale.store, sale.reference, sale.ship_to, found.ship_by
     FROM (SELECT sale_id, ship_by FROM task WHERE project_id = ? AND status = 'DRAFT' AND blocked
-        ORDER BY id DESC LIMIT {MOST}) AS task
-    JOIN sale ON sale.id = task.sale_id WHERE sale.ship_to IS NOT NULL AND sale.wish <> ''"""
+        ORDER BY id DESC LIMIT {MOST}) AS found
+    JOIN sale ON sale.id = found.sale_id WHERE sale.ship_to IS NOT NULL AND sale.wish <> ''"""
 _WORD = re.compile(r"[0-9A-Za-z#][0-9A-Za-z_-]*")
 _SURELY_A_REFERENCE = re.compile(r"\d{15,}|\d{6}-\d{12,}")
 _BEFORE_A_REFERENCE = re.compile(r"(?:\w?订单编?号|order(?: no| id)?)\W*$", re.IGNORECASE)
