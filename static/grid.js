@@ -4,7 +4,7 @@
   const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1], Enter: [1, 0] };
   const savedIn = (cell) => cell.dataset.saved ?? cell.defaultValue;
   const mark = (cell) => cell.classList.toggle("typed", cell.value !== savedIn(cell));
-  const say = (words) => (document.getElementById("pasted").textContent = words);
+  const say = (words) => (document.getElementById("pasted-column").textContent = words);
   let beforePaste = [];
 
   // Gives a function from so many rows down and columns across to the cell that is there.
@@ -76,7 +76,7 @@
     const before = fitting.map(([each]) => [each, each.value]);
     for (const [each, value] of fitting) type(each, value);
     beforePaste = before;
-    const { filled, left } = document.getElementById("pasted").dataset;
+    const { filled, left } = document.getElementById("pasted-column").dataset;
     const lost = places.filter(([each, value]) => !each && value).length;
     say(`${filled.replace("#", rows.filter((_, down) => at(down, 0)).length)} ${lost ? left.replace("#", lost) : ""}`);
   });

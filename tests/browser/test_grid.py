@@ -56,7 +56,7 @@ def test_keys_move_between_cells_and_save(grid):
 
 def test_a_pasted_column_fills_down_and_can_be_taken_back(grid):
     paste(grid, cell(grid, "color", 2), '"藏\n青"\t6"\r\n\tL\r\n红\tXL\r\n')
-    expect(grid.locator("#pasted")).to_have_text(
+    expect(grid.locator("#pasted-column")).to_have_text(
         "Rows filled: 2. Values that did not fit on this page: 2."
     )
     assert (column(grid, "color"), column(grid, "size")) == (["黑色", "藏 青", ""], ["", '6"', "L"])
