@@ -19,7 +19,7 @@ def test_the_table_and_the_answers_to_forms_are_accessible(shop, open_page, look
     owner = shop.person("owner", "demo")
     page = open_page(owner, **look)
     assert_accessible(page)
-    page.goto("/team")
+    page.goto("/team?show=devices")
     page.get_by_label("Name of a new device" if not look else "新设备的名称").fill("phone-2")
     page.keyboard.press("Enter")
     expect(page.locator(".secret")).to_be_visible()
@@ -28,7 +28,7 @@ def test_the_table_and_the_answers_to_forms_are_accessible(shop, open_page, look
     owner.post("/pause")
     for path in ("/tasks/new", "/team", "/account", "/buy"):  # Each sent empty, and refused.
         page.goto(path)
-        page.locator("main .primary").click()
+        page.locator("main .primary, form:has(#username) button").click()
         expect(page.locator("#refusal")).to_be_focused()
         assert_accessible(page)
 

@@ -33,12 +33,13 @@ OUT_OF_REACH = {
     "settings.back_up": "is only for the owner of every project",
     "drafts.restore": "is the Undo button of a confirmation",
     "drafts.remember": "is offered by the confirmation of a save",
-    "drafts.lift_hold": "is on no page",
     "console.cancel_run": "is there only while a program runs",
     "orders.summary": "only adds up, for htmx",
     "console_editor.create": "is on the ticket, which answers the editor",
     "console_editor.new": "is on the ticket, which answers the editor",
 }
+# Alerts have taken the place of their forms. They stay for the scripts that send them.
+ON_NO_PAGE = {"alerts.answer_for_drafts", "order.confirm", "review.dealt_with"}
 
 
 @pytest.fixture(scope="module")
@@ -114,7 +115,8 @@ def assert_keeps(page, typed):
 
 
 def test_every_form_is_reached(shop, every_form):
-    assert endpoints(shop.app) - {form.endpoint for form in every_form} == set(OUT_OF_REACH)
+    reached = {form.endpoint for form in every_form}
+    assert endpoints(shop.app) - reached == OUT_OF_REACH.keys() | ON_NO_PAGE
 
 
 def test_a_second_click_is_the_same_act(shop, every_form, acts, site, open_page, subtests):

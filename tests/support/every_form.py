@@ -1,5 +1,6 @@
 """Finding every form of the URL map in a full shop."""
 
+import io
 import sqlite3
 from urllib.parse import urlsplit
 
@@ -7,13 +8,23 @@ from blueprints.web import gate
 from models import database
 from models.database import db
 from tests.support.crawling import crawl
-from tests.support.everything import hidden_and_too_dear
+from tests.support.everything import hidden_and_too_dear, task_of
 from tests.support.forms import SHEET, Form, filled
-from tests.support.shop import COMPLETE, html
+from tests.support.shop import COMPLETE, html, tick
 
 FIELDS = "textarea, input:not([type=hidden])"
 DOUBTFUL = "订单号,商品名称,规格,数量\n" + "SO-S-2,碗,白色,1\n" * 2
 SALES = "订单号,商家编码,商品名称,规格,数量\nSO-S-1,CUP-1,杯子,白色,1\n"
+SHIPPED = "订单号,商品名称,规格,数量,订单状态\nSO-S-3,盘子,白色,1,已发货\n"
+TEAPOT = (
+    "订单号,商家编码,商品名称,规格,数量,收货地址\n"
+    "SO-S-6,POT-1,茶壶,白色,1,李雷 13600136000 北京市示例路6号\n"
+)
+PRODUCTS = (
+    "sku,title,sold_variant,goods,color,size,unit_price_cap\n"
+    "POT-1,茶壶,白色,724851300003,白,无,30\nTRAY-1,茶盘,白色,724851300004,白,无,20\n"
+)
+ORDER_LIST = "订单号,订单状态,实付金额\n260804-999999999999999,待发货,12.00\n"
 
 
 def endpoints(app):
@@ -33,28 +44,36 @@ class Finder:
 
     def every_form(self):
         self.shop.draft()
-        self.shop.command("import", "-", "--as", "demo", "--kind", "sales", input=DOUBTFUL)
+        self.take(DOUBTFUL, "import", "--kind", "sales")
         self.note(crawl(self.owner, most_alike=30))
         self.look(self.post("/imports", {"cells": SHEET.replace(",", "\t")}))
         self.look("/erase?reference=SO-PAID")
         self.orders()
         self.products()
         self.buying()
+        self.changed_source()
+        self.several_files()
+        self.post("/stores/1", filled(self.owner.get("/stores"), "/stores/1", name="总店"))
+        self.look("/stores")
         self.post("/pause")
         self.look("/overview")
         return list(self.found.values())
 
     def orders(self):
-        listed = "订单号,订单状态,实付金额\n260804-999999999999999,待发货,12.00\n"
-        assert (
-            self.shop.command("order", "import", "-", "--as", "demo", input=listed).exit_code == 0
-        )
-        self.post("/tasks/stop", {"task": self.newest("PAID")})
+        self.take(ORDER_LIST, "order", "import")
+        self.take(SHIPPED, "import", "--kind", "sales")
+        unknown = database.value("SELECT max(id) FROM unknown_order")
+        self.look(f"/orders/unknown/{unknown}?keyword=SO-S-3")
+
+        paid = self.newest("PAID")
+        self.post("/tasks/stop", {"task": paid})
         self.look("/orders?tab=review")
+        alert = database.value("SELECT max(id) FROM alert WHERE code = 'canceled_after_order'")
+        self.post("/alerts", {"alert": alert, "answer": "dealt_with"})
+        self.look(f"/tasks/{paid.partition(':')[0]}")
 
     def products(self):
-        imported = self.shop.command("import", "-", "--as", "demo", "--kind", "sales", input=SALES)
-        assert imported.exit_code == 0, imported.output
+        self.take(SALES, "import", "--kind", "sales")
         self.look("/products")
         number = database.value("SELECT max(id) FROM product")
         page = f"/products/{number}"
@@ -76,12 +95,32 @@ class Finder:
         self.shop.draft()
         hidden_and_too_dear(self.shop)
         self.look("/products")
-        own = database.value(
-            "SELECT id || ':' || version FROM purchase_order WHERE order_number = '260804-5'"
-        )
-        self.post("/orders/mark", {"order": own, "payment": "PAID"})
-        self.look("/buy/parcels")
         self.look("/addresses")
+        sql = "SELECT id, version FROM purchase_order WHERE order_number = '260804-5'"
+        [(own, version)] = database.rows(sql)
+        self.post("/orders/mark", {"order": f"{own}:{version}", "payment": "PAID"})
+        self.look("/buy/parcels")
+        self.post(f"/orders/{own}/parcels", {"carrier": "中通", "tracking_number": "0075009"})
+        self.look("/orders?tab=ship")
+
+    def changed_source(self):
+        """An authorized task is left with the old one, and another product has no sales."""
+        self.take(PRODUCTS, "product", "import")
+        self.look(f"/products/{database.value('SELECT max(id) FROM product')}")
+        self.take(TEAPOT, "import", "--kind", "sales")
+        self.post("/held/another", {"task": tick(task_of("SO-S-6"))})  # The shop was restored.
+        assert self.owner.start([task_of("SO-S-6")]).status_code == 200
+        self.take("sku,unit_price_cap\nPOT-1,35\n", "product", "import")
+        self.look("/products")
+
+    def several_files(self):
+        texts = [SALES.replace("SO-S-1", reference) for reference in ("SO-S-4", "SO-S-5")]
+        files = [(io.BytesIO(text.encode()), "今天.csv") for text in texts]
+        self.look(self.post("/imports", {"file": files}))
+
+    def take(self, text, *command):
+        result = self.shop.command(*command, "-", "--as", "demo", input=text)
+        assert result.exit_code == 0, result.output
 
     def newest(self, status):
         sql = "SELECT task_id || ':' || version FROM task WHERE status = ? ORDER BY id DESC"
