@@ -233,7 +233,7 @@ def test_its_files_again_add_and_change_nothing(old, mei, subtests):
     now = exported(old)
     assert rest() == rows
     assert 200 not in {authorizing(mei, now[task_id]) for task_id in HELD | BLOCKED}
-    assert {authorizing(mei, now[task_id]) for task_id in READY} == {200}
+    assert [task_id for task_id in READY if authorizing(mei, now[task_id]) != 200] == []
 
 
 @pytest.mark.parametrize("file", ["03-sales-afternoon.csv", "06-sales-list-reworded.csv"])
