@@ -64,7 +64,8 @@ def test_every_table_of_a_full_shop_moves_and_takes_new_rows(
     Filler(source, time_machine).fill()
     source.restart(profile="standalone")
     before = data(source)
-    assert all(before.values())
+    # Only an earlier release wrote that one, and test_released.py moves it.
+    assert [table for table, rows in before.items() if not rows] == ["canceled_line"]
 
     assert source.command("move-to-postgres", postgres_url).exit_code == 0
     source.restart(database_url=postgres_url)

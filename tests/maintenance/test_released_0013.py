@@ -229,7 +229,8 @@ def test_its_files_again_add_and_change_nothing(old, mei, subtests):
             assert rest() == rows
             assert asked_about(mei, rows) | CHANGED == asked | CHANGED
     for task_id in CHANGED:
-        answer(mei, task_id, "which_is_newer", "keep")
+        while "which_is_newer" in exported(old)[task_id]["alerts"]:  # One subject at a time.
+            answer(mei, task_id, "which_is_newer", "keep")
     now = exported(old)
     assert rest() == rows
     assert 200 not in {authorizing(mei, now[task_id]) for task_id in HELD | BLOCKED}

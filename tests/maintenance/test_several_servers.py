@@ -12,7 +12,8 @@ from models.access.actors import command_line
 from models.access.writing import write
 from models.buying import budget
 from models.database import db
-from models.tasks import fields, listing, store
+from models.sales import drafts, following, stored
+from models.tasks import fields, listing
 from tests.support.server import serving
 from tests.support.shop import COMPLETE, key, race
 
@@ -176,7 +177,9 @@ def test_a_server_outlives_a_restart_of_postgres(shop, admin):
 def test_a_search_reads_no_more_as_the_table_grows(shop):
     def add(titles):
         with write(command_line(), None) as tx:
-            store.insert(tx, [store.prepare(fields.Draft(title)) for title in titles])
+            numbered = enumerate(titles, stored.next_id())
+            sales = [drafts.typed(n, fields.Draft(title), tx.now) for n, title in numbered]
+            following.follow(tx, sales)
         database.execute("VACUUM ANALYZE")
 
     def cost(keyword, matches):
