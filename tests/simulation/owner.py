@@ -170,7 +170,7 @@ class Owner:
         form["pasted"] = block if some[1:] else str(some[0].shown_address)
         for order in some:
             world.tell_quietly(order, f"revealed: {order.address}")
-            if not known.is_sure(order.lines[0], "address"):
+            if "address" in order.events:  # The mask may be that of another address.
                 form["queried"] = form["pasted"]
             for line in order.lines:
                 known.hear(line, world.clock.now, "address")
