@@ -98,7 +98,7 @@ def document() -> dict[str, Any]:
     _, schemas = models_json_schema(models, ref_template="#/components/schemas/{model}")
     return {
         "openapi": "3.1.0",
-        "info": {"title": "buygate", "version": "0.1.0"},
+        "info": {"title": "buygate", "version": "0.2.0"},
         "paths": paths,
         "components": {"schemas": schemas["$defs"], "securitySchemes": SECURITY},
     }

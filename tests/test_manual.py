@@ -1,7 +1,9 @@
 """The manual and the Chinese catalog say what the code does."""
 
 import io
+import json
 import re
+import tomllib
 from dataclasses import fields
 from urllib.parse import unquote, urldefrag, urljoin
 
@@ -14,6 +16,8 @@ from babel.messages.pofile import read_po
 
 import app
 from blueprints.web import help as help_pages
+from blueprints.wording.alerts import LABELS
+from models.answers.questions import ANSWERS
 from models.settings import Settings
 from tests.support.shop import ROOT, html
 
@@ -34,12 +38,12 @@ def commands(group, prefix="buygate"):
 
 
 def test_the_settings_and_their_defaults_are_those_of_the_code():
-    documented = dict(re.findall(r'(?m)^\| `(\w+)` \| `"?(.*?)"?` \|', page("settings.md")))
+    documented = dict(re.findall(r'(?m)^\| `(\w+)` \| `"?(.*?)"?` \|', page("deployment.md")))
     assert documented == {each.name: str(each.metadata["first"]) for each in fields(Settings)}
 
 
 def test_the_commands_are_those_of_the_code_and_each_has_help():
-    documented = set(re.findall("`(buygate(?: [a-z][a-z-]+)+)", page("cli.md")))
+    documented = set(re.findall("`(buygate(?: [a-z][a-z-]+)+)", page("operations.md")))
     real = dict(commands(app.main))
     assert documented == real.keys()
     assert all(command.help for command in real.values())
@@ -62,7 +66,41 @@ def test_links_lead_to_files_and_the_readmes_list_every_page():
         targets = {(source.parent / link).resolve() for link in links}
         assert all(target.exists() for target in targets), source
         if source.name.startswith("README"):
-            assert targets >= set(ROOT.glob("docs/*.md"))
+            ending = source.name.removeprefix("README")
+            others = (*help_pages.FOR_SERVERS, *help_pages.FOR_MAINTAINERS)
+            names = [name + ending for name in help_pages.FOR_THE_SHOP]
+            names += [f"{name}.md" for name in others]
+            assert targets >= {ROOT / "docs" / name for name in names}
+
+
+def test_the_version_is_that_of_the_changelog():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert re.search("(?m)^## (.+)", page("../CHANGELOG.md"))[1] == version
+    assert json.loads(page("openapi.json"))["info"]["version"] == version
+
+
+@pytest.mark.parametrize("name", help_pages.FOR_THE_SHOP)
+def test_the_shops_pages_have_the_same_parts_in_chinese(name):
+    def parts(text):
+        return re.findall(r"(?m)^(#+ |\||- |\d\. )", text.partition("## Words of the API")[0])
+
+    assert parts(page(f"{name}.zh.md")) == parts(page(f"{name}.md"))
+
+
+# The guide to Windows names Windows' own buttons too.
+@pytest.mark.parametrize("name", sorted({*help_pages.FOR_THE_SHOP} - {"windows"}))
+def test_what_the_shops_pages_put_in_bold_is_what_the_app_shows(name):
+    catalog = read_po(io.BytesIO(CATALOG.read_bytes()))
+    for ending, language in ((".md", "id"), (".zh.md", "string")):
+        # Without a remark in brackets, or a count.
+        shown = {re.split(r" \(|（|: %|：%", getattr(each, language))[0] for each in catalog}
+        prose = re.sub("`.*?`", "", page(name + ending))
+        assert set(re.findall(r"\*\*(.+?)\*\*", prose)) - shown == set()
+
+
+def test_each_alert_is_explained():
+    explained = page("sales.md") + page("orders.md")
+    assert [code for code in ANSWERS if f"**{LABELS[f'alert.{code}']}**" not in explained] == []
 
 
 def test_every_help_link_and_every_link_in_the_help_leads_to_its_place(admin):
@@ -84,7 +122,7 @@ def test_every_help_link_and_every_link_in_the_help_leads_to_its_place(admin):
         elif not url.startswith("http"):
             assert admin.get(url).status_code == 200, url
     in_chinese = html(admin.get("/products", headers={"Accept-Language": "zh"}))
-    assert in_chinese.select_one(".help a")["href"].startswith("/help/daily-guide.zh.md#")
+    assert in_chinese.select_one(".help a")["href"] == "/help/products.zh.md"
 
 
 @pytest.mark.parametrize(

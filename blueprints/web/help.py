@@ -14,23 +14,30 @@ from models.errors import NotFound
 
 bp = Blueprint("help", __name__)
 
+# The manual's pages, by reader. Each of the shop's has a twin in Chinese, NAME.zh.md.
+FOR_THE_SHOP = ("daily-guide", "windows", "sales", "products", "orders", "settings", "words")
+FOR_SERVERS = ("deployment", "operations", "security", "spreadsheets", "http", "console")
+FOR_MAINTAINERS = ("architecture", "developing", "performance", "counted")
+
 # By blueprint or endpoint. Each is translated, since the Chinese manual has its own pages.
 TOPICS = {
     "overview": N_("daily-guide.md"),
-    "imports": N_("spreadsheets.md"),
+    "imports": N_("sales.md"),
+    "several": N_("sales.md"),
+    "addresses": N_("sales.md#hidden-addresses"),
     "alerts": N_("sales.md#alerts"),
     "products": N_("products.md"),
     "table": N_("daily-guide.md#2-authorize"),
-    "drafts": N_("tasks.md#many-drafts-at-once"),
-    "buy.index": N_("buying.md"),
-    "orders": N_("orders.md"),
+    "drafts": N_("daily-guide.md#drafts-and-search"),
+    "buy.index": N_("orders.md#buying-on-a-phone"),
+    "orders": N_("orders.md#paying"),
     "review": N_("orders.md#reviewing"),
     "shipments": N_("orders.md#shipping"),
-    "order": N_("orders.md#refunds"),
-    "maintenance": "operations.md#erasing-customers-data",
-    "settings": N_("windows.md#settings"),
+    "order": N_("orders.md#refunds-and-returns"),
+    "maintenance": N_("settings.md#erasing-customers-data"),
+    "settings": N_("settings.md"),
     "team": N_("windows.md#add-a-buyers-phone"),
-    "stores": "stores.md",
+    "stores": N_("settings.md#stores"),
     "console": "console.md",
 }
 
@@ -47,13 +54,13 @@ def help_topic() -> tuple[str, str] | None:
 @bp.get("/help")
 @allow(None)
 def index() -> ResponseReturnValue:
-    """The pages in the reader's language, the daily guide first, and then the others."""
-    guide = gettext(TOPICS["overview"])
-    pages = sorted(_folder().glob("*.md"), key=lambda path: (path.name != guide, path.name))
-    titles: dict[str, dict[str, str]] = {"zh": {}, "en": {}}
-    for path in pages:
-        titles["zh" if path.name.endswith(".zh.md") else "en"][path.name] = _read(path)[0]
-    return render_template("help_index.html", titles=titles)
+    shop = {"en": _titles(FOR_THE_SHOP), "zh": _titles(FOR_THE_SHOP, ".zh.md")}
+    return render_template(
+        "help_index.html",
+        shop=shop,
+        servers=_titles(FOR_SERVERS),
+        maintainers=_titles(FOR_MAINTAINERS),
+    )
 
 
 @bp.get("/help/<path:name>")
@@ -82,6 +89,10 @@ def page(name: str) -> ResponseReturnValue:
 
 def _folder() -> Path:
     return Path(current_app.root_path, "docs")
+
+
+def _titles(pages: tuple[str, ...], ending: str = ".md") -> dict[str, str]:
+    return {page + ending: _read(_folder() / (page + ending))[0] for page in pages}
 
 
 def _read(path: Path) -> tuple[str, str]:

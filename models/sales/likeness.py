@@ -1,4 +1,4 @@
-"""The rules by which a row is an earlier sale, or may be. docs/sales.md has them as a table."""
+"""When a row is an earlier sale, or may be. docs/spreadsheets.md has the rules as a table."""
 
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple

@@ -1,7 +1,7 @@
 """Profiles: what one platform's export looks like and means. Each is a TOML file in this folder.
 
 Those in `usual` hold, for each kind of file, the words that mean the same in anyone's.
-docs/profiles.md describes the format.
+docs/developing.md describes the format.
 """
 
 import re
