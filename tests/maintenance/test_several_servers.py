@@ -168,9 +168,7 @@ def test_a_server_outlives_a_restart_of_postgres(shop, admin):
                WHERE datname = current_database() AND pid <> pg_backend_pid()"""
         )
         answers = [session.get(f"{server.url}/tasks").status_code for _ in range(12)]
-    # Each thread finds out once that its connection is gone.
-    assert set(answers) == {200, 503}
-    assert answers.count(503) <= 4
+    assert set(answers) == {200}  # The pool tries a connection before it lends it.
 
 
 @postgres_only
