@@ -78,9 +78,10 @@ class Buygate(Target):
         """As a peer's, but history is append-only, so versions go on rising."""
         chosen = f"({','.join(map(str, ids))})"
         are_active = f"task_row IN {chosen} AND status = 'ACTIVE'"
+        are_open = f"state = 'OPEN' AND sale_id IN (SELECT sale_id FROM task WHERE id IN {chosen})"
         with closing(sqlite3.connect(self.database)) as db:
 
-            def arrange(tasks, active):
+            def arrange(tasks, active, asking):
                 """Returns the tasks as they were."""
                 were = db.execute(
                     f"SELECT status, order_numbers, id FROM task WHERE id IN {chosen}"
@@ -94,6 +95,8 @@ class Buygate(Target):
                     db.executemany(
                         "UPDATE task_authorization SET status = 'ACTIVE' WHERE id = ?", active
                     )
+                    db.execute(f"UPDATE alert SET state = 'OVER' WHERE {are_open}")
+                    db.executemany("UPDATE alert SET state = 'OPEN' WHERE id = ?", asking)
                     db.executemany(
                         "UPDATE task SET status = ?, order_numbers = ? WHERE id = ?", tasks
                     )
@@ -104,7 +107,8 @@ class Buygate(Target):
                 return were
 
             active = db.execute(f"SELECT id FROM task_authorization WHERE {are_active}").fetchall()
-            before = arrange([("DRAFT", "", row) for row in ids], [])
+            asking = db.execute(f"SELECT id FROM alert WHERE {are_open}").fetchall()
+            before = arrange([("DRAFT", "", row) for row in ids], [], [])
             ticks = f"SELECT task_id || ':' || version FROM task WHERE id IN {chosen}"
             self.ticks = [tick for (tick,) in db.execute(ticks)]
             try:
@@ -116,7 +120,7 @@ class Buygate(Target):
                     "buygate: wrong authorizations",
                 )
             finally:
-                after = arrange(before, active)
+                after = arrange(before, active, asking)
             require({status for status, *_ in after} == {"PENDING"}, "buygate: tasks did not move")
 
 

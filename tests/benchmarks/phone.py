@@ -18,6 +18,10 @@ NETWORK = {
     "downloadThroughput": 1_600_000 / 8,
     "uploadThroughput": 750_000 / 8,
 }
+ONLY_LOOPBACK = [
+    "--disable-background-networking",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 SCREEN = {"viewport": {"width": 390, "height": 750}, "is_mobile": True, "locale": "zh-CN"}
 # A page is there when it has both loaded and been painted, whichever is later.
 READY = """async () => {
@@ -37,9 +41,7 @@ def visit(targets, times):
         )
         return
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=path, args=["--disable-background-networking"]
-        )
+        browser = playwright.chromium.launch(executable_path=path, args=ONLY_LOOPBACK)
         for target in targets * ROUNDS:
             site = f"http://127.0.0.1:{target.port}"
             with browser.new_context(**SCREEN) as context:
