@@ -1,15 +1,17 @@
 """The task table, and the summary of what is ticked in it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
 from flask import Blueprint, Response, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from blueprints.web import forms
+from blueprints import wording
+from blueprints.web import forms, language
 from blueprints.web.gate import allow
 from blueprints.web.rendering import page_or_fragment, wants_fragment
+from blueprints.web.time_left import time_left
 from models import clock
 from models.access.actors import Role
 from models.buying import authorizing, batches
@@ -18,6 +20,8 @@ from models.errors import Malformed
 from models.sales import gate
 from models.tasks import listing, prospects, tasks
 from models.tasks.selection import Selection
+from models.tasks.states import FINISHED
+from models.tasks.tasks import Task
 
 bp = Blueprint("table", __name__)
 
@@ -45,6 +49,15 @@ class View(NamedTuple):
         """A link that keeps the filters."""
         values: dict[str, Any] = self._asdict() | {"before": "", "after": ""} | changes
         return url_for(endpoint, **{name: value for name, value in values.items() if value})
+
+
+class Row(NamedTuple):
+    """All that a row shows. It is immutable, so that the table's rendering can be kept."""
+
+    task: Task
+    notes: tuple[str, ...]
+    prospect: prospects.Prospect
+    time_left: str
 
 
 @bp.get("/tasks")
@@ -93,9 +106,7 @@ def show(
         page, matches, more, counts = listing.find(project_id, wanted)
         if not page.items and (view.before or view.after):  # Its rows have left the filter.
             return show(view._replace(before="", after="").as_typed(), fragment, ticks, started)
-        notes = gate.notes(page.items)
-        context["prospects"] = prospects.of(page.items)
-        context.update(page=page, matches=matches, more=more, wanted=wanted, notes=notes)
+        context.update(page=page, matches=matches, more=more, wanted=wanted, rows=_rows(page.items))
         # The selection is only ever what is visible, and as it is now.
         still_ticked = (t for t in page.items if ticks and f"{t.task_id}:{t.version}" in ticks)
         selected = {task.task_id: task.version for task in still_ticked if not task.blocked}
@@ -110,6 +121,16 @@ def show(
         **context,
         **_summary(selected),
     )
+
+
+def _rows(some: Sequence[Task]) -> tuple[Row, ...]:
+    notes = {
+        row: tuple(wording.explain(problem, language.translate) for problem in its)
+        for row, its in gate.notes(some).items()
+    }
+    expected, now = prospects.of(some), clock.now()
+    left = {t.id: time_left(t.ship_by, now) for t in some if t.ship_by and t.status not in FINISHED}
+    return tuple(Row(t, notes.get(t.id, ()), expected[t.id], left.get(t.id, "")) for t in some)
 
 
 def _summary(selected: Selection) -> dict[str, Any]:
