@@ -180,7 +180,11 @@ def test_no_request_of_the_day_takes_many_statements(shop, owner, device):
     counts = {
         name: len(w["statements"]) for name, w in a_days_requests(shop, owner, device).items()
     }
-    most = {name: 7 if name == "/tasks" else 25 for name in counts if not name.startswith("import")}
+    # Every page has two. The table adds its counts, rows, alerts, margins, stores and budget, and
+    # two with which the gate says why a draft is blocked.
+    most = {
+        name: 10 if name == "/tasks" else 25 for name in counts if not name.startswith("import")
+    }
     assert {name: counts[name] for name in most if counts[name] > most[name]} == {}
 
 

@@ -9,7 +9,7 @@ from models import clock, database, installation, money
 from models.access.actors import Actor, Role, Via
 from models.access.writing import Replay, Write, write_once
 from models.buying import budget, queue
-from models.buying.tables import NEVER, Authorization, AuthorizationStatus, Batch
+from models.buying.tables import NEVER, Authorization, AuthorizationStatus
 from models.errors import Conflict, Forbidden, Invalid, Malformed, Problem
 from models.sales import gate
 from models.tasks import selection, store
@@ -83,15 +83,11 @@ def drop(actor: Actor, start_key: str, selected: Selection) -> None:
 def authorize(tx: Write, start_key: str, drafts: Sequence[Task]) -> int:
     expires_at = tx.now + installation.current().settings.authorization_ttl_seconds * clock.SECOND
     total = sum(task.total_price_cap or 0 for task in drafts)
-    batch_id: int = Batch.insert(
-        project=tx.project_id,
-        start_key=start_key,
-        created_by=tx.actor.name,
-        created_at=tx.now,
-        expires_at=expires_at,
-        task_count=len(drafts),
-        total_price_cap=total,
-    ).execute()
+    batch_id: int = database.value(
+        """INSERT INTO batch (project_id, start_key, created_by, created_at, expires_at,
+               task_count, total_price_cap) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id""",
+        *(tx.project_id, start_key, tx.actor.name, tx.now, expires_at, len(drafts), total),
+    )
     edits = [store.Edit(task, NO_REASON if task.reason else {}) for task in drafts]
     pending = store.update(tx, "task.authorized", edits, batch=batch_id, total=money.show(total))
     shared = (tx.project_id, batch_id, AuthorizationStatus.ACTIVE.value, expires_at)

@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from peewee import SQL, ModelSelect, fn
+from peewee import SQL, ModelSelect, Select, fn
 
-from models import clock
+from models import clock, database
 from models.money import Fen
 from models.orders import filing, totals
 from models.orders.tables import Order, Parcel, UnknownOrder, UnknownState
@@ -30,7 +30,7 @@ _MAY_BE_FILED = f"""NOT EXISTS (SELECT 1 FROM alert WHERE order_id = t1.order_id
 
 
 class Counts(NamedTuple):
-    tasks_to_review: int
+    tasks_by_status: dict[str, int]
     alerts: int
     unknown: int
     to_pay: int
@@ -42,6 +42,10 @@ class Counts(NamedTuple):
     orders: int
 
     @property
+    def tasks_to_review(self) -> int:
+        return self.tasks_by_status[NEEDS_REVIEW]
+
+    @property
     def to_review(self) -> int:
         return self.tasks_to_review + self.alerts + self.unknown
 
@@ -49,16 +53,22 @@ class Counts(NamedTuple):
 def counts(project_id: int, now: clock.Instant, store: int | None = None) -> Counts:
     """Orders that nobody authorized belong to no store, and count for each."""
     buyers = totals.of_accounts(project_id, store)
+    asked, unknown_, late_, refunds = count_each(
+        alerts(project_id, "orders", store),
+        unknown(project_id),
+        where(project_id, late(now), store=store),
+        where(project_id, OWED, store=store),
+    )
     return Counts(
-        tasks_to_review=tasks.status_counts(project_id, store)[NEEDS_REVIEW],
-        alerts=count(alerts(project_id, "orders", store)),
-        unknown=count(unknown(project_id)),
+        tasks_by_status=tasks.status_counts(project_id, store),
+        alerts=asked,
+        unknown=unknown_,
         to_pay=sum(each.unpaid for each in buyers),
         to_pay_total=sum(each.unpaid_price for each in buyers),
         to_ship=sum(each.to_ship for each in buyers),
-        late=count(where(project_id, late(now), store=store)),
+        late=late_,
         to_file=count(to_file(project_id, store)),
-        refunds_owed=count(where(project_id, OWED, store=store)),
+        refunds_owed=refunds,
         orders=sum(each.orders for each in buyers),
     )
 
@@ -100,4 +110,10 @@ def to_file(project_id: int, store: int | None = None) -> "ModelSelect[Parcel]":
 
 
 def count(query: "ModelSelect[Any]") -> int:
-    return int(query.select(SQL("1")).limit(MOST_COUNTED).count())
+    return count_each(query)[0]
+
+
+def count_each(*queries: "ModelSelect[Any]") -> tuple[int, ...]:
+    found = (query.select(SQL("1")).limit(MOST_COUNTED).alias("_wrapped") for query in queries)
+    counted = Select(columns=[Select([each], [fn.COUNT(SQL("1"))]) for each in found])
+    return tuple(database.tuples(counted)[0])

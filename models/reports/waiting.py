@@ -30,7 +30,8 @@ class Counts(NamedTuple):
 
 def counts(project_id: int, store: int | None = None) -> Counts:
     """Stores share their products, so those count for each."""
-    by_status = tasks.status_counts(project_id, store)
+    orders = waiting.counts(project_id, clock.now(), store)
+    by_status = orders.tasks_by_status
     drafts = tasks.where(project_id, TaskRow.status == DRAFT)
     drafts = drafts.where(TaskRow.store + 0 == store) if store else drafts
     blocked = waiting.count(drafts.where(TaskRow.blocked))
@@ -50,5 +51,5 @@ def counts(project_id: int, store: int | None = None) -> Counts:
         else waiting.count(drafts.where(~TaskRow.blocked)),
         to_buy=by_status[PENDING],
         owed=waiting.owed(project_id, store),
-        orders=waiting.counts(project_id, clock.now(), store),
+        orders=orders,
     )

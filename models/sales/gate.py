@@ -5,7 +5,6 @@ here in a refusal, and not in a parcel.
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from models import addresses, database, installation, money
 from models.access.tables import Project
@@ -18,14 +17,20 @@ from models.tasks.states import CANCELED, DRAFT, IN_TIME
 from models.tasks.tables import TaskRow
 from models.tasks.tasks import Task
 
+_UNBOUGHT = (*IN_TIME, CANCELED)
+
 
 def obstacles(some: Sequence[Task]) -> dict[int, list[Problem]]:
     """By task row, for those of a project's tasks that may not be bought."""
+    return _obstacles(some, alerts.stopping(some))
+
+
+def _obstacles(some: Sequence[Task], waiting: dict[int, list[Alert]]) -> dict[int, list[Problem]]:
     if not some:
         return {}
     sql = "SELECT id, wish, ship_to FROM sale WHERE id IN ({})"
     wishes = {id_: rest for id_, *rest in database.rows_among(sql, {t.sale_id for t in some})}
-    trouble_of, waiting = troubles.finder(some[0].project_id), alerts.stopping(some)
+    trouble_of = troubles.finder(some[0].project_id)
     found = {}
     for task in some:
         (wish, ship_to), draft = wishes[task.sale_id], task.draft
@@ -44,25 +49,26 @@ def of_blocked(some: Iterable[Task]) -> dict[int, list[Problem]]:
 
 def notes(some: Sequence[Task]) -> dict[int, list[Problem]]:
     """What a table says under each task: a draft's obstacles, and the alerts of what was bought."""
-    asked = alerts.stopping([task for task in some if task.status not in (*IN_TIME, CANCELED)])
-    return {row: _held(its) for row, its in asked.items()} | of_blocked(some)
+    asked = alerts.stopping([task for task in some if task.blocked or task.status not in _UNBOUGHT])
+    blocked = [task for task in some if task.blocked]
+    return {row: _held(its) for row, its in asked.items()} | _obstacles(blocked, asked)
 
 
 def of(draft: Draft, needs_address: bool, trouble: str, waiting: Iterable[Alert]) -> list[Problem]:
     limits = installation.current().settings
-    found: list[tuple[str, dict[str, Any]]] = []
+    found = []
     if names := fields.lacking(draft):
-        found.append(("incomplete", {"fields": names}))
+        found.append(Problem("incomplete", {"fields": names}))
     if (needs_address or draft.ship_to) and not addresses.is_whole(draft.ship_to):
         is_hidden = addresses.is_hidden(draft.ship_to)
-        found.append(("address_masked" if is_hidden else "address_missing", {}))
+        found.append(Problem("address_masked" if is_hidden else "address_missing"))
     if (draft.quantity or 0) > limits.max_task_quantity:
-        found.append(("quantity_over_limit", {"limit": limits.max_task_quantity}))
+        found.append(Problem("quantity_over_limit", {"limit": limits.max_task_quantity}))
     if (draft.total_price_cap or 0) > limits.max_task_total:
-        found.append(("cap_over_limit", {"limit": money.show(limits.max_task_total)}))
+        found.append(Problem("cap_over_limit", {"limit": money.show(limits.max_task_total)}))
     if trouble:
-        found.append((f"source_{trouble}", {}))
-    return [*(Problem(code, facts) for code, facts in found), *_held(waiting)]
+        found.append(Problem(f"source_{trouble}"))
+    return found + _held(waiting) if waiting else found
 
 
 def _held(waiting: Iterable[Alert]) -> list[Problem]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from models import database
 from models.access.writing import Write, to_json
+from models.chunks import chunked
 from models.clock import Instant
 from models.tasks.tasks import Task
 
@@ -107,11 +108,11 @@ def among(column: str, values: Iterable[int]) -> Iterator[Alert]:
 
 def of_sales(ids: Collection[int], states: str = "state <> 'OVER'") -> dict[int, list[Alert]]:
     """By sale. One that makes an earlier sale wait is listed under both."""
-    every = {
-        alert.id: alert
-        for column in ("sale_id", "other_id")
-        for alert in among(f"{states} AND {column}", ids)
-    }
+    every: dict[int, Alert] = {}
+    for some in chunked(ids, 1000):
+        wanted = f"IN ({database.marks(some)}) AND {states}"
+        both = select(f"sale_id {wanted} UNION ALL {_SELECT} other_id {wanted}", *some, *some)
+        every |= {alert.id: alert for alert in both}
     found: dict[int, list[Alert]] = {}
     for _, alert in sorted(every.items()):
         for sale_id in filter(None, (alert.sale_id, alert.other_id)):

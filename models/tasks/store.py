@@ -4,7 +4,7 @@ It keeps each task's version, history, search entry, place in the queue, the sta
 earnings in step.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
 from types import MappingProxyType
@@ -14,6 +14,7 @@ from models import addresses, database
 from models.access import task_ids
 from models.access.writing import Write, to_json
 from models.buying.tables import NEVER
+from models.chunks import chunked
 from models.errors import Conflict
 from models.tasks import contacts, customers, earnings, indexing, search
 from models.tasks.fields import Draft
@@ -104,7 +105,7 @@ def update(tx: Write, action: str, edits: Sequence[Edit], **details: Any) -> lis
         return []
     sources, target = TRANSITIONS[action]
     olds, news, histories = [edit.task for edit in edits], [], []
-    written = {"version"}
+    written = set[str]()
     history = cache(lambda *changes: _history(dict(changes)))  # A batch's tasks change alike.
     for old, columns, also_changed in edits:
         if old.status not in sources:
@@ -123,16 +124,7 @@ def update(tx: Write, action: str, edits: Sequence[Edit], **details: Any) -> lis
         news.append(old._replace(version=old.version + 1, **columns))
         histories.append(history(*(changes | dict(also_changed)).items()))
 
-    names = sorted(written)
-    hit = database.execute_many(
-        f"""UPDATE task SET {", ".join(f"{name} = ?" for name in names)}
-            WHERE id = ? AND status = ? AND version = ?""",
-        [
-            (*[getattr(new, name) for name in names], old.id, old.status, old.version)
-            for old, new in zip(olds, news, strict=True)
-        ],
-    )
-    if hit != len(edits):
+    if _write(sorted(written), olds, news) != len(edits):
         raise Conflict("changed_meanwhile")
 
     if "search_text" in written:
@@ -157,6 +149,23 @@ def update(tx: Write, action: str, edits: Sequence[Edit], **details: Any) -> lis
 
 def search_text_of(task: Task | Draft, sku: str = "") -> str:
     return search.searchable([sku, *(getattr(task, name, "") for name in search.SEARCHED)])
+
+
+def _write(names: Sequence[str], olds: Sequence[Task], news: Sequence[Task]) -> int:
+    """Returns how many were still as they had been read. Tasks that change alike, as a batch's do,
+    share a statement, which takes half the time."""
+    alike, by_size = defaultdict(list), defaultdict(list)
+    for old, new in zip(olds, news, strict=True):
+        alike[(*[getattr(new, name) for name in names], old.status, old.version)].append(old.id)
+    for values, rows in alike.items():
+        for some in chunked(rows, 1000):
+            by_size[len(some)].append((*values, *some))
+    sql = f"""UPDATE task SET {"".join(f"{name} = ?, " for name in names)} version = version + 1
+        WHERE status = ? AND version = ? AND id IN ({{}})"""
+    return sum(
+        database.execute_many(sql.format(database.marks(range(size))), params)
+        for size, params in by_size.items()
+    )
 
 
 def _earns_otherwise(old: Task, new: Task) -> bool:
