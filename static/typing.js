@@ -52,7 +52,8 @@
     const wasSent = nameOf(form) in sent;
     for (const field of fieldsOf(form).filter((each) => idOf(each) in typed && !each.disabled)) {
       if (isPrivate(field)) {
-        const isSaved = wasSent && form.elements.version;
+        // Such a form now shows what was saved, or has gone on to the next sale.
+        const isSaved = wasSent && (form.elements.version ?? form.elements.sale);
         if (!isSaved && !("saved" in field.dataset && field.value)) lost.set(field, note(field, document.body.dataset.notKept));
         continue;
       }
