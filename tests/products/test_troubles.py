@@ -65,7 +65,7 @@ def test_one_step_raises_the_tasks_cap_or_the_sources(sell, clerk, device, butto
     sell({"quantity": 4}, {})
     report(device, "price_too_high", total_price="68.00")
     page = clerk.get("/products")
-    assert "¥68.00 for 4, against a cap of ¥64.00 浙江 T000001" in words(html(page))
+    assert "¥68.00 for 4, against a cap of ¥64.00 · 浙江 T000001" in words(html(page))
     clerk.post("/products/raise-cap", form_of(page, "/products/raise-cap") | button)
     assert [task.total_price_cap for task in every()] == caps
     assert [task.blocked for task in every()] == held
