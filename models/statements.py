@@ -25,6 +25,7 @@ class Age(NamedTuple):
     at_least: Instant  # The latest event in its file, or 0 if the file has no times.
     at_most: Instant  # When it was read.
     own_event: Instant = 0  # The latest event in the row itself.
+    file: int = 0  # Its file's key, if a person's answer is to hold for that file alone.
 
 
 class Timing(Enum):
@@ -40,13 +41,15 @@ class Record:
     # in one file and the variant in another, and neither file dates the other's fields.
     ages: dict[str, list[Instant]] = field(default_factory=dict)
     earlier: list[str] = field(default_factory=list)  # Digests of the values that were replaced,
-    refused: list[str] = field(default_factory=list)  # and of those that a person turned down.
+    refused: list[str] = field(default_factory=list)  # and of those turned down, with their files.
     disputed: dict[str, Any] = field(default_factory=dict)  # These wait for a person.
+    said_in: int = 0  # The keys of the last file that was believed, and of the last that was not.
+    disputed_in: int = 0
 
     @property
     def age(self) -> Age:
         """Of the newest row that it has had."""
-        return Age(*map(max, zip(Age(0, 0), *self.ages.values(), strict=True)))
+        return Age(*map(max, zip(Age(0, 0)[:3], *self.ages.values(), strict=True)))
 
     @classmethod
     def load(cls, stored: str) -> "Record":
@@ -95,16 +98,18 @@ def hear(
     if differing and timing is not Timing.PROVABLY_NEWER:
         digests = {name: digest(name, key(name, value)) for name, value in differing.items()}
         seen = [name in repeats or each in record.earlier for name, each in digests.items()]
-        if (is_older and all(seen)) or {*digests.values()} <= {*record.refused}:
+        is_refused = all(f"{each}@{age.file}" in record.refused for each in digests.values())
+        if (is_older and all(seen)) or is_refused:
             return Heard(added, {}, outdated=differing.keys(), is_older=True)
         if is_older or any(seen):
-            record.disputed |= differing
+            record.disputed, record.disputed_in = record.disputed | differing, age.file
             return Heard(added, {}, disputed=differing.keys(), is_older=is_older)
     if timing is Timing.PROVABLY_NEWER:
         for name in values.keys() & record.disputed.keys():
             if key(name, values[name]) != key(name, record.disputed[name]):
                 del record.disputed[name]
     replace(record, differing, key)
+    record.said_in = age.file
     if not is_behind:
         _date(record, values, age)
     return Heard(added, differing, is_older=is_older)
@@ -130,8 +135,8 @@ def settle(
     if take:
         replace(record, disputed, key)
     for name, value in turned_down.items():
-        record.refused.append(each := digest(name, key(name, value)))
-        _remember(record, each)
+        _remember(record, each := digest(name, key(name, value)))
+        record.refused.append(f"{each}@{record.said_in if take else record.disputed_in}")
     _date(record, disputed, Age(0, now))
     return disputed if take else {}
 
@@ -157,4 +162,4 @@ def _timing(record: Record, names: Iterable[str], age: Age) -> Timing:
 
 def _date(record: Record, names: Iterable[str], age: Age) -> None:
     had = " ".join(names)
-    record.ages[had] = list(map(max, record.ages.get(had, age), age))
+    record.ages[had] = list(map(max, record.ages.get(had, age), age[:3]))

@@ -60,7 +60,7 @@ class _Hearing:
     again: dict[int, Collection[str]] = field(default_factory=dict)
 
     def age(self, match: Match) -> Age:
-        return Age(self.as_of, self.now, min(match.row.event_at or 0, self.now))
+        return Age(self.as_of, self.now, min(match.row.event_at or 0, self.now), self.file_key)
 
 
 def decide(

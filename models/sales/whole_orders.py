@@ -30,7 +30,7 @@ def said_of(
     said = match.row.said
     shared = Statement("", **{name: getattr(said, name) for name in SHARED})
     shared = shared._replace(is_shipped=said.is_shipped or said.status == SKIP)
-    if len(lines) == 1 and said.status != BUY:
+    if len(lines) == 1 and said.status not in (BUY, SKIP):
         return {lines[0]: shared._replace(status=said.status, refunded=said.refunded)}, []
     found = dict.fromkeys(lines, shared)
     if said.status not in (CANCEL, REFUND, REFUND_ASKED):

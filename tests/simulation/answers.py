@@ -5,7 +5,7 @@ Each function returns the answer, perhaps with a value, or None if something els
 
 from tests.simulation import files
 from tests.simulation.desk import Fault, fen, fields
-from tests.simulation.world import ASKING, CANCELED, COLORS, WANTED
+from tests.simulation.world import ASKING, CANCELED, COLORS, FROM_STOCK, WANTED
 from tests.support.shop import words
 
 _STATES = {"Buy it": WANTED, "Wait": ASKING, "Cancel": CANCELED}
@@ -71,7 +71,11 @@ def _is_true(card, name, shown):
     line = card.line
     if name == "status":
         state = next((_STATES[each] for each in _STATES if shown.startswith(each)), None)
-        return state == line.state if state else bool(line.refunded) and line.state == WANTED
+        return (
+            state == line.state.replace(FROM_STOCK, WANTED)
+            if state
+            else bool(line.refunded) and line.state == WANTED
+        )
     if name == "ship_to":
         return card.order.address.city in shown and (
             "**" in shown or card.day.address_in(shown) == card.order.address
@@ -99,6 +103,8 @@ def _refund(card):
     line = card.line
     if line.state == ASKING:
         card.world.decide_refund(line)
+    if line.state == FROM_STOCK:
+        return _look_again(card)
     card.hears("state")
     if line.state == CANCELED:
         return "canceled"

@@ -2,7 +2,7 @@
 
 That is the newest value that it was shown, with three exceptions that no program could avoid: a
 late file that does not look late, with a value never seen; a new file that looks late, with a
-value seen before; and a value that the owner has turned down.
+value seen before; and a file just like one whose value the owner has turned down.
 """
 
 from collections import defaultdict
@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 class Fact:
     may_be: set = field(default_factory=set)
     seen: set = field(default_factory=set)
+    files: set = field(default_factory=set)  # Each value seen, with the file that had it.
     turned_down: set = field(default_factory=set)
     true_at: int = 0  # When the newest of what buygate was shown was true.
     latest_event: int = 0
@@ -38,11 +39,14 @@ class Knowledge:
                 looks_late = 0 < export.latest_event < fact.latest_event
                 if export.made_at < fact.true_at:
                     fact.may_be |= set() if looks_late or value in fact.seen else {value}
-                elif value in fact.turned_down or (looks_late and value in fact.seen):
+                elif (value, export.content) in fact.turned_down or (
+                    looks_late and value in fact.seen
+                ):
                     fact.may_be |= {value}
                 else:
                     fact.may_be = {value}
                 fact.seen.add(value)
+                fact.files.add((value, export.content))
                 fact.true_at = max(fact.true_at, export.made_at)
                 fact.latest_event = max(fact.latest_event, export.latest_event)
 
@@ -50,5 +54,5 @@ class Knowledge:
         """The owner has looked, and said how things are."""
         for name in names:
             fact, value = self._facts[line].setdefault(name, Fact()), line.facts[name]
-            fact.turned_down = fact.seen - {value}
+            fact.turned_down = {each for each in fact.files if each[0] != value}
             fact.may_be, fact.true_at = {value}, now

@@ -65,7 +65,8 @@ class Owner:
         self.old_sales += (made := self.export_sales(store, pick((None, waiting, some))))
         for order in waiting:
             line, *others = order.lines
-            if not (others or self.day.knowledge.has(line)) and world.happens(0.03):
+            is_unknown = line.state == WANTED and not (others or self.day.knowledge.has(line))
+            if is_unknown and world.happens(0.03):
                 world.change(line, "stock", state=FROM_STOCK, shipped_at=world.clock.now)
             if store.in_halves:
                 order.events.add("one half")
