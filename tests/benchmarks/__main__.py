@@ -23,6 +23,7 @@ parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 100_000, 1_00
 parser.add_argument("--seed", type=int, default=1)
 parser.add_argument("--rounds", type=int, default=20)
 parser.add_argument("--only", choices=["peers", "features"])
+parser.add_argument("--no-phone", action="store_true", help="leave out the slow phone")
 parser.add_argument("--keep", type=Path, help="keep the data sets here, for the next run")
 parser.add_argument("--postgres", metavar="URL", help="also time the features on this server")
 options = parser.parse_args()
@@ -56,7 +57,8 @@ def on_sqlite(size, kept):
     with shop_of(size, kept) as (source, ours, times):
         if options.only != "features":
             peers = [kind(source, options.peers) for kind in PEERS]
-            with_phone = size == options.sizes[0]  # The size is lost in a phone's times.
+            # The size is lost in a phone's times.
+            with_phone = size == options.sizes[0] and not options.no_phone
             compare.beside_peers(ours, peers, source, options.seed, options.rounds, with_phone)
         if options.only != "peers" and size in (min(options.sizes), max(options.sizes)):
             history.fill_in(ours, options.seed)

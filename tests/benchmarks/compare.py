@@ -88,7 +88,7 @@ def beside_peers(ours, peers, source, seed, rounds, with_phone):
     *medians, side_by_side = [statistics.median(rate) for rate in zip(*rates, strict=True)]
     ours_rate, *theirs = medians
     cells = [f"{rate:.0f}" for rate in medians]
-    _line(f"requests/s, {CLIENTS} clients", cells, f"{ours_rate / max(theirs):.1f}")
+    _line(f"requests/s, {CLIENTS} clients", cells, f"{ours_rate / max(theirs):.2f}")
     _line("  without OneAtATime", [f"{side_by_side:.0f}"])
     _line("RSS / anonymous RSS, MiB", sizes)
     print(flush=True)
@@ -102,7 +102,7 @@ def print_times(by_name):
         runs = [ours[label], *(peer[label.removesuffix(AGAIN)] for peer in peers)]
         median, *theirs = map(statistics.median, runs)
         cells = [f"{statistics.median(run):.1f} / {_p95(run):.1f}" for run in runs]
-        _line(label, cells, f"{min(theirs) / median:.1f}")
+        _line(label, cells, f"{min(theirs) / median:.2f}")
 
 
 def _line(label, cells, ratio=""):

@@ -10,9 +10,10 @@ from tests.benchmarks.client import FRAGMENT, Times
 from tests.benchmarks.day import GOODS, Day, file_of, key
 
 PAGES = """
-/overview /imports /products /products/1 /tasks /tasks/T000_500 /drafts /held /batches /batches/1
+/overview /imports /products /products/1 /tasks /tasks/T000_500 /drafts /alerts /batches /batches/1
 /buy /orders?tab=review /orders?tab=pay /orders?tab=ship /orders?tab=refunds /orders?tab=all
-/orders/1 /audit
+/orders/1 /audit /tasks?status=READY /tasks?status=UNBOUGHT /alerts?only=orders /addresses /stores
+/buy/parcels /overview/spend
 """
 # Besides the data set's own: in nearly every row, only in orders, and common but seldom together.
 KEYWORDS = ("t", "-", "0", "羊绒", "女装 家用", "新款 纯棉 连衣裙")
