@@ -138,6 +138,7 @@ def test_a_second_click_is_the_same_act(shop, every_form, acts, site, open_page,
             form.open(page, site)
             form.fill(page)
             acts.clear()
+            before = uploads_and_events()
             network.update(delay=delay, clicking=True)
             click_twice(page, form.button(page), apart)
             network.update(clicking=False)
@@ -145,7 +146,15 @@ def test_a_second_click_is_the_same_act(shop, every_form, acts, site, open_page,
             page.locator(answer).wait_for(state="attached")
             page.wait_for_load_state()
             assert page.locator("#refusal").all_inner_texts() == []
-            assert acts == [form.endpoint]
+            if form.uploads:  # A file reaches its view again, where its key makes it one act.
+                assert (set(acts), uploads_and_events()) == ({form.endpoint}, before + 1)
+            else:
+                assert acts == [form.endpoint]
+
+
+def uploads_and_events():
+    tables = ("import_upload", "audit_event")
+    return sum(database.value(f"SELECT count(*) FROM {table}") for table in tables)
 
 
 def test_a_form_comes_back_after_a_database_fault_and_an_ended_session(

@@ -6,6 +6,7 @@ PAGES = [
     *(f"/orders?tab={tab}" for tab in ("review", "pay", "ship", "refunds", "all")),
     *("/orders?keyword=260804-1", "/orders/1", "/orders/shipments"),
     *("/overview", "/tasks", "/drafts", "/products", "/imports", "/buy", "/help"),
+    *("/alerts", "/stores"),
     "/erase?reference=SO-PAID",
 ]
 STICKING_OUT = """() => {
