@@ -16,8 +16,9 @@
   const valueOf = (field) => (isTick(field) ? field.checked : field.value);
 
   // After a refusal a field's default is what was typed, and data-saved has what is saved.
+  // A row starts unticked, unless it has data-preset.
   function savedIn(field) {
-    if (isTick(field)) return field.defaultChecked && !field.closest("tbody");
+    if (isTick(field)) return "preset" in field.dataset || (field.defaultChecked && !field.closest("tbody"));
     if ("saved" in field.dataset) return field.dataset.saved;
     if (!field.options) return field.defaultValue;
     return ([...field.options].find((option) => option.defaultSelected) ?? field.options[0])?.value;
