@@ -43,7 +43,9 @@ MESSAGES = {
     "status_refund_asked": N_("Closed, or refunded."),
     # After the sale
     "nothing_to_buy": N_("This sale needs nothing bought. Nothing was changed."),
-    "cannot_send_again": N_("Its sale is canceled, or something is being bought for it already."),
+    "cannot_send_again": N_(
+        "Its sale is canceled, has an alert, or has a purchase that is not yet paid."
+    ),
     "refund_above_sale": N_("This is more than the sale's ¥%(total)s."),
     # Why a draft cannot be authorized
     "address_masked": N_("The address is masked. It waits for the whole one."),
@@ -52,6 +54,8 @@ MESSAGES = {
     "address_repeated": N_("Order %(other)s has the very address given for %(reference)s."),
     "address_not_wanted": N_("The order %(reference)s waits for no address. Nothing was saved."),
     "not_an_address": N_("No parcel could reach what is given for order %(reference)s."),
+    "address_of_two": N_("Two stores have an order %(reference)s. Paste its address by itself."),
+    "too_many_stores": N_("A project can have at most %(limit)s stores."),
     "address_missing": N_("It has no address that a parcel could reach."),
     "outdated": N_("Its sale has changed since. Run `buygate check`."),
     "source_sold_out": N_("Sold out. Change the source, or say that it is back, on Products."),

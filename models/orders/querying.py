@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from models import clock, text
+from models import addresses, clock, text
 from models.access.writing import digest
 from models.buying import checkout, time_to_pay
 from models.buying.attempts import Claim
@@ -46,7 +46,8 @@ def _is_for_another_customer(claimed: Claim, number: str) -> bool:
 
 def _storable(claimed: Claim, pasted: str) -> str:
     """Order numbers stay in the history and viewers read them, so an address is never one."""
-    if (address := _squeezed(claimed.task.ship_to)) and address in _squeezed(pasted):
+    forms = claimed.task.ship_to, addresses.for_ordering(claimed.task.ship_to)
+    if any(each and _squeezed(each) in _squeezed(pasted) for each in forms):
         return f"?{claimed.task.task_id}"[:_LONGEST_NUMBER]
     return " ".join(pasted.split())[:_LONGEST_NUMBER]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 from models import money, text
@@ -75,9 +76,11 @@ def report(
 def _one_order(tx: Write, cart: Sequence[Claim], stated: OrderDetails) -> tuple[Task, list[str]]:
     """Returns the first task as it now is, and the flags of all."""
     shares = checkout.shares(stated.total_price, [each.authorization for each in cart])
+    # Read anew, since the report on one may have changed the next.
+    anew = chain(cart[:1], (attempts.find(tx.actor, each.attempt.attempt_id) for each in cart[1:]))
     made = [
         _ordered(tx, each, stated._replace(total_price=share))
-        for each, share in zip(cart, shares, strict=True)
+        for each, share in zip(anew, shares, strict=True)
     ]
     found = flags.of([order for _, order in made], {task.id: task for task, _ in made})
     return made[0][0], list(dict.fromkeys(flag for its in found.values() for flag in its))

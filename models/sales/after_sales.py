@@ -15,8 +15,10 @@ from models.sales import following, hearing, stored
 from models.sales.rows import EXCHANGE
 from models.sales.stored import StoredSale
 from models.tasks import fields, tasks
-from models.tasks.states import ABANDONED, ORDERED, PAID
+from models.tasks.states import ABANDONED, PAID
 from models.tasks.tasks import Task
+
+_ANSWERED_BY_IT = ("exchange_asked", "unbought", "own_stock")
 
 
 class Again(NamedTuple):
@@ -31,10 +33,11 @@ def parse(typed: Mapping[str, str], is_exchange: bool) -> Again:
 
 
 def is_possible(sale: StoredSale) -> bool:
-    """Something was sent or is on its way, and nothing more is being bought."""
+    """Something was sent or is on its way, and all that was bought is paid and beyond question."""
     is_sent = sale.living or sale.record.said.get("is_shipped")
-    is_quiet = all(task.status in (ORDERED, PAID, *ABANDONED) for task in sale.tasks)
-    return bool(is_sent) and is_quiet and not sale.is_canceled
+    is_quiet = all(task.status in (PAID, *ABANDONED) for task in sale.tasks)
+    is_asked = any(each.is_open and each.code not in _ANSWERED_BY_IT for each in sale.alerts)
+    return bool(is_sent) and is_quiet and not (is_asked or sale.is_canceled)
 
 
 def add(actor: Actor, key: str, task_id: str, round_: int, again: Again) -> Task:
@@ -48,6 +51,9 @@ def add(actor: Actor, key: str, task_id: str, round_: int, again: Again) -> Task
             raise Conflict("tasks_changed", [Problem("cannot_send_again", task_id=task_id)])
         earlier, sale.again = sale.again, {"round": round_ + 1}
         sale.again["wish"] = earlier.get("wish", {}) | {"quantity": again.quantity}
+        if (wish := sale.wish).total_price_cap and wish.quantity:  # It was for all the units.
+            cap = -(-wish.total_price_cap * again.quantity // wish.quantity)
+            sale.again["wish"]["total_price_cap"] = cap
         sale.again["variant_id"] = earlier.get("variant_id")
         if again.sold_variant:
             _exchange(sale, task, again.sold_variant)

@@ -9,7 +9,7 @@ from models.sales.rows import EXCHANGE, REFUND, REFUND_ASKED, Statement
 from models.sales.stored import StoredSale
 from models.tasks import alerts
 from models.tasks.alerts import ASLEEP, OPEN, OVER, Alert
-from models.tasks.states import ABANDONED, DRAFT, FAILED, IN_TIME
+from models.tasks.states import ABANDONED, CANCELED, DRAFT, FAILED, IN_TIME
 from models.tasks.tasks import Task
 
 # These are worked out anew each time, and end by themselves once their cause has gone.
@@ -60,7 +60,8 @@ def _of_sale(sale: StoredSale, wish: Statement, needs: Mapping[str, Need]) -> It
     if sale.is_whole_order:
         yield Alert("other_half", sale.id)
     elif wish.status == REFUND_ASKED:
-        yield Alert("refund_asked", sale.id)
+        # With a later time in its row, it may be another request than the one that was answered.
+        yield Alert("refund_asked", sale.id, {"at": sale.record.age.own_event})
     elif wish.status == EXCHANGE and not sale.again.get("is_exchange"):
         yield Alert("exchange_asked", sale.id)
     elif _may_be_for_units(sale, wish) if wish.refunded else wish.status == REFUND:
@@ -94,8 +95,10 @@ def _of_tasks(
         living = [task for task in its if task.status not in ABANDONED]
         late = [task for task in living if task.status not in IN_TIME]
         is_needed = part in needs and part not in retried and "returned" not in sale.again
-        if is_needed and not living and its[-1].status == FAILED:
-            yield Alert("unbought", sale.id, {}, its[-1].id)
+        # A reshipment that was called off leaves the sale with the purchase before it.
+        last = [t for t in sale.tasks if t.part == part and not (t.round and t.status == CANCELED)]
+        if is_needed and not living and last and last[-1].status == FAILED:
+            yield Alert("unbought", sale.id, {}, last[-1].id)
         for task in living:
             if task not in late and late:
                 yield Alert("twin_ordered", sale.id, {"twin": late[0].task_id}, task.id)

@@ -91,6 +91,8 @@ def hear(
         del values["note"]
     timing = timing or (Timing.LOOKS_OLDER if is_behind else None)
     heard = statements.hear(sale.record, values, age, key, timing, _repeats(sale, said, values))
+    if last.get("ship_to", "").startswith(ERASED):  # No erasing would find it there.
+        sale.record.disputed.pop("ship_to", None)
     is_current = not (heard.is_older or heard.disputed)
     last |= beside if is_current else beside | last
     if is_current and "ship_to" in values:

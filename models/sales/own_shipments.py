@@ -8,7 +8,8 @@ from models.sales import stored
 from models.sales.stored import StoredSale
 from models.tasks.states import IN_TIME
 
-_WITH_A_PARCEL = """SELECT task.reference FROM task JOIN purchase_order o ON o.task_row = task.id
+_WITH_A_PARCEL = """SELECT task.store, task.reference FROM task
+    JOIN purchase_order o ON o.task_row = task.id
     WHERE task.project_id = ? AND task.order_numbers <> '' AND o.shipping <> 'AWAITED'
     AND task.reference IN ({})"""
 
@@ -17,10 +18,11 @@ def recognize(project_id: int, shipped: Collection[StoredSale]) -> None:
     """For sales that have just been said to be shipped."""
     unbought = [sale for sale in shipped if all(task.status in IN_TIME for task in sale.living)]
     references = {sale.wish.reference for sale in unbought if sale.tasks} - {""}
-    ours = {each for (each,) in database.rows_among(_WITH_A_PARCEL, references, project_id)}
-    lines = stored.of_orders(project_id, references - ours).values()
-    ours |= {each.wish.reference for each in lines if each.variant_id and not each.tasks}  # A gift.
-    by_others = {sale for sale in unbought if sale.wish.reference not in ours and not sale.again}
+    ours = set(map(tuple, database.rows_among(_WITH_A_PARCEL, references, project_id)))
+    for line in stored.of_orders(project_id, references).values():
+        if any(alert.code == "own_stock" for alert in line.alerts):
+            ours.add((line.store, line.wish.reference))
+    by_others = {s for s in unbought if (s.store, s.wish.reference) not in ours and not s.again}
     for sale in shipped:
         if sale not in by_others:
             sale.corrected["is_shipped"] = False

@@ -1,6 +1,7 @@
 """Addresses that a platform hides in its files, and that a clerk copies from its pages."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -108,8 +109,8 @@ def _shown_one(hidden: Iterable[Hidden], sale_id: int) -> Hidden:
 
 def _split(pasted: str, hidden: list[Hidden]) -> list[tuple[Hidden, str]]:
     """An address follows its reference, or has it at the end of its line."""
-    known = {each.reference: each for each in reversed(hidden)}
-    marks = [m for m in _WORD.finditer(pasted) if _is_reference(m[0], known)]
+    known, times = {each.reference: each for each in hidden}, Counter(h.reference for h in hidden)
+    marks = [mark for mark in _WORD.finditer(pasted) if _is_reference(mark, known)]
     edges = [0, *(edge for mark in marks for edge in mark.span()), len(pasted)]
     between = [
         _BEFORE_A_REFERENCE.sub("", pasted[start:end])
@@ -118,16 +119,19 @@ def _split(pasted: str, hidden: list[Hidden]) -> list[tuple[Hidden, str]]:
     is_before = addresses.is_whole(between[0].rpartition("\n")[2])
     found = []
     for mark, text in zip(marks, between[:-1] if is_before else between[1:], strict=True):
-        if mark[0] not in known:
-            raise Conflict("address_not_wanted", reference=mark[0])
+        if times[mark[0]] != 1:
+            code = "address_of_two" if times[mark[0]] else "address_not_wanted"
+            raise Conflict(code, reference=mark[0])
         address = text.strip(_AROUND).removeprefix("复制").replace("\t", " ")
         found.append((known[mark[0]], address))
     return found
 
 
-def _is_reference(word: str, known: Mapping[str, Hidden]) -> bool:
-    """A short one, such as 1102, may as well be a door's number."""
-    return (len(word) > 5 and word in known) or bool(_SURELY_A_REFERENCE.fullmatch(word))
+def _is_reference(word: re.Match[str], known: Mapping[str, Hidden]) -> bool:
+    """Inside a line, a short one such as 1102 may as well be a door's number."""
+    before = word.string[max(word.start() - 1, 0) : word.start()]
+    stands_out = len(word[0]) > 5 or word[0][0] == "#" or before in ("", "\n", "\t")
+    return (stands_out and word[0] in known) or bool(_SURELY_A_REFERENCE.fullmatch(word[0]))
 
 
 def _parse(hidden: Hidden, pasted: str) -> str:

@@ -14,6 +14,8 @@ from models.sales.stored import FIRST_STORE, StoredSale
 from models.tasks import wordings
 from models.tasks.tables import Sale, StoreRow
 
+MOST = 200
+
 
 class Basis(NamedTuple):
     """What a sale's amounts are figured with."""
@@ -123,6 +125,8 @@ def add(tx: Write, named: Mapping[str, int]) -> None:
 
 
 def save(tx: Write, store: Store) -> None:
+    if store.number > MOST:
+        raise Invalid("too_many_stores", limit=MOST)
     StoreRow.delete().where(
         StoreRow.project == tx.project_id, StoreRow.number == store.number
     ).execute()

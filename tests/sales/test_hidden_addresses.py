@@ -108,3 +108,18 @@ def test_the_column_of_drafts_checks_an_address_and_gives_it_to_the_order(shop, 
         assert clerk.post("/drafts", form | {"ship_to:T000001": LI}).status_code == 422
     clerk.post("/drafts", form | {"ship_to:T000001": WANG})
     assert addresses() == [WANG, WANG, None]
+
+
+@pytest.mark.parametrize("references", [("#1001", "#1002"), ("1001", "1002")])
+def test_a_block_with_short_references_is_split_too(importer, clerk, references):
+    importer.accepts(export_of(*(sale(reference=each, **CIPHER) for each in references)))
+    give_sources(clerk)
+    paste(clerk, f"{references[0]} {WANG}\n{references[1]} {LI}")
+    assert addresses() == [WANG, LI]
+
+
+def test_a_block_does_not_guess_between_two_stores_orders(shop, importer, clerk):
+    importer.accepts(export_of(sale(1, **CIPHER)), "--store", "甲")
+    importer.accepts(export_of(sale(1, title="鞋", listing="", **CIPHER)), "--store", "乙")
+    with shop.unchanged():
+        assert "Two stores have" in paste(clerk, f"{ONE} {WANG}").text

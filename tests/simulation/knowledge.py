@@ -2,7 +2,7 @@
 
 That is the newest value that it was shown, with three exceptions that no program could avoid: a
 late file that does not look late, with a value never seen; a new file that looks late, with a
-value seen before; and a file just like one whose value the owner has turned down.
+value seen before; and a file that only says again what the owner has since overruled.
 """
 
 from collections import defaultdict
@@ -15,6 +15,7 @@ class Fact:
     seen: set = field(default_factory=set)
     files: set = field(default_factory=set)  # Each value seen, with the file that had it.
     turned_down: set = field(default_factory=set)
+    last_shown: object = None
     true_at: int = 0  # When the newest of what buygate was shown was true.
     latest_event: int = 0
 
@@ -43,8 +44,11 @@ class Knowledge:
                     looks_late and value in fact.seen
                 ):
                     fact.may_be |= {value}
+                elif value == fact.last_shown and not (name == "state" and export.latest_event):
+                    fact.may_be |= {value}
                 else:
                     fact.may_be = {value}
+                fact.last_shown = value if export.made_at >= fact.true_at else fact.last_shown
                 fact.seen.add(value)
                 fact.files.add((value, export.content))
                 fact.true_at = max(fact.true_at, export.made_at)
