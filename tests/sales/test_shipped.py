@@ -76,6 +76,8 @@ def test_an_older_files_address_is_not_kept_for_a_sale_that_was_erased(trade):
     sold_and_bought(trade)
     pay(trade)
     trade.hear(sale(1, status="已发货"))
-    assert trade.shop.command("erase", "--reference", sale(1)["reference"], input="y").exit_code == 0
+    assert (
+        trade.shop.command("erase", "--reference", sale(1)["reference"], input="y").exit_code == 0
+    )
     trade.take(older)
     assert "另一条路" not in str(trade.shop.contents())

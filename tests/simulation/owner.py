@@ -200,7 +200,7 @@ class Owner:
     def _pay(self, url, _zeal):
         unpaid = [each for each in self.world.purchases.values() if each.state == "unpaid"]
         told = {task["order_numbers"] for task in self.desk.tasks(status="ORDERED")}
-        if gone := [p for p in map(self.world.purchases.get, told) if p not in unpaid]:
+        if gone := [p for p in map(self.world.purchases.get, sorted(told)) if p not in unpaid]:
             self.bring_purchases(gone)  # The marketplace does not let these be paid.
             told -= {each.number for each in gone}
         for form in self.desk.page(url).select("form:has([name=newest])"):

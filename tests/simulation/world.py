@@ -246,7 +246,7 @@ class World:
         is_open = not any(each.shipped_at for each in order.lines)
         event = pick(("variant", "quantity", "address") * 2 + ("note", "phone", "ask", "cancel"))
         event = "part" if self.happens(0.05) else event
-        event = pick([*order.events & {"variant", "quantity", "address"}, event])
+        event = pick([*sorted(order.events & {"variant", "quantity", "address"}), event])
         if event == "variant":
             line.variant = pick(COLORS), pick(line.sizes)
         elif event == "quantity" and not line.refunded:
