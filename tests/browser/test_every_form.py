@@ -24,6 +24,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
 # With JavaScript these load no page. test_hasty_hands.py tries them that way.
 IN_PLACE = ("start.start_purchases", "table.summary")
+PRIVATE = ("ship_to", "customer", "note", "reason", "spec.file")
 # No link leads to these, so tests of their own send them.
 OUT_OF_REACH = {
     "sessions.set_up": "is there only before anyone has an account",
@@ -107,7 +108,7 @@ def assert_holds(page, typed):
 def assert_keeps(page, typed):
     """After Back or a reload. What may be private is asked for again, and is not in the history."""
     private = {name for name in typed if page.locator(f"textarea[name='{name}']").count()}
-    private |= {"ship_to", "customer", "note", "reason", "spec.file"} & typed.keys()
+    private |= {name for name in typed if name.partition(":")[0] in PRIVATE}
     assert_holds(page, {name: typed[name] for name in typed.keys() - private})
     kept = page.evaluate("() => history.state?.typing?.typed ?? {}")
     assert [kept[each] for each in kept if each.split()[1] in private] == [None] * len(private)
