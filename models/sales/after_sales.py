@@ -18,7 +18,7 @@ from models.tasks import fields, tasks
 from models.tasks.states import ABANDONED, PAID
 from models.tasks.tasks import Task
 
-_ANSWERED_BY_IT = ("exchange_asked", "unbought", "own_stock")
+_ANSWERED_BY_IT = {"exchange_asked", "unbought", "own_stock"}
 
 
 class Again(NamedTuple):
@@ -36,8 +36,9 @@ def is_possible(sale: StoredSale) -> bool:
     """Something was sent or is on its way, and all that was bought is paid and beyond question."""
     is_sent = sale.living or sale.record.said.get("is_shipped")
     is_quiet = all(task.status in (PAID, *ABANDONED) for task in sale.tasks)
-    is_asked = any(each.is_open and each.code not in _ANSWERED_BY_IT for each in sale.alerts)
-    return bool(is_sent) and is_quiet and not (is_asked or sale.is_canceled)
+    # An order's own alerts outlive a reshipment. The sale's would end with it, unanswered.
+    asked = {each.code for each in sale.alerts if each.is_open and not each.order_id}
+    return bool(is_sent) and is_quiet and not (asked - _ANSWERED_BY_IT or sale.is_canceled)
 
 
 def add(actor: Actor, key: str, task_id: str, round_: int, again: Again) -> Task:

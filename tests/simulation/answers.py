@@ -40,6 +40,8 @@ class Card:
     def answer(self):
         if self.code not in _ANSWERS:
             raise Fault(f"Nothing in the world calls for this: {words(self.element)}", self.order)
+        if self.code.endswith("_after_order") and not self.purchase:
+            return  # Its task is under review, which comes first.
         given = _ANSWERS[self.code](self)
         self.world.tell(self.order, f"asked {self.code} {self.compared or ''}; answered {given}")
         if given:

@@ -20,7 +20,9 @@ class Buyer:
         if not work:
             return
         line, part, bought = self._meant(work)
-        if world.happens(0.01 * world.rate):
+        # It matters most while the other buyer has the same goods in hand.
+        in_hand = [each.in_hand["goods_id"] for each in self.day.buyers if each.in_hand]
+        if world.happens(world.rate * (0.08 if work["goods_id"] in in_hand else 0.005)):
             trouble, goods = world.random.choice(("delisted", "sold_out")), work["goods_id"]
             world.tell(line.order, f"{goods} is reported {trouble}", "failure")
             self.device.report(work, "failed", reason="买不到", trouble=trouble)
