@@ -65,6 +65,7 @@ class Finder:
         unknown = database.value("SELECT max(id) FROM unknown_order")
         self.look(f"/orders/unknown/{unknown}?keyword=SO-S-3")
 
+        self.look(f"/tasks/{task_of('SO-PAID').task_id}")  # It can be sent again.
         paid = self.newest("PAID")
         self.post("/tasks/stop", {"task": paid})
         self.look("/orders?tab=review")
