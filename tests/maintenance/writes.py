@@ -209,6 +209,8 @@ def _orders(owner):
     yield "/orders/dismiss", {"unknown": f"{unknown.id}:{unknown.version}"}
     yield "/orders/dealt-with", {"task": tick(task_of("SO-衫-1"))}
     yield f"/tasks/{doubtful.task_id}/review", stated | {"version": doubtful.version}
+    held = database.value("SELECT id FROM alert WHERE code = 'second_parcel' AND state = 'OPEN'")
+    owner.post("/alerts", {"alert": held, "answer": "send"})
     yield "/orders/shipments", {}
     url = "/orders/shipments/template"
     yield lambda: owner.post(url, {"file": (io.BytesIO(TEMPLATE.encode()), "新模板.csv")})
