@@ -170,6 +170,7 @@ def _products(owner):
         {"version": f"2:{hats[0]}", "goods@2": "724851306421", "unit_price_cap@2": "9"},
     )
     yield "/products/1/source", {"version": version[0], "units@1": "2"}
+    yield "/products/1/spare", {"version": version[0], "units@1s": "2"}
     yield "/products/1/switch", {"version": version[0]}
     part = {"part@1n": "袜子", "goods@1n": "724851306422", "unit_price_cap@1n": "3"}
     yield "/products/1/parts", {"version": version[0]} | part

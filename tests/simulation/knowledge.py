@@ -38,13 +38,13 @@ class Knowledge:
             for name, value in facts.items():
                 fact = self._facts[line].setdefault(name, Fact())
                 looks_late = 0 < export.latest_event < fact.latest_event
+                # A state that was left and entered again shows in its time, if the file has one.
+                is_dated = name == "state" and export.latest_event
+                is_no_news = value == fact.last_shown and not is_dated
+                is_no_news |= (value, export.content) in fact.turned_down
                 if export.made_at < fact.true_at:
                     fact.may_be |= set() if looks_late or value in fact.seen else {value}
-                elif (value, export.content) in fact.turned_down or (
-                    looks_late and value in fact.seen
-                ):
-                    fact.may_be |= {value}
-                elif value == fact.last_shown and not (name == "state" and export.latest_event):
+                elif is_no_news or (looks_late and value in fact.seen):
                     fact.may_be |= {value}
                 else:
                     fact.may_be = {value}
