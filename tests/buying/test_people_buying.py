@@ -1,6 +1,6 @@
 import pytest
 
-from models import clock
+from models import addresses, clock
 from models.orders import flags, orders
 from models.sales import stopping
 from tests.support.shop import COMPLETE, html, key, race, words
@@ -302,3 +302,9 @@ def test_a_virtual_number_is_made_to_fit_a_phone_field(admin, buyer, device, sto
     page = html(buyer.post("/buy", follow=True))
     assert page.select_one("#ship-to").text == given.format("13800000000")
     assert device.claim().json["ship_to"] == made[1].ship_to
+
+
+def test_the_address_as_it_is_copied_is_never_kept_as_an_order_number(admin, buyer):
+    [task] = admin.authorized(ship_to="王小明 17800001234-6893 浙江省杭州市示例路1号")
+    record(buyer, permitted(buyer), addresses.for_ordering(task.ship_to), queried="")
+    assert [order.order_number for order in orders.of_task(task.id)] == ["?T000001"]

@@ -109,3 +109,8 @@ def test_the_preview_can_take_back_a_new_name(clerk):
     preview.choose({"store": "#1"})
     preview.confirm()
     assert in_stores() == [("A1", "")]
+
+
+def test_a_column_with_a_store_in_each_row_adds_none(importer):
+    rows = [(f"SO-{n}", "碗", f"店{n}") for n in range(stores.MOST + 1)]
+    assert "at most 200 stores" in importer.refuses(named(*rows))

@@ -1,6 +1,7 @@
-"""Whose shipment a platform's "shipped" is, and what may be sent again."""
+"""What is said of a sale once it is on its way: shipped, asked back, to be sent again."""
 
 from models import database
+from tests.support.buyers import CART_NUMBER, send
 from tests.support.selling import every, export_of, sale
 from tests.support.shop import tick
 
@@ -81,3 +82,28 @@ def test_an_older_files_address_is_not_kept_for_a_sale_that_was_erased(trade):
     )
     trade.take(older)
     assert "另一条路" not in str(trade.shop.contents())
+
+
+def test_a_refund_that_is_asked_for_again_is_asked_about_again(trade):
+    for paid in ("2020-01-01 10:00", "2020-01-01 11:00"):
+        trade.hear(asking := sale(1, status="售后中", paid=paid))
+        trade.answer("buy")
+        trade.hear(asking)
+        assert trade.asked() == []
+
+
+def test_a_late_report_on_a_sets_cart_leaves_both_parts_to_review(trade):
+    parts = [
+        ["SET", "套装", part, f"https://item.taobao.com/item.htm?id=65000{n}", "黑", "M", 9]
+        for n, part in enumerate("甲乙")
+    ]
+    trade.take_products(
+        ["sku", "title", "part", "goods", "color", "size", "unit_price_cap"], *parts
+    )
+    row = sale(1, sku="SET", title="套装", variant="", listing="")
+    trade.hear(row)
+    trade.authorize()
+    page = (buyer := trade.shop.person("buyer")).post("/buy", follow=True)
+    trade.hear(row | {"street": "北京市另一条路9号"})
+    send(buyer, page, "/ordered", order_number=CART_NUMBER, total_price="18")
+    assert [task.status for task in every()] == ["NEEDS_REVIEW"] * 2
