@@ -7,6 +7,7 @@ from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_once
 from models.money import Fen
 from models.orders import concerns, details, following, orders, payments
+from models.orders.hearing import ASKED
 from models.orders.tables import Order
 from models.rules import parse_fields
 
@@ -30,7 +31,10 @@ def record(actor: Actor, key: str, order_id: int, version: int, asked: Fen, rece
 
 def set_amounts(tx: Write, order: Order, asked: Fen, received: Fen) -> None:
     if asked > order.refund_asked or received > order.refunded:
-        concerns.answer(tx, order, "recorded", ("listed_refund", "listed_lapsed", "refund_closed"))
+        # Asking for more does not say how much has already been paid back.
+        is_told = received > order.refunded or order.record.said.get("refund", [ASKED])[0] == ASKED
+        codes = ["listed_lapsed", "refund_closed", *["listed_refund"] * is_told]
+        concerns.answer(tx, order, "recorded", codes)
     following.revise(tx, [(order, {"refund_asked": asked, "refunded": received})])
 
 

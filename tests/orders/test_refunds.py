@@ -55,3 +55,11 @@ def test_a_refund_is_never_more_than_was_paid(desk, shop, admin, button, typed):
     with shop.unchanged():
         assert press(admin, page, button, **typed).status_code == 422
         assert desk.mark("LAPSED", order).status_code == 422
+
+
+def test_asking_for_the_rest_leaves_open_how_much_has_come(desk):
+    order = desk.paid(1)
+    desk.bring("订单号,订单状态,售后状态", f"{order.order_number},待收货,部分退款")
+    asked = {"version": desk.reread(order).version, "refund_asked": "18"}
+    desk.admin.post(f"/orders/{order.id}/refund", asked)
+    assert 'data-alert="listed_refund"' in desk.admin.get("/alerts").text

@@ -130,6 +130,8 @@ def _cancel_the_purchase(card):
     if purchase.state == "unpaid":
         card.world.change(purchase, "lapse", state="lapsed")
         return "lapse"
+    if purchase.refunded:  # Or no list would ever show that a part has come.
+        card.day.owner.bring_purchases([purchase])
     card.world.change(purchase, "repaid", asked=purchase.total)
     return "ask_refund"
 
@@ -169,7 +171,8 @@ def _own_stock(card):
 
 def _listed_refund(card):
     purchase = card.purchase
-    return ("refunded", files.yuan(purchase.asked)) if purchase.asked else "as_recorded"
+    amount = purchase.refunded if "Paid back" in card.says("p") else purchase.asked
+    return ("refunded", files.yuan(amount)) if amount else "as_recorded"
 
 
 def _list_differs(card):

@@ -138,7 +138,12 @@ class Days:
         _, said = self.desk.today().get("refunds", ("", "¥0"))
         owed = sum(each.asked - each.refunded for each in purchases)
         if fen(said.rpartition("¥")[2]) != owed:
-            raise Fault(f"Suppliers owe {owed} fen, and Today says {said}")
+            page = self.desk.browser.get("/orders?tab=refunds").text
+            owing = (
+                each for each in purchases if each.asked > each.refunded or each.number in page
+            )
+            odd = (p.line.order for p in owing if files.yuan(p.asked - p.refunded) not in page)
+            raise Fault(f"Suppliers owe {owed} fen, and Today says {said}", next(odd, None))
         shown = Counter()
         for task in self.desk.tasks():
             shown[task["reference"]] += fen(task["margin"])

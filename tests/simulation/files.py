@@ -146,7 +146,7 @@ def _purchase(purchase, has_times, has_refunds):
     row = {
         "订单号": purchase.number,
         "订单状态": status[purchase.state] if purchase.refunded < purchase.total else "退款成功",
-        "售后状态": "退款成功" if purchase.refunded else request,
+        "售后状态": "退款成功" if purchase.refunded and not is_open else request,
         "实付金额": yuan(purchase.total),
         "快递公司": "圆通速递" if purchase.tracking else "",
         "快递单号": purchase.tracking,

@@ -84,12 +84,17 @@ class Owner:
             some = [each for each in every if max(each.made_at, each.changed_at) > now - _RECENT]
         if some:
             self.world.clock.advance(1)
-            self.old_lists.append(files.purchases(some, *self.lists_show))
-            self.desk.bring(self.old_lists[-1], "orders")
+            self.old_lists.append((now, some, files.purchases(some, *self.lists_show)))
+            self._read_list(*self.old_lists[-1])
 
     def bring_an_old_list(self):
         if self.old_lists:
-            self.desk.bring(self.world.random.choice(self.old_lists[-6:]), "orders")
+            self._read_list(*self.world.random.choice(self.old_lists[-6:]))
+
+    def _read_list(self, made_at, some, content):
+        self.desk.bring(content, "orders")
+        for order in {each.line.order for each in some}:
+            self.world.tell_quietly(order, f"the marketplace's list of {files.time(made_at)}")
 
     def work(self, zeal=1):
         """Go once through Today. Returns whether it listed anything."""
