@@ -133,7 +133,10 @@ def _to_the_sale(
     sale = question.sale
     if given == "same":
         lines = {str(each.id): each for each in question.lines}
-        _pass_on(tx, sale, lines.get(str(value)) or question.earlier, loaded)
+        meant = lines.get(str(value)) or question.earlier
+        if meant and question.earlier and meant is not question.earlier:
+            _move_doubts(meant, question.earlier, loaded)  # Two rows were paired crosswise.
+        _pass_on(tx, sale, meant, loaded)
     elif given == "canceled":
         sale.corrected["status"] = CANCEL
     elif given == "wanted":
@@ -155,15 +158,21 @@ def _pass_on(
     if not earlier or earlier is sale:
         raise Conflict("cannot_answer", [Problem("answer_unfit")])
     sale.same_as_id = earlier.id
-    for doubt in [each for each in sale.alerts if each.is_open and each.other_id == sale.id]:
-        doubt.state = alerts.OVER  # A yet later row may be this one, and so stops the earlier.
-        loaded[doubt.sale_id].may_be(earlier)
+    _move_doubts(sale, earlier, loaded)  # A yet later row may be this one.
     # A typed draft has the supplier's words and units, which say nothing of what was sold.
     said = sale.wish if sale.wordings else Statement("", ship_to=sale.wish.ship_to)
     age, its = sale.record.age, earlier.record.age
     is_older = 0 < age.at_least < its.at_least or age.at_most < its.at_most
     if "is_shipped" in hearing.adopt(earlier, said, age, is_newest=not is_older).added:
         own_shipments.recognize(tx.project_id, [earlier])
+
+
+def _move_doubts(old: StoredSale, new: StoredSale, loaded: dict[int, StoredSale]) -> None:
+    """The rows that may be one sale may be another in its place, and stop that one."""
+    for doubt in [each for each in old.alerts if each.is_open and each.other_id == old.id]:
+        if doubt.sale_id > new.id:
+            doubt.state = alerts.OVER
+            loaded[doubt.sale_id].may_be(new)
 
 
 def _to_the_task(tx: Write, task: Task, given: str) -> None:

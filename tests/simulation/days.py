@@ -167,12 +167,15 @@ class Days:
         return self.knowledge.may_be(line, "state")
 
     def _is_sure_of_money(self, line):
-        """A store that gives no amounts may hide a refund behind a later request."""
+        """A later request hides a refund. And a line that went from stock, though it was bought,
+        counts or not as the one or the other was heard of first."""
+        if (line.refunded and line.was_refused) or (line.state == FROM_STOCK and line.purchases):
+            return False
         is_told = not line.refunded or self.knowledge.may_be(line, "refunded")
         return self.knowledge.is_sure(line, *_MONEY) and (is_told or line.state == CANCELED)
 
     def _margin(self, line):
         own = [each for each in line.purchases if each.line is line and each.state != "lapsed"]
         kept, cost = line.amount - line.refunded, sum(each.total - each.refunded for each in own)
-        is_sold = line.state != CANCELED and (line.state != FROM_STOCK or line.purchases)
+        is_sold = line.state not in (CANCELED, FROM_STOCK)
         return (kept - (kept * line.order.store.fee + 50) // 100 if is_sold else 0) - cost
