@@ -33,8 +33,8 @@ def set_amounts(tx: Write, order: Order, asked: Fen, received: Fen) -> None:
     if asked > order.refund_asked or received > order.refunded:
         # Asking for more does not say how much has already been paid back.
         is_told = received > order.refunded or order.record.said.get("refund", [ASKED])[0] == ASKED
-        codes = ["listed_lapsed", "refund_closed", *["listed_refund"] * is_told]
-        concerns.answer(tx, order, "recorded", codes)
+        codes = ["listed_lapsed", "refund_closed"]
+        concerns.answer(tx, order, "recorded", [*codes, "listed_refund"] if is_told else codes)
     following.revise(tx, [(order, {"refund_asked": asked, "refunded": received})])
 
 

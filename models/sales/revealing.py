@@ -9,6 +9,7 @@ from models import addresses, clock, database, paging
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_once
 from models.errors import Conflict, Invalid, Problem
+from models.rules import parse_fields
 from models.sales import following, stored
 from models.sales.stored import StoredSale
 from models.tasks import contacts, fields, tasks
@@ -135,10 +136,7 @@ def _is_reference(word: re.Match[str], known: Mapping[str, Hidden]) -> bool:
 
 
 def _parse(hidden: Hidden, pasted: str) -> str:
-    try:
-        address: str = fields.RULES["ship_to"](pasted)
-    except Invalid as refusal:
-        raise Invalid("invalid_fields", [refusal.as_problem("pasted")]) from None
+    address: str = parse_fields({"pasted": fields.RULES["ship_to"]}, {"pasted": pasted})["pasted"]
     if not addresses.is_whole(address):
         problem = Problem("not_an_address", {"reference": hidden.reference}, "pasted")
         raise Invalid("invalid_fields", [problem])

@@ -24,7 +24,7 @@ class Case(NamedTuple):
 
     sale: StoredSale
     wish: Statement
-    needs: Mapping[str, Need]  # None, if it is not wanted.
+    needs: Mapping[str, Need]  # Empty if it is not wanted, or is a gift.
     product_id: int | None
     store: Store
 
