@@ -33,6 +33,11 @@ class _Connection(HTTPChannel):
             self.handle_close()
         return more
 
+    def writable(self) -> bool:
+        """A request's thread sends for itself. The loop would spin meanwhile, and with one
+        processor, keep that very thread waiting."""
+        return self.will_close or (not self.requests and super().writable())
+
     @property
     def bytes_arriving(self) -> int:
         return self.request.body_bytes_received if self.request else 0
