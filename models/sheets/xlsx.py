@@ -21,7 +21,9 @@ def read(content: bytes) -> list[Sheet]:
 def _sheet(book: CalamineWorkbook, name: str, package: Package) -> Sheet:
     marks = package.marks(name)
     try:
-        source = book.get_sheet_by_name(name, load_merged_cells=True, load_hyperlinks=True)
+        source = book.get_sheet_by_name(
+            name, load_merged_cells=marks.may_merge, load_hyperlinks=marks.may_link
+        )
     except CalamineError as error:
         if "limit exceeded" in str(error):  # On the rectangle around all cells.
             raise TooLarge("too_much_content") from None
@@ -40,7 +42,7 @@ def _sheet(book: CalamineWorkbook, name: str, package: Package) -> Sheet:
                 row.pop()
             sheet.add(number, row)
         _add_links(sheet, source, marks)
-        merges = source.merged_cell_ranges
+        merges = source.merged_cell_ranges if marks.may_merge else ()
         sheet.spread(((top + 1, left), bottom + 1) for (top, left), (bottom, _) in merges)
     return sheet
 
@@ -76,7 +78,7 @@ def _formatted(value: float, format_: str, from_1904: bool) -> str:
 
 def _add_links(sheet: Sheet, source: CalamineSheet, marks: Marks) -> None:
     end = max(sheet.rows, default=0)
-    for link in source.hyperlinks:
+    for link in source.hyperlinks if marks.may_link else ():
         (top, left), (bottom, right) = link.range
         rows = range(top + 1, min(bottom + 1, end) + 1)
         for place in product(rows, range(left, min(right + 1, limits.COLUMNS))):

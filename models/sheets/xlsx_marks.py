@@ -29,7 +29,10 @@ _SIGNS = (
 
 
 class Marks:
-    def __init__(self) -> None:
+    def __init__(self, xml: bytes) -> None:
+        # calamine would read the whole sheet again for each of these.
+        self.may_merge = b"mergeCell" in xml or b"\x00" in xml
+        self.may_link = b"hyperlink" in xml or b"\x00" in xml
         self.hidden_rows: set[int] = set()
         self.hidden_columns: set[int] = set()
         # By row, then by column.
@@ -62,7 +65,7 @@ class Package:
         self._formats = _formats(self._read(parts["styles"])) if "styles" in parts else {}
 
     def marks(self, name: str) -> Marks:
-        xml, marks = self.sheets[name], Marks()
+        marks = Marks(xml := self.sheets[name])
         numbers = re.findall(rb'row r="([0-9]+)"', xml)
         if len(numbers) != len(set(numbers)):
             raise ValueError("a row is given twice, and calamine would drop one")
