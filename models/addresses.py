@@ -20,7 +20,7 @@ _LABEL = re.compile(
 # Text up to the next mark or space. A space between two Latin words is inside a name.
 _PART = re.compile(r"(?:[\w·•*]+|(?<=[a-zà-ÿ])[ .'-]+(?=[a-zà-ÿ]))+")
 _PLACE = re.compile(r".*\d.*|.{2,}[省市区县镇乡村道路街楼室栋]|.|[^a-zà-ÿ·•]{9,}")
-_VIRTUAL = re.compile(r"(?<!\d)1\d{10} ?[-转#] ?\d{3,4}(?![\d号室栋])|[\[【(]\d{4}[\]】)]")
+_VIRTUAL = re.compile(r"1(?<!\d1)\d{10} ?[-转#] ?\d{3,4}(?![\d号室栋])|[\[【(]\d{4}[\]】)]")
 # The number itself, unless it stands in a platform's words to the courier: 配送请拨打…
 _WITH_EXTENSION = re.compile(r"(?<![\d打])(1\d{10}) ?[-转#] ?(\d{3,4})(?![\d号室栋])")
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)\s+(?=\d)")  # 1 1102 is not 11 102.
@@ -28,7 +28,7 @@ _CIPHER = re.compile(r"[#$~^][A-Za-z0-9+/=#$~^_*-]{20,}|[A-Za-z0-9+/=]{32,}")
 _HIDING = re.compile(rf"[*＊]{{2}}|[\u4e00-\u9fff][*＊](?![0-9])|{_CIPHER.pattern}")
 _WORD = re.compile(r"[^\W_]+")
 _PIECE = re.compile(r"[0-9a-z]+(?:-[0-9]+)*[^\W\d]?|[^\W_]")  # A number stays with what it counts.
-_HOUSE_NUMBER = re.compile(r"(?<!\d)\d{1,5}(?!\d)")  # Six digits are a postcode.
+_HOUSE_NUMBER = re.compile(r"\d(?<!\d\d)\d{0,4}(?!\d)")  # Six digits are a postcode.
 _DIVISION = "省|自治[区州县]|市|盟|旗|县|縣|(?<![小社园校厂景])[区區]|镇|乡|街道"
 _DIVISION_WORD = re.compile(_DIVISION)
 _REGION = re.compile(rf"(?:(?:北京|上海|天津|重庆)\W+)?(?:[^\W\d]{{1,7}}?(?:{_DIVISION})\W*)+")

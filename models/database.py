@@ -89,6 +89,8 @@ def execute(sql: str, *params: Any) -> int:
 
 def execute_many(sql: str, params: Sequence[Sequence[Any]]) -> int:
     """Run a statement once for each set of parameters and return how many rows it hit."""
+    if not params:
+        return 0
     cursor = db.cursor()
     cursor.executemany(db.native(sql), params)
     return int(cursor.rowcount)

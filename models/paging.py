@@ -10,6 +10,7 @@ from models.errors import Malformed, Problem
 from models.rules import Rule, parse_fields
 
 LAST_ROW = 2**62
+MOST_COUNTED = 1000  # A count stops here, so that it costs no more as a table grows.
 
 
 class Row(Protocol):

@@ -12,11 +12,10 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from models.clock import Instant
+from models.text import to_json
 
 Values = Mapping[str, Any]  # Only what a row does say: no blanks.
 Key = Callable[[str, Any], str]  # A field's value, in the form in which it is compared.
-
-_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class Age(NamedTuple):
@@ -52,11 +51,17 @@ class Record:
         return Age(*map(max, zip(Age(0, 0)[:3], *self.ages.values(), strict=True)))
 
     @classmethod
+    def first(cls, values: Values, age: Age) -> "Record":
+        record = cls(dict(values), said_in=age.file)
+        _date(record, values, age)
+        return record
+
+    @classmethod
     def load(cls, stored: str) -> "Record":
         return cls(**json.loads(stored))
 
     def dump(self) -> str:
-        return _to_json({name: kept for name in self.__slots__ if (kept := getattr(self, name))})
+        return to_json({name: kept for name in self.__slots__ if (kept := getattr(self, name))})
 
 
 class Heard(NamedTuple):

@@ -1,5 +1,6 @@
-"""Text as people type and paste it."""
+"""Text as people type and paste it, and as it is stored."""
 
+import json
 import re
 import unicodedata
 
@@ -10,6 +11,9 @@ _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u20
 _UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffd-\uffff]")
 _NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _NARROW_ALPHANUMERICS = {wide: code for wide, code in _NARROW.items() if chr(code).isalnum()}
+
+# As JSON is stored: compact, and with Chinese left readable.
+to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
 def line(typed: str, limit: int) -> str:

@@ -9,7 +9,7 @@ import click
 from blueprints import wording
 from models import money
 from models.errors import Problem
-from models.imports import planning, preview, reading, statuses
+from models.imports import planning, preview, statuses
 from models.imports.effects import Report
 from models.imports.plan import Plan
 from models.imports.rows import Row
@@ -87,14 +87,14 @@ def describe(plan: Plan) -> None:
 
 def summarize(plan: Plan, report: Report, dry_run: bool) -> None:
     effects, kind = preview.effects(plan, report), plan.kind
-    values = {row.number: row.value for row in plan.valid}
+    rows = {row.number: row for row in plan.valid}
     for effect in sorted(effects, key=lambda effect: effect.row):
         if effect.name not in _QUIET:
             reasons = " ".join(map(explain, effect.reasons))
             what = "skipped" if effect.name in _SKIPPED else _named(effect.name)
             say(f"Row {effect.row} {what}{': ' * bool(reasons)}{reasons}")
-        elif dry_run and effect.row in values:
-            shown = reading.of(kind).show(effect.value or values[effect.row])
+        elif dry_run and effect.row in rows:
+            shown = preview.shown(kind, rows[effect.row], effect)
             say(f"Row {effect.row}: {' | '.join(filter(None, map(shown.get, kind.shown)))}")
     counts = Counter(effect.name for effect in effects)
     verb = "Would import" if dry_run else "Imported"

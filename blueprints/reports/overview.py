@@ -29,6 +29,7 @@ from models.access.tables import Project
 from models.answers import questions
 from models.buying import budget, pause
 from models.errors import Malformed
+from models.paging import MOST_COUNTED
 from models.reports import margin, waiting
 from models.sales import deadlines, store_settings
 
@@ -54,7 +55,7 @@ def index() -> Response:
         due=deadlines.by_step(project_id, store, clock.now()),
         unrated=store_settings.unrated(project_id, [store] if store else list(choice.every())),
         for_clerks=questions.FOR_CLERKS,
-        most_counted=waiting.MOST_COUNTED,
+        most_counted=MOST_COUNTED,
         imports_held=project.imports_held,
         daily_budget=project.daily_budget,
         used=budget.used(project_id, clock.now()),

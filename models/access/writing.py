@@ -16,6 +16,7 @@ from models import clock, database
 from models.access import actors
 from models.access.actors import Actor, Role
 from models.errors import Conflict, Malformed, Problem
+from models.text import to_json
 
 _KEY = re.compile(r"[A-Za-z0-9._:-]{1,200}")
 # The manual tells programs that these can be sent again at any time. Each made a task, a batch, an
@@ -23,8 +24,6 @@ _KEY = re.compile(r"[A-Za-z0-9._:-]{1,200}")
 _KEPT_FOR_GOOD = {"start", "task.create", "claim", "result", "task.put", "run.start"}
 KEYS_KEPT_FOR = 90 * clock.DAY
 _FORGOTTEN_AT_ONCE = 2000
-
-to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 @dataclass(frozen=True)

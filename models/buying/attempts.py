@@ -14,7 +14,7 @@ from peewee import ModelSelect
 from models import clock, installation, paging
 from models.access.actors import Actor, Role, Via
 from models.access.tables import Project
-from models.access.writing import Replay, Write, to_json, write
+from models.access.writing import Replay, Write, write
 from models.buying import checkout, queue
 from models.buying.tables import Attempt, Authorization, AuthorizationStatus
 from models.errors import Conflict, NotFound
@@ -24,6 +24,7 @@ from models.tasks import authorizations, fields, goods, store, tasks
 from models.tasks.states import NEEDS_REVIEW
 from models.tasks.tables import TaskRow
 from models.tasks.tasks import Task
+from models.text import to_json
 
 
 @dataclass(frozen=True)

@@ -3,25 +3,22 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 
 from models import clock, database, installation, money
 from models.access.actors import Actor, Role, Via
 from models.access.writing import Replay, Write, write_once
 from models.buying import budget, queue
-from models.buying.tables import NEVER, Authorization, AuthorizationStatus
+from models.buying.tables import Authorization
 from models.errors import Conflict, Forbidden, Invalid, Malformed, Problem
 from models.sales import gate
 from models.tasks import selection, store
 from models.tasks.fields import LOCKED
 from models.tasks.selection import Selection
-from models.tasks.tasks import NO_REASON, Task
+from models.tasks.tasks import DEADLINE, NO_REASON, Task
 
 UUID4 = "[0-9a-fA-F]{8}-[0-9a-fA-F]{4}-4[0-9a-fA-F]{3}-[89abAB][0-9a-fA-F]{3}-[0-9a-fA-F]{12}"
 
 _DROPPED = 0  # In place of a batch's id.
-
-_snapshot = attrgetter("id", "task_id", "version", *LOCKED)
 
 
 @dataclass(frozen=True)
@@ -89,17 +86,16 @@ def authorize(tx: Write, start_key: str, drafts: Sequence[Task]) -> int:
         *(tx.project_id, start_key, tx.actor.name, tx.now, expires_at, len(drafts), total),
     )
     edits = [store.Edit(task, NO_REASON if task.reason else {}) for task in drafts]
-    pending = store.update(tx, "task.authorized", edits, batch=batch_id, total=money.show(total))
-    shared = (tx.project_id, batch_id, AuthorizationStatus.ACTIVE.value, expires_at)
-    columns = ("project_id", "batch_id", "status", "expires_at", "task_row", "task_id")
-    database.insert_many(
-        "task_authorization",
-        (*columns, "task_version", *LOCKED, "due_at", "cart"),
-        [
-            (*shared, *_snapshot(task), task.ship_by or NEVER, queue.cart_of(task))
-            for task in pending
-        ],
+    store.update(tx, "task.authorized", edits, batch=batch_id, total=money.show(total))
+    locked = ", ".join(LOCKED)
+    database.execute(
+        f"""INSERT INTO task_authorization (batch_id, expires_at, status,
+                project_id, task_row, task_id, task_version, due_at, {locked})
+            SELECT ?, ?, 'ACTIVE', project_id, id, task_id, version, {DEADLINE}, {locked}
+            FROM task WHERE id IN ({database.marks(drafts)}) ORDER BY id""",
+        *(batch_id, expires_at, *(task.id for task in drafts)),
     )
+    queue.note_carts(drafts)
     return batch_id
 
 

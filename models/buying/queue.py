@@ -1,12 +1,12 @@
 """Which authorizations a buyer gets next: the most urgent, and of those the oldest."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import reduce
 from operator import or_
 
 from peewee import SQL, Expression, ModelSelect, fn
 
-from models import addresses, clock
+from models import addresses, clock, database
 from models.access.writing import Write, digest
 from models.buying.tables import Attempt, Authorization
 from models.tasks import goods
@@ -18,11 +18,15 @@ _URGENT_WITHIN = clock.DAY
 _ACTIVE = Authorization.status == SQL("'ACTIVE'")
 
 
-def cart_of(task: Task) -> str | None:
-    """Equal for tasks that one order can hold. Pinduoduo has no cart."""
-    if task.marketplace == goods.PINDUODUO or not task.ship_to:
-        return None
-    return digest([task.marketplace, addresses.key(task.ship_to)])[:16]
+def note_carts(authorized: Iterable[Task]) -> None:
+    """`cart` is equal for tasks that one order can hold. Pinduoduo has no cart."""
+    carts = [
+        (digest([task.marketplace, addresses.key(task.ship_to)])[:16], task.id)
+        for task in authorized
+        if task.marketplace != goods.PINDUODUO and task.ship_to
+    ]
+    sql = "UPDATE task_authorization SET cart = ? WHERE task_row = ? AND status = 'ACTIVE'"
+    database.execute_many(sql, carts)
 
 
 def for_device(tx: Write, marketplaces: Collection[str]) -> list[Authorization]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from models.access import task_ids
-from models.access.writing import Write, to_json, write_once
+from models.access.writing import Write, write_once
 from models.console.assurance import LocalConsole
 from models.console.definitions import COMMAND, Command, Defined, Definition
 from models.console.tables import CommandRevision, CommandTask
@@ -11,6 +11,7 @@ from models.errors import Conflict
 from models.sales import drafts
 from models.tasks import selection, store, tasks
 from models.tasks.fields import Draft
+from models.text import to_json
 
 
 def put(principal: LocalConsole, definition: Definition) -> Defined:

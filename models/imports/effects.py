@@ -1,11 +1,12 @@
 """What the rows of a file do, from the preview to the report."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from models.access.writing import Write
 from models.errors import Problem
 from models.money import Fen
+from models.tasks.fields import Draft
 
 
 class Effect(NamedTuple):
@@ -15,7 +16,7 @@ class Effect(NamedTuple):
     name: str  # Worded by the label "effect.NAME".
     reasons: Sequence[Problem] = ()
     task_id: str = ""  # The task that it concerns.
-    value: Any = None  # To show, if not the row's own value.
+    draft: Draft | None = None  # The one that it makes, which its source may have filled in.
     may_repeat: bool = False  # Whether to offer "Buy again".
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from peewee import ModelSelect
 
 from models.access.actors import Actor, Role
-from models.access.writing import Replay, Write, to_json, write_once
+from models.access.writing import Replay, Write, write_once
 from models.database import db
 from models.errors import Invalid, NotFound, Problem
 from models.imports import memory, preview, uploads
@@ -18,6 +18,7 @@ from models.imports.plan import Plan
 from models.imports.tables import Import
 from models.paging import Page
 from models.tasks import indexing
+from models.text import to_json
 
 LISTED = 20
 

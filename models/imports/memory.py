@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from models.access.writing import Write, digest, to_json
+from models.access.writing import Write, digest
 from models.imports import headings
 from models.imports.layout import Column, Layout
 from models.imports.tables import ImportLayout, ImportStatus
+from models.text import to_json
 
 
 class Last(NamedTuple):

@@ -65,13 +65,16 @@ def page(plan: Plan, every: Sequence[Effect], start: int) -> Page[Line]:
             return Line(effect.row, effect, {}, " ".join(plan.sheet.rows[effect.row])[:200])
         if not row.typed:
             return Line(effect.row, effect, {}, " ".join(row.cells)[:200])
-        value = row.value if effect.value is None else effect.value
-        shown = (
-            _as_they_stand(plan.kind, row) if value is None else reading.of(plan.kind).show(value)
-        )
-        return Line(effect.row, effect, shown)
+        return Line(effect.row, effect, shown(plan.kind, row, effect))
 
     return page_of(list(map(line, every[start : start + PAGE_SIZE])), start, len(every))
+
+
+def shown(kind: Kind, row: Row, effect: Effect) -> Mapping[str, str]:
+    if row.value is None:
+        return _as_they_stand(kind, row)
+    value = row.value._replace(**effect.draft._asdict()) if effect.draft else row.value
+    return reading.of(kind).show(value)
 
 
 def page_of(items: Sequence[Item], start: int, count: int) -> Page[Item]:

@@ -14,10 +14,11 @@ from peewee import Expression
 
 from models import clock
 from models.access.actors import Actor, Role
-from models.access.writing import Write, digest, to_json, write
+from models.access.writing import Write, digest, write
 from models.errors import NotFound
 from models.imports.choices import Choices
 from models.imports.tables import ImportUpload
+from models.text import to_json
 
 LIFETIME = 120 * clock.MINUTE
 MOST_AT_ONCE = 10

@@ -9,9 +9,10 @@ from typing import TypeVar
 
 from models.buying import attempts
 from models.money import Fen
-from models.orders import unknown, waiting
+from models.orders import unknown
 from models.orders.listed import Progress
 from models.orders.tables import UnknownOrder
+from models.paging import MOST_COUNTED
 from models.tasks import listing
 from models.tasks.states import NEEDS_REVIEW
 from models.tasks.tasks import Task
@@ -42,7 +43,7 @@ def orders_for(project_id: int, some: Sequence[Task]) -> dict[int, list[UnknownO
     """The orders that fit each task, by its row."""
     if not some:
         return {}
-    strays = unknown.page(project_id, None, waiting.MOST_COUNTED).items
+    strays = unknown.page(project_id, None, MOST_COUNTED).items
     among = [each for each in strays if can_fit(each.progress)]
     return {
         task.id: _closest({order: _gap(task, price, order.total_price) for order in among})

@@ -9,6 +9,7 @@ from models.errors import Conflict, Invalid, NotFound, Problem
 from models.orders import concerns, following, orders, shipping, tracking, waiting
 from models.orders.tables import Order, Parcel
 from models.orders.tracking import Tracking
+from models.paging import MOST_COUNTED
 from models.rules import parse_fields, required
 from models.tasks import tasks
 
@@ -18,7 +19,7 @@ PAGE = 10
 def count(actor: Actor) -> int:
     """Tasks that were bought in one order count once."""
     found = _own(actor).where(waiting.TO_SHIP).order_by(Order.paid_at, Order.id)
-    return len(set(found.select(Order.order_number).limit(waiting.MOST_COUNTED).scalars()))
+    return len(set(found.select(Order.order_number).limit(MOST_COUNTED).scalars()))
 
 
 def page(actor: Actor, after: int | None) -> paging.Page[Order]:

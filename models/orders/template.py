@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from models import text
 from models.access.actors import Actor, Role
-from models.access.writing import Replay, Write, to_json, write_once
+from models.access.writing import Replay, Write, write_once
 from models.errors import Conflict, Invalid, Problem
 from models.orders import carriers
 from models.orders.tables import ShipmentsTemplate
 from models.sheets import output
+from models.text import to_json
 
 FORMATS = ("xlsx", "csv", "txt")
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from models import paging
 from models.access.actors import Actor, Role
-from models.access.writing import Replay, Write, to_json, write_once
+from models.access.writing import Replay, Write, write_once
 from models.chunks import chunked
 from models.errors import Conflict, NotFound
 from models.orders import listed, waiting
@@ -13,6 +13,7 @@ from models.orders.listed import Listed
 from models.orders.tables import UnknownOrder, UnknownState
 from models.orders.tracking import Tracking
 from models.paging import Page
+from models.text import to_json
 
 PAGE_SIZE = 50
 _NAMED_IN_AUDIT = 5

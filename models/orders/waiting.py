@@ -8,12 +8,12 @@ from models import clock, database
 from models.money import Fen
 from models.orders import filing, totals
 from models.orders.tables import Order, Parcel, UnknownOrder, UnknownState
+from models.paging import MOST_COUNTED
 from models.tasks import tasks
 from models.tasks.states import NEEDS_REVIEW
 from models.tasks.tables import AlertRow, Sale
 
 # Counts that are not stored stop here, so that a neglected list slows no page.
-MOST_COUNTED = 1000
 LATE_AFTER = clock.DAY
 
 _AFTER_THE_ORDER = ("canceled_after_order", "changed_after_order", "sale_changed")

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from models import money
-from models.access.writing import to_json
 from models.products import surcharges
 from models.products.tables import Source, Variant
 from models.tasks import goods, wordings
+from models.text import to_json
 
 OPTIONS = ("color", "size")
 SHARED = ("units", "unit_price_cap", "shipping", "extra_shipping")

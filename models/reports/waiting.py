@@ -6,13 +6,12 @@ from typing import NamedTuple
 from models import clock
 from models.money import Fen
 from models.orders import waiting
+from models.paging import MOST_COUNTED
 from models.sales import revealing
 from models.sources import listing as products
 from models.tasks import tasks, troubles
 from models.tasks.states import DRAFT, PENDING
 from models.tasks.tables import AlertRow, TaskRow
-
-MOST_COUNTED = waiting.MOST_COUNTED
 
 
 class Counts(NamedTuple):

@@ -39,7 +39,6 @@ def comes_first(sale: StoredSale) -> bool:
 
 def rest(sale: StoredSale, is_being_bought: bool) -> None:
     """Nobody is asked about a sale that nobody is buying, until somebody is again."""
-    is_being_bought &= sale.is_wanted
     for alert in sale.alerts:
         if alert.sale_id != sale.id or alert.state not in (OPEN, ASLEEP):
             continue

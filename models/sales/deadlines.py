@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from models import addresses, clock, database, paging
 from models.clock import Instant
+from models.paging import MOST_COUNTED
 from models.tasks import tasks
 from models.tasks.states import CLAIMED, DRAFT, NEEDS_REVIEW, ORDERED, PENDING, SUBMITTING
 
 SOON = clock.DAY
 # By then the platform has closed the order, or the shop has shipped it by other means.
 GIVEN_UP_AFTER = 30 * clock.DAY
-MOST_COUNTED = 1000
 
 # In the order of the day.
 STEPS = (

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from models import addresses, money
 from models.products import variants
-from models.products.catalog import Named
+from models.products.catalog import Entry, Named
 from models.products.terms import Terms
 from models.sales.rows import Statement
 from models.sales.stored import StoredSale
@@ -21,6 +21,7 @@ Typed = Mapping[str, Sequence[Any]]
 WISHED = ("sold_variant", "color", "size", "quantity")  # What `wish_of` is made of.
 _OF_THE_SALE = ("title", "reference", "ship_to", "note")
 _OF_THE_SUPPLIER = ("color", "size", "quantity", "total_price_cap")
+_NO_PRODUCT = {"": Terms()}
 
 
 class Need(NamedTuple):
@@ -46,10 +47,12 @@ def variant_of(sale: StoredSale) -> int | None:
     return sale.again.get("variant_id") or sale.variant_id
 
 
-def needs(sale: StoredSale, wish: Statement, parts: Mapping[str, Terms]) -> dict[str, Need]:
+def needs(sale: StoredSale, wish: Statement, product: Entry | None) -> dict[str, Need]:
     """By part, for the sale's latest round."""
+    variant_id = variant_of(sale)
+    parts = product.parts(variant_id) if product and variant_id else _NO_PRODUCT
     wish = wish._replace(**sale.again["wish"]) if sale.round else wish
-    return {part: Need(part, wish, variant_of(sale), terms) for part, terms in parts.items()}
+    return {part: Need(part, wish, variant_id, terms) for part, terms in parts.items()}
 
 
 def any_need(sale: StoredSale, wish: Statement, needs: Mapping[str, Need]) -> Need:

@@ -12,7 +12,6 @@ from models.access.writing import Write
 from models.buying.tables import AuthorizationStatus
 from models.products import catalog
 from models.products.catalog import Catalog, Entry
-from models.products.terms import Terms
 from models.sales import concerns, drafting, steps, stored, stores
 from models.sales.drafting import Need
 from models.sales.steps import Case, Steps
@@ -22,8 +21,6 @@ from models.tasks import alerts, authorizations, earnings, store, tasks, trouble
 from models.tasks.states import DRAFT
 from models.tasks.store import Edit
 from models.tasks.tasks import Task
-
-_NO_PRODUCT = {"": Terms()}
 
 
 @dataclass
@@ -67,7 +64,7 @@ def recall(tx: Write, some: Sequence[Task], reason: str) -> None:
 def needs_of(sales: Collection[StoredSale]) -> dict[int, dict[str, Need]]:
     """By sale and part, whether or not the sale is still wanted."""
     entries = _entries(sales)
-    return {s.id: drafting.needs(s, s.wish, _parts(s, entries)) for s in sales}
+    return {s.id: drafting.needs(s, s.wish, entries.get(drafting.variant_of(s))) for s in sales}
 
 
 def plan(
@@ -78,8 +75,8 @@ def plan(
     unplaced = {
         sale: named
         for sale, wish in wishes.items()
-        if not (sale.variant_id or sale.is_whole_order) and sale.is_wanted
-        if (named := drafting.named(wish))
+        if not (sale.variant_id or sale.is_whole_order)
+        if (named := drafting.named(wish)) and sale.is_wanted
     }
     products, entries = Catalog(project_id, set(unplaced.values())), _entries(sales)
     for sale, named in unplaced.items():
@@ -87,18 +84,11 @@ def plan(
         sale.variant_id, entries[variant.id] = variant.id, entry
     its_store, cases = stores.every(project_id), []
     for sale, wish in wishes.items():
-        needs = drafting.needs(sale, wish, _parts(sale, entries) if sale.is_wanted else {})
-        product = entries.get(drafting.variant_of(sale) or 0)
-        case = Case(
-            sale,
-            wish,
-            needs,
-            product.id if product else None,
-            its_store.get(sale.store) or Store(sale.store),
-        )
-        concerns.update(sale, wish, needs, again.get(sale.id, ()))
-        starting = steps.to_start(case, again.get(sale.id, ()))
-        concerns.rest(sale, is_being_bought=bool(starting or case.living))
+        product, retried = entries.get(drafting.variant_of(sale)), again.get(sale.id, ())
+        case = Case.of(sale, wish, product, its_store.get(sale.store) or Store(sale.store))
+        concerns.update(sale, wish, case.needs, retried)
+        starting = steps.to_start(case, retried)
+        concerns.rest(sale, is_being_bought=bool(case.wished and (starting or case.living)))
         cases.append((case, starting))
     # Only now, since an alert of one sale can stop another.
     found, trouble_of = Steps(), troubles.finder(project_id)
@@ -139,15 +129,10 @@ def apply(
     return made
 
 
-def _entries(sales: Iterable[StoredSale]) -> dict[int, Entry]:
+def _entries(sales: Iterable[StoredSale]) -> dict[int | None, Entry]:
     """Each sale's product, by the id of its variant."""
     variant_ids = {variant_id for sale in sales if (variant_id := drafting.variant_of(sale))}
     sql = "SELECT id, product_id FROM variant WHERE id IN ({})"
     product_of = dict(database.rows_among(sql, variant_ids))
     found = catalog.entries(set(product_of.values())) if product_of else {}
     return {variant_id: found[product_id] for variant_id, product_id in product_of.items()}
-
-
-def _parts(sale: StoredSale, entries: Mapping[int, Entry]) -> Mapping[str, Terms]:
-    variant_id = drafting.variant_of(sale)
-    return entries[variant_id].parts(variant_id) if variant_id else _NO_PRODUCT

@@ -10,7 +10,7 @@ from models.products import variants
 from models.sales import stored
 from models.sales.rows import BUY, EXCHANGE, REFUND, REFUND_ASKED, SKIP, UNPAID, Statement
 from models.sales.stored import ERASED, StoredSale
-from models.statements import Age, Heard, Timing
+from models.statements import Age, Heard, Record, Timing
 from models.tasks import wordings
 
 _LONGEST_NOTE = 1000
@@ -61,7 +61,7 @@ def begin(sale: StoredSale, said: Statement, age: Age) -> None:
     """A new sale's first statement."""
     values = spoken(said)
     beside = {name: values.pop(name) for name in (*_INCIDENTAL, *_NAMING) if name in values}
-    statements.hear(sale.record, values, age, key)
+    sale.record = Record.first(values, age)
     sale.record.said |= beside
     if values.get("status") != BUY:  # It was to be bought once, in a file that may yet come.
         sale.record.earlier.append(statements.digest("status", BUY))

@@ -4,14 +4,16 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from models.clock import Instant
 from models.errors import Problem
+from models.products.catalog import Entry
 from models.sales import concerns, drafting, gate
 from models.sales.drafting import Need
 from models.sales.rows import Statement
 from models.sales.stored import StoredSale
 from models.sales.stores import Basis, Store
 from models.tasks.fields import Draft
-from models.tasks.states import ABANDONED, CANCELED, DRAFT, IN_TIME
+from models.tasks.states import CANCELED, DRAFT, IN_TIME
 from models.tasks.store import Edit
 from models.tasks.tasks import Task
 
@@ -27,18 +29,19 @@ class Case(NamedTuple):
     needs: Mapping[str, Need]  # Empty if it is not wanted, or is a gift.
     product_id: int | None
     store: Store
+    living: list[Task]  # Those of earlier rounds are all bought, and follow nothing any more.
+    wished: str  # Blank if it is not wanted. A gift is wanted, and needs nothing.
+    ship_by: Instant | None
 
-    @property
-    def living(self) -> list[Task]:
-        """Those of earlier rounds are all bought, and follow nothing any more."""
-        round_ = self.sale.round
-        return [t for t in self.sale.tasks if t.round == round_ and t.status not in ABANDONED]
-
-    @property
-    def wished(self) -> str:
-        """Blank if it is not wanted. A gift is wanted, and needs nothing."""
-        need = drafting.any_need(self.sale, self.wish, self.needs)
-        return drafting.wish_of(need) if self.sale.is_wanted else ""
+    @classmethod
+    def of(cls, sale: StoredSale, wish: Statement, product: Entry | None, store: Store) -> "Case":
+        living = [task for task in sale.living if task.round == sale.round]
+        needs, wished = {}, ""
+        if sale.is_wanted:
+            needs = drafting.needs(sale, wish, product)
+            wished = drafting.wish_of(drafting.any_need(sale, wish, needs))
+        product_id = product.id if product else None
+        return cls(sale, wish, needs, product_id, store, living, wished, store.ship_by(sale, wish))
 
     @property
     def needs_address(self) -> bool:
@@ -132,7 +135,7 @@ def _recall(steps: Steps, case: Case, task: Task) -> bool:
 def _refresh(steps: Steps, case: Case, task: Task) -> None:
     """What an authorization does not lock: a message, a deadline, a new virtual number."""
     wish = case.wish
-    latest: dict[str, Any] = {"ship_by": case.store.ship_by(case.sale, wish)}
+    latest: dict[str, Any] = {"ship_by": case.ship_by}
     if not task.is_erased:
         latest |= {"note": wish.note} if wish.note else {}
         latest |= {"ship_to": wish.ship_to} if _is_as_wished(case, task) else {}
@@ -151,11 +154,11 @@ def _draft(
     if obstacles and obstacles[0].code == "incomplete" and need.variant_id and not waiting:
         steps.lacks_sources |= not need.terms.is_complete
     columns = {
-        "wish": drafting.wish_of(need),
+        "wish": case.wished,
         "sku": wish.sku,
         "product_id": case.product_id,
         "store": sale.store,
-        "ship_by": case.store.ship_by(sale, wish),
+        "ship_by": case.ship_by,
     }
     mark = bool(obstacles), trouble
     if task:
@@ -188,14 +191,13 @@ def _worked_out(case: Case, has_drafts: bool) -> tuple[Any, ...]:
     is_gift = not (case.needs or questions)
     # One that was wanted here, and has been shipped with no task, went from the shop's own stock.
     is_sent = bool(sale.variant_id) and not (sale.tasks or sale.is_canceled or sale.same_as_id)
-    counts = (
-        (sale.is_wanted or is_sent) and (is_bought or is_gift) and "maybe_same" not in questions
-    )
-    is_awaited = sale.is_wanted and not sale.record.said.get("is_shipped")
+    is_wanted = bool(case.wished)
+    counts = (is_wanted or is_sent) and (is_bought or is_gift) and "maybe_same" not in questions
+    is_awaited = is_wanted and not sale.record.said.get("is_shipped")
     basis = case.store.basis(wish, Basis.of(sale))
     return (
         *(wish.reference, wish.line, wish.sku, wish.title, wish.sold_variant, wish.quantity),
         wish.ship_to if wish.ship_to or case.needs_address else None,
         *(case.wished, sale.is_canceled, counts, *basis.in_yuan(wish), wish.sold_at),
-        *(case.store.ship_by(sale, wish) if is_awaited else None, *basis),
+        *(case.ship_by if is_awaited else None, *basis),
     )

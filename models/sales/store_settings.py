@@ -13,6 +13,7 @@ from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write, write_in_chunks, write_once
 from models.chunks import chunked
 from models.errors import Conflict, Invalid, Problem, Unavailable
+from models.paging import MOST_COUNTED
 from models.rules import Rule, parse_fields
 from models.sales import deadlines, following, stored, stores
 from models.sales.stored import FIRST_STORE
@@ -21,7 +22,6 @@ from models.tasks import earnings, wordings
 from models.tasks.tables import StoreRow
 
 AT_ONCE = 1000
-MOST_COUNTED = 1000
 _WRITES_IN_A_REQUEST = 10  # A chore does the rest.
 
 

@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Any
 
 from models import database
-from models.access.writing import Write, to_json
+from models.access.writing import Write
 from models.clock import Instant
 from models.products import variants
 from models.sales.rows import CANCEL, Statement
@@ -18,6 +18,7 @@ from models.tasks.fields import Draft
 from models.tasks.states import ABANDONED
 from models.tasks.tasks import Task
 from models.tasks.wordings import Wording
+from models.text import to_json
 
 FIRST_STORE = 1
 # What stands for an erased note, and before the digest that stands for an erased address.

@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from models import money, text
-from models.access.writing import digest, to_json
+from models.access.writing import digest
 from models.errors import Invalid, Problem
 from models.products import surcharges, terms
 from models.products.catalog import Entry
@@ -14,6 +14,7 @@ from models.products.tables import Source, Variant
 from models.products.terms import Supply, Terms
 from models.rules import Rule, parse_fields
 from models.tasks import fields, goods
+from models.text import to_json
 
 SHARED = ("goods", "unit_price_cap", "units", "shipping")
 AMOUNTS = ("unit_price_cap", "shipping")

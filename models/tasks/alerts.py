@@ -7,10 +7,11 @@ from operator import attrgetter
 from typing import Any
 
 from models import database
-from models.access.writing import Write, to_json
+from models.access.writing import Write
 from models.chunks import chunked
 from models.clock import Instant
 from models.tasks.tasks import Task
+from models.text import to_json
 
 OPEN = "OPEN"
 ASLEEP = "ASLEEP"  # Its sale has no live task. It opens again if the sale gets one.

@@ -12,14 +12,13 @@ from models.access.actors import Actor
 from models.database import db
 from models.engines.grams import GramSearch
 from models.errors import Invalid
-from models.paging import Page
+from models.paging import MOST_COUNTED, Page
 from models.rules import Rule
 from models.tasks import contacts, indexing, search, tasks
 from models.tasks.states import DRAFT, FAILED, Status
 from models.tasks.tasks import Task
 
 PAGE_SIZES = (50, 100)
-MOST_COUNTED = 1000
 
 # A filter may name one of these in place of a status. Each is a status and a further condition.
 READY, UNBOUGHT = "READY", "UNBOUGHT"

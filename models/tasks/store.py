@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from models import addresses, database
 from models.access import task_ids
-from models.access.writing import Write, to_json
+from models.access.writing import Write
 from models.buying.tables import NEVER
 from models.chunks import chunked
 from models.errors import Conflict
@@ -20,11 +20,13 @@ from models.tasks import contacts, customers, earnings, indexing, search
 from models.tasks.fields import Draft
 from models.tasks.states import ABANDONED, DRAFT, TRANSITIONS
 from models.tasks.tasks import STORED, Task
+from models.text import to_json
 
 _NAMED_IN_AUDIT = 5
 _NOT_IN_HISTORY = frozenset(
     {"search_text", "blocked", "twin_allowed", "reason_text", "trouble"}
 ) | {"wish", "product_id", "store"}
+_PLACES = {name: place for place, name in enumerate(Task._fields)}
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
 
 Changes = Mapping[str, tuple[Any, Any]]  # Name → (old, new).
@@ -89,9 +91,8 @@ def insert(
 
 def mark(readiness: Mapping[int, tuple[bool, str]]) -> None:
     """Set drafts' `blocked` and `trouble`. They only serve the indexes, and make no version."""
-    if readiness:
-        rows = [(*its, row) for row, its in readiness.items()]
-        database.execute_many("UPDATE task SET blocked = ?, trouble = ? WHERE id = ?", rows)
+    rows = [(*its, row) for row, its in readiness.items()]
+    database.execute_many("UPDATE task SET blocked = ?, trouble = ? WHERE id = ?", rows)
 
 
 def move(tx: Write, action: str, tasks: Sequence[Task], **columns: Any) -> list[Task]:
@@ -105,28 +106,19 @@ def update(tx: Write, action: str, edits: Sequence[Edit], **details: Any) -> lis
         return []
     sources, target = TRANSITIONS[action]
     olds, news, histories = [edit.task for edit in edits], [], []
-    written = set[str]()
-    history = cache(lambda *changes: _history(dict(changes)))  # A batch's tasks change alike.
+    # Tasks that change alike, as a batch's do, share a statement and the text of their history.
+    alike: dict[tuple[Any, ...], list[int]] = defaultdict(list)
+    history = cache(lambda *changes: _history(dict(changes)))
     for old, columns, also_changed in edits:
         if old.status not in sources:
             raise Conflict("wrong_status", task_status=old.status)
-        columns = {"status": target.value if target else old.status, **columns}
-        if not columns.keys().isdisjoint(search.SEARCHED):
-            columns["search_text"] = search_text_of(old._replace(**columns))
-        if old.blocked and columns["status"] != DRAFT:
-            columns |= {"blocked": False, "trouble": ""}
-        changes = {
-            name: (getattr(old, name), value)
-            for name, value in columns.items()
-            if value != getattr(old, name)
-        }
-        written.update(changes)
-        news.append(old._replace(version=old.version + 1, **columns))
-        histories.append(history(*(changes | dict(also_changed)).items()))
-
-    if _write(sorted(written), olds, news) != len(edits):
+        changes = _changes(old, {"status": str(target or old.status), **columns})
+        alike[old.status, old.version, *changes.items()].append(old.id)
+        news.append(_after(old, changes))
+        histories.append(history(*changes.items(), *also_changed.items()))
+    if _write(alike) != len(edits):
         raise Conflict("changed_meanwhile")
-
+    written = {name for _, _, *changes in alike for name, _ in changes}
     if "search_text" in written:
         indexing.replace(olds, news)
     if "ship_to" in written:
@@ -148,24 +140,36 @@ def update(tx: Write, action: str, edits: Sequence[Edit], **details: Any) -> lis
 
 
 def search_text_of(task: Task | Draft, sku: str = "") -> str:
-    return search.searchable([sku, *(getattr(task, name, "") for name in search.SEARCHED)])
+    return search.searchable([sku, *[getattr(task, name, "") for name in search.SEARCHED]])
 
 
-def _write(names: Sequence[str], olds: Sequence[Task], news: Sequence[Task]) -> int:
-    """Returns how many were still as they had been read. Tasks that change alike, as a batch's do,
-    share a statement, which takes half the time."""
-    alike, by_size = defaultdict(list), defaultdict(list)
-    for old, new in zip(olds, news, strict=True):
-        alike[(*[getattr(new, name) for name in names], old.status, old.version)].append(old.id)
-    for values, rows in alike.items():
+def _changes(old: Task, columns: dict[str, Any]) -> Changes:
+    """With those that follow from them."""
+    if not columns.keys().isdisjoint(search.SEARCHED):
+        columns["search_text"] = search_text_of(old._replace(**columns))
+    if old.blocked and columns["status"] != DRAFT:
+        columns |= {"blocked": False, "trouble": ""}
+    return {name: (was, new) for name, new in columns.items() if (was := getattr(old, name)) != new}
+
+
+def _after(old: Task, changes: Changes) -> Task:
+    values = list[Any](old)  # `_replace` takes three times as long.
+    values[_PLACES["version"]] += 1
+    for name, (_, new) in changes.items():
+        values[_PLACES[name]] = new
+    return Task._make(values)
+
+
+def _write(alike: Mapping[tuple[Any, ...], Sequence[int]]) -> int:
+    """Given rows by their status, version and changes. Returns how many were still as read."""
+    params = defaultdict(list)
+    for (status, version, *changes), rows in alike.items():
+        columns = "".join(f"{name} = ?, " for name, _ in changes)
         for some in chunked(rows, 1000):
-            by_size[len(some)].append((*values, *some))
-    sql = f"""UPDATE task SET {"".join(f"{name} = ?, " for name in names)} version = version + 1
-        WHERE status = ? AND version = ? AND id IN ({{}})"""
-    return sum(
-        database.execute_many(sql.format(database.marks(range(size))), params)
-        for size, params in by_size.items()
-    )
+            sql = f"""UPDATE task SET {columns} version = version + 1
+                WHERE status = ? AND version = ? AND id IN ({database.marks(some)})"""
+            params[sql].append((*(new for _, (_, new) in changes), status, version, *some))
+    return sum(database.execute_many(sql, each) for sql, each in params.items())
 
 
 def _earns_otherwise(old: Task, new: Task) -> bool:

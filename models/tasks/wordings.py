@@ -6,8 +6,9 @@ Wordings and their keys are stored, so a change to either needs a migration.
 import hashlib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from models import text
@@ -59,20 +60,20 @@ class Wording(NamedTuple):
     def own_keys(self) -> list[int]:
         """What its sale is stored under."""
         if self.reference:
-            return [reference_key(self), *self._content_keys(self.address, referenced=True)[:1]]
-        return self._content_keys(self.address)
+            return [reference_key(self), *islice(self.keys_with_reference(), 1)]
+        return [*self._content_keys(self.address)]
 
     def keys_without_reference(self) -> list[int]:
         """Those of the sales with no reference that it may be, with its address or with none."""
-        return self._content_keys(self.address) + (self._content_keys("") if self.address else [])
+        return [key for address in {self.address, ""} for key in self._content_keys(address)]
 
-    def keys_with_reference(self) -> list[int]:
+    def keys_with_reference(self) -> Iterator[int]:
         """Those of the sales that it may be, if their reference was left out."""
         return self._content_keys(self.address, referenced=True)
 
-    def _content_keys(self, address: str, referenced: bool = False) -> list[int]:
+    def _content_keys(self, address: str, referenced: bool = False) -> Iterator[int]:
         rest = f"{self.rough_variant}\n{self.quantity}\n{address}\n{referenced:d}"
-        return [key_of(f"{name}\n{rest}") for name in self.names]
+        return (key_of(f"{name}\n{rest}") for name in self.names)
 
 
 def of(
@@ -137,7 +138,7 @@ def reference_key(wording: Wording) -> int:
 
 
 def dump(wordings: Iterable[Wording]) -> str:
-    return _to_json(list(wordings))
+    return text.to_json(list(wordings))
 
 
 def load(stored: str) -> list[Wording]:
@@ -146,6 +147,3 @@ def load(stored: str) -> list[Wording]:
 
 def key_of(content: str) -> int:
     return int.from_bytes(hashlib.blake2b(content.encode(), digest_size=8).digest(), signed=True)
-
-
-_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode

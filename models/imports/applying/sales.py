@@ -70,9 +70,10 @@ def _effect(result: Result, steps: Steps) -> Effect:
         min(found, key=lambda each: list(EFFECTS).index(each[0])) if found[1:] else found[0]
     )
     new = steps.new.get(result.sales[0].id) if result.is_new or result.may_repeat else None
-    shown = row.said._replace(**new[0].draft._asdict()) if new else None
     task_id = task.task_id if task else ""
-    return Effect(row.number, name, reasons, task_id, shown, result.may_repeat)
+    return Effect(
+        row.number, name, reasons, task_id, new[0].draft if new else None, result.may_repeat
+    )
 
 
 def _of_sale(
