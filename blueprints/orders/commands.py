@@ -60,3 +60,5 @@ def shipments_(file: Path, again: int | None, store: str, username: str, project
         click.echo(f"Wrote shipments file {made.id} to {file}. Parcels in it: {made.parcels}.")
     else:
         click.echo(f"No parcel is new, so {file} has only the headings.")
+    if held := waiting.count(waiting.held_back(actor.project_id, number)):
+        click.echo(f"Parcels that wait for an answer at /alerts, and were left out: {held}.")

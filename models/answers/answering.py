@@ -1,6 +1,7 @@
 """What each answer does. An alert's id is its version: when the facts change, so does the id."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from models import money, statements, text
@@ -45,11 +46,15 @@ def answer(actor: Actor, key: str, ids: Sequence[int], given: str, value: str = 
     )
 
     def change(tx: Write) -> None:
-        if len(questions.of(tx.project_id, ids)) < len(set(ids)):
+        if len(questions.still_open(tx.project_id, ids)) < len(set(ids)):
             raise Conflict("alert_changed")
         _give_all(tx, ids, given, typed)
 
-    write_once(actor, Role.CLERK, Replay("alert.answer", key, (ids, given, value)), change)
+    try:
+        write_once(actor, Role.CLERK, Replay("alert.answer", key, (ids, given, value)), change)
+    except Invalid as refusal:  # Whatever it is called elsewhere, this form has one field.
+        refusal.problems = [replace(each, field=field) for each in refusal.problems]
+        raise
     return len(ids)
 
 
@@ -148,7 +153,7 @@ def _to_the_sale(
     elif given == "part":
         sale.corrected["refunded"] = value
     elif isinstance(value, Tracking):
-        shipping.add_from_stock(tx, sale, value, f"value:{question.id}")
+        shipping.add_from_stock(tx, sale, value)
 
 
 def _pass_on(
@@ -197,11 +202,6 @@ def _to_the_order(
     elif given == "take_total":
         order_following.revise(tx, [(order, {"total_price": facts["total"]})])
     elif given == "refunded" and isinstance(value, int):
-        if value > order.total_price:
-            total = {"total": money.show(order.total_price)}
-            raise Invalid(
-                "invalid_fields", [Problem("refund_above_total", total, f"value:{question.id}")]
-            )
         is_asked = facts.get("stage") == order_hearing.ASKED
         amounts = (value, order.refunded) if is_asked else (order.refund_asked, value)
         refunds.set_amounts(tx, order, *amounts)

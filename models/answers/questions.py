@@ -140,11 +140,15 @@ def of_task(task: Task) -> list[Question]:
     return of(task.project_id, [each.id for each in alerts.stopping([task]).get(task.id, ())])
 
 
+def still_open(project_id: int, ids: Sequence[int]) -> list[Alert]:
+    return list(alerts.among(f"project_id + 0 = {project_id:d} AND state = 'OPEN' AND id", ids))
+
+
 def of(
     project_id: int, ids: Sequence[int], loaded: dict[int, StoredSale] | None = None
 ) -> list[Question]:
     """Those of the alerts that are open. `loaded` gets their sales."""
-    found = list(alerts.among(f"project_id + 0 = {project_id:d} AND state = 'OPEN' AND id", ids))
+    found = still_open(project_id, ids)
     earlier = {each.facts["earlier"] for each in found if each.code == "maybe_same"}
     references = [sale.wish.reference for sale in stored.load(earlier).values()]
     sales = {} if loaded is None else loaded

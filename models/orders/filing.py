@@ -12,11 +12,29 @@ from models.tasks.tasks import Task
 
 CODES = ("no_carrier", "shared_parcel", "second_parcel")
 
+# One from the shop's own stock has a sale, and neither an order nor a task.
 _PARCELS = """SELECT p.id, p.order_id, p.tracking_number, p.carrier, p.to_file,
-        p.file_id IS NOT NULL, task.sale_id, task.round, task.id, task.part, task.reference,
-        sale.line, task.store, task.ship_to
-    FROM parcel p JOIN purchase_order o ON o.id = p.order_id JOIN task ON task.id = o.task_row
-    JOIN sale ON sale.id = task.sale_id WHERE {} IN ({{}})"""
+        p.file_id IS NOT NULL, sale.id, task.id, task.part,
+        coalesce(task.reference, sale.reference), sale.line, sale.store, task.ship_to
+    FROM parcel p LEFT JOIN purchase_order o ON o.id = p.order_id
+    LEFT JOIN task ON task.id = o.task_row
+    JOIN sale ON sale.id = coalesce(task.sale_id, p.sale_id) WHERE {} IN ({{}})"""
+_NUMBERED = "p.project_id = ? AND p.tracking_number"
+
+
+class Customer(NamedTuple):
+    store: int
+    reference: str
+    ship_to: str | None  # None if it was never kept, and blank if it was erased or is not needed.
+
+    def is_another(self, other: "Customer") -> bool:
+        if self.reference and (self.store, self.reference) == (other.store, other.reference):
+            return False
+        if self.ship_to is None or other.ship_to is None:
+            return True
+        return bool(self.ship_to and other.ship_to) and (
+            addresses.key(self.ship_to) != addresses.key(other.ship_to)
+        )
 
 
 class _Parcel(NamedTuple):
@@ -27,13 +45,22 @@ class _Parcel(NamedTuple):
     to_file: bool
     is_filed: bool
     sale_id: int
-    round: int
     task_row: int
     part: str
     reference: str
     line: str
     store: int
-    ship_to: str
+    ship_to: str | None
+
+    @property
+    def customer(self) -> Customer:
+        return Customer(self.store, self.reference, self.ship_to)
+
+
+def is_anothers(project_id: int, number: str, customer: Customer) -> bool:
+    """Whether another customer has this tracking number. It may still be on the clipboard."""
+    same = _having(_NUMBERED, [number], project_id)
+    return any(customer.is_another(each.customer) for each in same)
 
 
 def concerns(project_id: int, some: Sequence[Order], its_tasks: Mapping[int, Task]) -> list[Alert]:
@@ -42,7 +69,7 @@ def concerns(project_id: int, some: Sequence[Order], its_tasks: Mapping[int, Tas
         return []
     same_number, same_order = defaultdict(list), defaultdict(list)
     numbers, references = {p.number for p in waiting}, {p.reference for p in waiting}
-    for each in _having("p.project_id = ? AND p.tracking_number", numbers, project_id):
+    for each in _having(_NUMBERED, numbers, project_id):
         same_number[each.number].append(each)
     ordered = "task.project_id = ? AND task.order_numbers <> '' AND task.reference"
     for each in _having(ordered, references, project_id):
@@ -69,7 +96,8 @@ def _doubts(
     """Of two parcels that clash, the later one is asked about."""
     if "carrier" in layout.meanings and not parcel.carrier:
         yield "no_carrier"
-    if any(each.id < parcel.id and _goes_elsewhere(each, parcel) for each in same_number):
+    earlier = (each.customer for each in same_number if each.id < parcel.id)
+    if any(map(parcel.customer.is_another, earlier)):
         yield "shared_parcel"
     for each in same_order:
         if each.id < parcel.id and each.number != parcel.number and (each.to_file or each.is_filed):
@@ -78,13 +106,6 @@ def _doubts(
             if (replaces and each.task_row != parcel.task_row) or (layout.name and not has_own_row):
                 yield "second_parcel"
                 return
-
-
-def _goes_elsewhere(one: _Parcel, other: _Parcel) -> bool:
-    is_one_order = (one.store, one.reference) == (other.store, other.reference)
-    if is_one_order or not (one.ship_to and other.ship_to):
-        return False
-    return addresses.key(one.ship_to) != addresses.key(other.ship_to)
 
 
 def _having(column: str, values: Any, *params: Any) -> list[_Parcel]:

@@ -6,8 +6,8 @@ from models import paging
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_once
 from models.errors import Conflict, Invalid, NotFound, Problem
-from models.orders import concerns, following, orders, shipping, tracking, waiting
-from models.orders.tables import Order, Parcel
+from models.orders import concerns, filing, following, orders, shipping, tracking, waiting
+from models.orders.tables import Order
 from models.orders.tracking import Tracking
 from models.paging import MOST_COUNTED
 from models.rules import parse_fields, required
@@ -54,7 +54,8 @@ def add(actor: Actor, key: str, order_id: int, pasted: str, queried: str = "") -
                 "invalid_fields", [Problem("is_an_order_number", field="tracking_number")]
             )
         task = tasks.at_row(order.task_row)
-        if number != queried and _is_for_another_customer(task, number):
+        customer = filing.Customer(task.store, task.reference, task.ship_to)
+        if number != queried and filing.is_anothers(tx.project_id, number, customer):
             doubt = Problem("parcel_in_use", field="tracking_number")
             raise Invalid("parcel_queried", [doubt], queried=number)
         same = [each for each in numbered[order.order_number] if each.to_ship]
@@ -73,10 +74,3 @@ def add(actor: Actor, key: str, order_id: int, pasted: str, queried: str = "") -
 
 def _own(actor: Actor) -> "ModelSelect[Order]":
     return Order.select().where(Order.project == actor.project_id, Order.buyer == actor.name)
-
-
-def _is_for_another_customer(task: tasks.Task, number: str) -> bool:
-    """Then it is most likely the last order's, still on the clipboard."""
-    same = (Parcel.project == task.project_id) & (Parcel.tracking_number == number)
-    rows = Parcel.select(Order.task).join(Order).where(same).scalars()
-    return not all(concerns.is_one_cart(task, other) for other in tasks.by_rows(list(rows)))

@@ -30,12 +30,17 @@ def record(actor: Actor, key: str, order_id: int, version: int, asked: Fen, rece
 
 
 def set_amounts(tx: Write, order: Order, asked: Fen, received: Fen) -> None:
+    following.revise(tx, [_answering(tx, order, asked, received)])
+
+
+def _answering(tx: Write, order: Order, asked: Fen, received: Fen) -> orders.Revision:
+    """A larger amount answers the alerts that asked for one."""
     if asked > order.refund_asked or received > order.refunded:
         # Asking for more does not say how much has already been paid back.
         is_told = received > order.refunded or order.record.said.get("refund", [ASKED])[0] == ASKED
         codes = ["listed_lapsed", "refund_closed"]
         concerns.answer(tx, order, "recorded", [*codes, "listed_refund"] if is_told else codes)
-    following.revise(tx, [(order, {"refund_asked": asked, "refunded": received})])
+    return order, {"refund_asked": asked, "refunded": received}
 
 
 def write_off(actor: Actor, key: str, selected: Mapping[str, int]) -> Fen:
@@ -54,9 +59,8 @@ def _close(actor: Actor, replay: Replay, selected: Mapping[str, int], is_receive
         owing = [order for order in orders.as_seen(tx.project_id, selected) if order.owed]
         payments.require_settled(owing)
         total = sum(order.owed for order in owing)
-        for order in owing:
-            amount = order.refund_asked if is_received else order.refunded
-            set_amounts(tx, order, amount, amount)
+        amounts = {order: order.refund_asked if is_received else order.refunded for order in owing}
+        following.revise(tx, [_answering(tx, order, its, its) for order, its in amounts.items()])
         return total
 
     return int(write_once(actor, Role.ADMIN, replay, change).result)

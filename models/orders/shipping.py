@@ -8,12 +8,11 @@ from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_once
 from models.chunks import chunked
 from models.errors import Conflict, Invalid, Problem
-from models.orders import following, orders
+from models.orders import filing, following, orders
 from models.orders.tables import Order, Parcel, Shipping
 from models.orders.tracking import Tracking
 from models.sales.stored import StoredSale
 from models.tasks import tasks
-from models.tasks.tables import Sale
 from models.tasks.tasks import Task
 
 # A platform cannot have taken a parcel with no carrier, so one that gains it is filed again.
@@ -48,13 +47,12 @@ def add_parcel(actor: Actor, key: str, order_id: int, *parcels: Tracking) -> Non
     write_once(actor, Role.CLERK, Replay("parcel.add", key, (order_id, parcels)), change)
 
 
-def add_from_stock(tx: Write, sale: StoredSale, parcel: Tracking, field: str) -> None:
+def add_from_stock(tx: Write, sale: StoredSale, parcel: Tracking) -> None:
     """It has no order's page to be corrected on, so what looks like a slip is refused."""
-    ours = Parcel.project == tx.project_id, Parcel.tracking_number == parcel.tracking_number
-    others = Parcel.select(Sale.reference).join(Sale).where(*ours).scalars()
-    if not parcel.carrier or {*others} - {sale.wish.reference}:
+    customer = filing.Customer(sale.store, sale.wish.reference, None)
+    if not parcel.carrier or filing.is_anothers(tx.project_id, parcel.tracking_number, customer):
         code = "parcel_of_another" if parcel.carrier else "carrier_missing"
-        raise Invalid("invalid_fields", [Problem(code, field=field)])
+        raise Invalid("invalid_fields", [Problem(code, field="tracking_number")])
     kept = {"store": sale.store, "created_at": tx.now, "to_file": bool(sale.wish.reference)}
     Parcel.create(project=tx.project_id, sale=sale.id, **parcel._asdict(), **kept)
 

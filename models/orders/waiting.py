@@ -13,7 +13,6 @@ from models.tasks import tasks
 from models.tasks.states import NEEDS_REVIEW
 from models.tasks.tables import AlertRow, Sale
 
-# Counts that are not stored stop here, so that a neglected list slows no page.
 LATE_AFTER = clock.DAY
 
 _AFTER_THE_ORDER = ("canceled_after_order", "changed_after_order", "sale_changed")
@@ -23,10 +22,11 @@ TO_PAY = Order.status == SQL("'UNPAID'")
 OVER_CAP = TO_PAY & (Order.total_price > Order.total_price_cap)
 TO_SHIP = Order.to_ship
 OWED = Order.refund_asked > Order.refunded
-_MAY_BE_FILED = f"""NOT EXISTS (SELECT 1 FROM alert WHERE order_id = t1.order_id AND state = 'OPEN'
-        AND code IN {filing.CODES})
-    AND NOT (SELECT canceled FROM sale WHERE sale.id = coalesce(t1.sale_id, (SELECT task.sale_id
-        FROM purchase_order o JOIN task ON task.id = o.task_row WHERE o.id = t1.order_id)))"""
+_IS_ASKED_ABOUT = SQL(f"""EXISTS (SELECT 1 FROM alert WHERE order_id = t1.order_id
+    AND state = 'OPEN' AND code IN {filing.CODES})""")
+_IS_CANCELED = SQL("""(SELECT canceled FROM sale WHERE sale.id = coalesce(t1.sale_id,
+    (SELECT task.sale_id FROM purchase_order o JOIN task ON task.id = o.task_row
+        WHERE o.id = t1.order_id)))""")
 
 
 class Counts(NamedTuple):
@@ -105,7 +105,16 @@ def alerts(project_id: int, only: str = "", store: int | None = None) -> "ModelS
 
 
 def to_file(project_id: int, store: int | None = None) -> "ModelSelect[Parcel]":
-    found = Parcel.select().where(Parcel.project == project_id, Parcel.to_file, SQL(_MAY_BE_FILED))
+    return _unfiled(project_id, store).where(~_IS_ASKED_ABOUT)
+
+
+def held_back(project_id: int, store: int) -> "ModelSelect[Parcel]":
+    """They go into a file once their alerts are answered."""
+    return _unfiled(project_id, store).where(_IS_ASKED_ABOUT)
+
+
+def _unfiled(project_id: int, store: int | None) -> "ModelSelect[Parcel]":
+    found = Parcel.select().where(Parcel.project == project_id, Parcel.to_file, ~_IS_CANCELED)
     return found.where(Parcel.store == store) if store else found
 
 

@@ -39,11 +39,10 @@ _AT_STATUS = f"""task CROSS JOIN sale WHERE task.project_id = ? AND task.status 
 _UNSENT = """purchase_order o CROSS JOIN task CROSS JOIN sale
     WHERE o.project_id = ? AND o.to_ship AND o.paid_at > ?
     AND task.id = o.task_row AND sale.id = task.sale_id"""
-_UNFILED = """parcel p CROSS JOIN purchase_order o CROSS JOIN task CROSS JOIN sale
-    WHERE p.project_id = ?
+_UNFILED = """parcel p CROSS JOIN sale WHERE p.project_id = ?
     AND p.store IN (SELECT 1 UNION SELECT number FROM store WHERE project_id = ?)
-    AND p.to_file AND p.created_at > ? AND o.id = p.order_id
-    AND task.id = o.task_row AND sale.id = task.sale_id"""
+    AND p.to_file AND p.created_at > ? AND sale.id = coalesce(p.sale_id, (SELECT task.sale_id
+        FROM purchase_order o JOIN task ON task.id = o.task_row WHERE o.id = p.order_id))"""
 _WHY_BLOCKED = """CASE WHEN task.product_id IS NOT NULL AND (task.trouble <> ''
     OR '' IN (task.goods_id, task.color, task.size) OR task.total_price_cap IS NULL)
     THEN 'source' ELSE 'draft' END"""

@@ -60,3 +60,9 @@ def test_a_second_parcel_is_asked_about_if_the_template_has_one_row_an_order(des
     assert desk.alerts(order) == ["second_parcel"]
     answer(clerk, "Leave it out")
     assert make_file(desk).data.decode("utf-8-sig").split()[1:] == ["SO-1,中通,001"]
+
+
+def test_the_command_says_how_many_parcels_wait_for_an_answer(desk, shop, tmp_path):
+    ship(desk, desk.paid(1), "001", "")
+    said = shop.command("order", "shipments", tmp_path / "today.csv", "--as", "admin").output
+    assert "wait for an answer at /alerts, and were left out: 1." in said

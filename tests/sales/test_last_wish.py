@@ -250,3 +250,13 @@ def test_a_new_virtual_number_is_no_move(trade):
     assert (bought.goods_id, "17000000002" in bought.ship_to) == (GOODS, True)
     trade.hear(line(phone="17000000003-1111"))
     assert trade.asked() == []
+
+
+def test_a_row_that_is_given_the_other_line_leaves_its_own_to_the_other_row(trade):
+    trade.hear(sale(variant="黑色;M"), sale(variant="白色;L"))
+    trade.source(goods=GOODS)
+    black, white = every()
+    trade.hear(sale(variant="黑色;XL"), sale(variant="白色;XXL"))
+    trade.answer("same", white.sale_id)
+    assert trade.asked() == ["maybe_same"]
+    assert black.size not in [each.size for each in trade.buy()]

@@ -2,8 +2,10 @@
 
 import pytest
 
+from models import clock
+from models.sales import deadlines
 from tests.support.selling import GOODS, every, sale
-from tests.support.shop import tick
+from tests.support.shop import html, tick
 
 TIE = "799999999999"
 MOVED = "上海市别处路5号"
@@ -126,6 +128,36 @@ def test_a_parcel_from_the_shops_own_stock_goes_into_the_shipments_file(trade):
     assert "75012345678901" in row
     trade.hear(a_gift())
     assert (trade.asked(), trade.sold()) == ([], 600)
+
+
+def test_a_number_serves_one_customer_whether_it_was_bought_or_is_from_stock(trade):
+    def ship(order, number):
+        parcel = {"carrier": "中通", "tracking_number": number}
+        assert trade.clerk.post(f"/orders/{order}/parcels", parcel).status_code == 302
+
+    trade.hear(a_set(), a_gift())
+    trade.buy()
+    ship(1, "75012345678901")
+    alert = trade.questions()[0].select_one("[name=alert]")["value"]
+    with trade.shop.unchanged():
+        sent = {"alert": alert, "answer": "parcel", f"value:{alert}": "中通 75012345678901"}
+        refused = trade.clerk.post("/alerts", sent)
+    assert html(refused).select_one("[aria-invalid]")["name"] == f"value:{alert}"
+    trade.answer("parcel", "中通 75012345678902")
+    ship(2, "75012345678902")
+    assert trade.asked() == ["shared_parcel"]
+
+
+def test_a_sale_from_stock_is_due_until_its_parcel_is_in_a_file(trade):
+    def steps():
+        return [*deadlines.by_step(1, None, trade.clock.now + clock.DAY + clock.HOUR)]
+
+    trade.hear(a_gift())
+    assert steps() == ["answer"]
+    trade.answer("parcel", "中通 75012345678901")
+    assert steps() == ["file"]
+    trade.clerk.post("/orders/shipments")
+    assert steps() == []
 
 
 def test_an_order_is_questioned_when_its_line_becomes_a_gift(trade):
