@@ -5,6 +5,7 @@ import sys
 from contextlib import suppress
 
 _M_ARENA_MAX = -8
+_libc = ctypes.CDLL(None) if sys.platform == "linux" else None
 
 
 def share_one_heap() -> None:
@@ -18,6 +19,5 @@ def give_back() -> None:
 
 
 def _ask(function: str, *arguments: int) -> None:
-    if sys.platform == "linux":
-        with suppress(AttributeError):  # Another C library.
-            getattr(ctypes.CDLL(None), function)(*arguments)
+    with suppress(AttributeError):  # Another system, or another C library.
+        getattr(_libc, function)(*arguments)

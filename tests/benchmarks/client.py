@@ -18,6 +18,10 @@ def require(condition, message):
         raise RuntimeError(message)
 
 
+def words_of(page):
+    return " ".join(re.sub("<[^>]*>", " ", page.split("<main")[-1]).split())[:1500]
+
+
 def field(page, name):
     """The value of a form's field."""
     found = re.search(rf'name="{name}"[^>]*value="([^"]*)"', page)
@@ -25,17 +29,17 @@ def field(page, name):
     return found[1]
 
 
-def as_filled(page, name):
-    """What a browser would send for the form that has this field."""
-    form = BeautifulSoup(page, "html.parser").select_one(f"form:has([name={name}])")
-    require(form, f"no field {name} in {page.split('<main')[-1][:3000]}")
+def as_filled(page, selector):
+    """The address of the first such form, and what a browser would send for it."""
+    form = BeautifulSoup(page, "html.parser").select_one(f"form{selector}")
+    require(form, f"no form{selector} in {words_of(page)}")
     values = defaultdict(list)
     for each in form.select("input[name]"):
         if each.get("type") not in ("checkbox", "radio") or each.has_attr("checked"):
             values[each["name"]].append(each.get("value", ""))
     for each in form.select("select"):
         values[each["name"]].append((each.select_one("[selected]") or each.option)["value"])
-    return values
+    return form["action"], values
 
 
 class Client:
@@ -66,7 +70,7 @@ class Client:
                 break
             self.refusals += 1
         if answer.status != expect:
-            raise RuntimeError(f"{url}: {answer.status} {text.split('<main')[-1][:1500]}")
+            raise RuntimeError(f"{url}: {answer.status} {words_of(text)}")
         for cookie in answer.headers.get_all("Set-Cookie", []):
             name, _, value = cookie.partition(";")[0].partition("=")
             self.cookies[name] = value

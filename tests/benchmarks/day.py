@@ -46,6 +46,10 @@ class Day:
         with self.times.of(label):
             return self.client.send(url, form, expect, headers=headers)
 
+    def submit(self, label, page, action, **typed):
+        url, fields = as_filled(page, f'[method=post][action*="{action}"]')
+        return self.post(label, url, fields | typed, expect=302)
+
     def json(self, label, method, url, token, body, headers=(), expect=200):
         headers = {
             "Authorization": f"Bearer {token}",
@@ -81,7 +85,8 @@ class Day:
         )
         page = self.get(f"{label}: preview", preview)
         confirm = preview.partition("?")[0] + "/confirm"
-        after = self.post(f"{label}: import", confirm, as_filled(page, "seen"), expect=302)
+        _, fields = as_filled(page, ":has([name=seen])")
+        after = self.post(f"{label}: import", confirm, fields, expect=302)
         require("/uploads/" not in after, f"{label}: nothing was imported")
 
     def purchases(self, count):

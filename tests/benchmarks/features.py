@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import product
 from urllib.parse import urlencode
 
-from tests.benchmarks import dataset, mixed, released, selling
+from tests.benchmarks import dataset, handling, mixed, released, selling
 from tests.benchmarks.client import FRAGMENT, Times
 from tests.benchmarks.day import GOODS, Day, file_of, key
 
@@ -39,6 +39,7 @@ def time_each(server, times, seed, rounds):
         for _ in range(3):
             spreadsheets(day)
         mixed.worst_waits(day)
+        handling.time_each(day)  # Last, since its new fee leaves a chore running.
 
 
 @contextmanager

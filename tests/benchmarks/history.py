@@ -1,4 +1,4 @@
-"""Gives an upgraded shop what the first release did not record: products, amounts and parcels."""
+"""Gives an upgraded shop what the first release did not record: amounts, parcels and alerts."""
 
 from models import database, installation
 from models.chunks import chunked
@@ -16,6 +16,10 @@ UPDATE sale SET amount = (SELECT max(total_price_cap) * 14 / 10 FROM task WHERE 
 INSERT INTO parcel (project_id, order_id, carrier, tracking_number, created_at, to_file)
 SELECT project_id, id, '中通', 73000000000000 + id, paid_at, FALSE
 FROM purchase_order WHERE shipping = 'NOT_NEEDED';
+INSERT INTO alert (project_id, code, sale_id, facts, state, answer, answered_by, answered_at,
+    created_at)
+SELECT project_id, 'new_note', id, '{{}}', 'ANSWERED', 'read', 'admin', created_at, created_at
+FROM sale WHERE id % 10 = 0;
 UPDATE purchase_order SET shipping = 'TRACKED' WHERE shipping = 'NOT_NEEDED'
 """
 
