@@ -70,10 +70,9 @@ def rows_among(sql: str, values: Iterable[Any], *params: Any) -> Iterator[Any]:
         yield from rows(sql.format(marks(some)), *params, *some)
 
 
-def next_ids(table: str, count: int) -> range:
-    """Under the write lock, ids for rows that others must refer to before they are inserted."""
-    first = (value(f"SELECT max(id) FROM {table}") or 0) + 1
-    return range(first, first + count)
+def next_id(table: str) -> int:
+    """For a row that others must refer to before it is inserted. Ask under the write lock."""
+    return int(value(f"SELECT max(id) FROM {table}") or 0) + 1
 
 
 def value(sql: str, *params: Any) -> Any:
@@ -106,10 +105,9 @@ def insert_many(
     insert, row = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ", f"({marks(columns)})"
     skip = " ON CONFLICT DO NOTHING" * or_skip
     whole = len(values) - len(values) % _ROWS_TO_A_STATEMENT
-    if groups := [list(chain(*some)) for some in chunked(values[:whole], _ROWS_TO_A_STATEMENT)]:
-        execute_many(insert + ", ".join([row] * _ROWS_TO_A_STATEMENT) + skip, groups)
-    if rest := values[whole:]:
-        execute_many(insert + row + skip, rest)
+    groups = [list(chain(*some)) for some in chunked(values[:whole], _ROWS_TO_A_STATEMENT)]
+    execute_many(insert + ", ".join([row] * _ROWS_TO_A_STATEMENT) + skip, groups)
+    execute_many(insert + row + skip, values[whole:])
 
 
 def marks(values: Sized) -> str:

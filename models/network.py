@@ -1,7 +1,8 @@
 """This machine's addresses on the shop's network. They are read from the system, with no packet."""
 
 import re
-from ipaddress import IPv4Address, IPv4Network
+from contextlib import suppress
+from ipaddress import IPv4Address, IPv4Network, ip_address
 from typing import NamedTuple
 
 OFF, AUTO = "off", "auto"
@@ -30,6 +31,12 @@ def parse_choice(typed: str) -> str:
     if typed in (OFF, AUTO) or _rank(typed) is not None or IPv4Address(typed).is_loopback:
         return typed
     raise ValueError(typed)
+
+
+def is_loopback(host: str | None) -> bool:
+    with suppress(ValueError):
+        return ip_address(host or "").is_loopback
+    return host == "localhost"
 
 
 def candidates(choice: str) -> list[str]:

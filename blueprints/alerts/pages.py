@@ -65,5 +65,4 @@ def accounted_for() -> ResponseReturnValue:
 
 def _answered(count: int) -> ResponseReturnValue:
     flash(_("Alerts answered: %(count)s.", count=count))
-    page = request.form.get("_page", "")
-    return redirect(page if forms.is_inside(page) else url_for(".index"))
+    return redirect(forms.its_page(".index"))

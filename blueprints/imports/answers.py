@@ -8,8 +8,6 @@ from flask import request
 from models.imports import kinds
 from models.imports.choices import BLANK_REFERENCES, HIDDEN_ROWS, Choices
 
-_FOR_ALL = ("color", "size", "quantity", "total_price_cap", "ship_to", "note")
-
 
 def of_form(before: Choices) -> Choices:
     """Each answer is about what the page showed. Those that another change outdates are dropped."""
@@ -47,7 +45,7 @@ def of_form(before: Choices) -> Choices:
         },
         statuses=_prefixed("status:"),
         splits=_prefixed("split:"),
-        values={name: form[name] for name in _FOR_ALL if form.get(name, "").strip()},
+        values={name: form[name] for name in kinds.GIVEN if form.get(name, "").strip()},
         blank_references=_one_of("blank_references", BLANK_REFERENCES),
         hidden_rows=_one_of("hidden_rows", HIDDEN_ROWS),
         left_out=sorted({*before.left_out} - shown | {*_rows("leave_out")}),

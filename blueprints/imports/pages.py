@@ -78,7 +78,7 @@ def upload() -> ResponseReturnValue:
 @heavy_work()
 def show_preview(token: str) -> ResponseReturnValue:
     upload = uploads.get(g.actor, token)
-    plan = _plan(upload, upload.choices)
+    plan = planning.of_upload(g.actor.project_id, upload)
     report = preview.decide(g.actor, plan).expected
     effects = preview.effects(plan, report)
     return render_template(
@@ -107,7 +107,8 @@ def choose(token: str) -> ResponseReturnValue:
     """The pager's buttons come here too, so that they keep what was chosen."""
     start = paging.cursor(request.form.get("from", "")) or None
     upload = uploads.get(g.actor, token)
-    uploads.choose(g.actor, token, _plan(upload, answers.of_form(upload.choices)).choices)
+    plan = planning.of_upload(g.actor.project_id, upload, answers.of_form(upload.choices))
+    uploads.choose(g.actor, token, plan.choices)
     return redirect(url_for(".show_preview", token=token, **{"from": start}))  # type: ignore[arg-type]
 
 
@@ -124,7 +125,7 @@ def confirm(token: str) -> ResponseReturnValue:
         if earlier := replay.earlier(g.actor):
             return _to_result(earlier.result)
         raise
-    plan = _plan(upload, answers.of_form(upload.choices))
+    plan = planning.of_upload(g.actor.project_id, upload, answers.of_form(upload.choices))
     skip_invalid = "skip_invalid" in request.form
     if plan.choices != upload.choices:  # The preview comes back with them, if it has to.
         uploads.choose(g.actor, token, plan.choices)
@@ -161,7 +162,8 @@ def discard(token: str) -> ResponseReturnValue:
 @heavy_work()
 def errors(token: str) -> ResponseReturnValue:
     upload = uploads.get(g.actor, token)
-    return attachment(_invalid_rows(_plan(upload, upload.choices)), "rows-to-mend")
+    plan = planning.of_upload(g.actor.project_id, upload)
+    return attachment(_invalid_rows(plan), "rows-to-mend")
 
 
 @bp.get("/imports/<import_id>")
@@ -214,11 +216,6 @@ def _as_pasted(upload: uploads.Upload, plan: Plan) -> str:
     if upload.name or max(plan.sheet.rows, default=0) > _MOST_ROWS_TO_EDIT:
         return ""
     return delimited.as_pasted(files.unpack(upload.content).sheets[0])
-
-
-def _plan(upload: uploads.Upload, choices: Choices) -> Plan:
-    book = files.unpack(upload.content, choices.encoding)
-    return planning.plan(g.actor.project_id, book, choices)
 
 
 def _to_preview(token: str) -> ResponseReturnValue:

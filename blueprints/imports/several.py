@@ -19,8 +19,6 @@ from models.access.writing import digest
 from models.errors import Conflict, Invalid, NotFound, TooLarge, Unsupported
 from models.imports import imports, planning, preview, uploads
 from models.imports.effects import Report
-from models.imports.plan import Plan
-from models.sheets import files
 
 bp = Blueprint("several", __name__)
 
@@ -81,7 +79,7 @@ def confirm() -> ResponseReturnValue:
 
 def _import(upload: uploads.Upload, key: str, seen: str) -> Report | None:
     try:
-        if (plan := _plan(upload)).digest != seen:
+        if (plan := planning.of_upload(g.actor.project_id, upload)).digest != seen:
             raise Conflict("changed_meanwhile")
         replay = imports.replay_of(key, seen)
         record, report = imports.run(
@@ -96,7 +94,7 @@ def _import(upload: uploads.Upload, key: str, seen: str) -> Report | None:
 
 def _file(upload: uploads.Upload) -> File:
     try:
-        plan = _plan(upload)
+        plan = planning.of_upload(g.actor.project_id, upload)
         effects = preview.effects(plan, preview.decide(g.actor, plan).expected)
     except _REFUSED as refusal:
         return File(upload.token, upload.name, remarks=(wording.explain(refusal, _),))
@@ -116,8 +114,3 @@ def _file(upload: uploads.Upload) -> File:
         plan.kind.name,
         telling.stores_of(plan),
     )
-
-
-def _plan(upload: uploads.Upload) -> Plan:
-    book = files.unpack(upload.content, upload.choices.encoding)
-    return planning.plan(g.actor.project_id, book, upload.choices)

@@ -1,7 +1,5 @@
 """Settings: those of the project, and for the owner of every project those of the installation."""
 
-from contextlib import suppress
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from flask import Blueprint, flash, g, redirect, render_template, request, url_for
@@ -18,6 +16,7 @@ from models.access.tables import Project
 from models.buying import budget, time_to_pay
 from models.errors import Forbidden, Throttled, Unavailable
 from models.maintenance import configuring, daily_backups
+from models.network import is_loopback
 from models.rules import parse_fields
 
 bp = Blueprint("settings", __name__)
@@ -96,13 +95,7 @@ def _is_at_the_machine() -> bool:
     """A proxy on this machine connects from loopback too, so any sign of one counts against it."""
     if phone_network.carries_request() or any(name in request.headers for name in _PROXIES_ADD):
         return False
-    return _is_loopback(request.remote_addr) and _is_loopback(urlsplit(request.host_url).hostname)
-
-
-def _is_loopback(host: str | None) -> bool:
-    with suppress(ValueError):
-        return ip_address(host or "").is_loopback
-    return host == "localhost"
+    return is_loopback(request.remote_addr) and is_loopback(urlsplit(request.host_url).hostname)
 
 
 def _done(message: str) -> ResponseReturnValue:

@@ -4,8 +4,6 @@ import logging
 import signal
 import sys
 from collections.abc import Iterable
-from contextlib import suppress
-from ipaddress import ip_address
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -21,6 +19,7 @@ from models import installation
 from models.access import users
 from models.database import db
 from models.errors import CannotStart
+from models.network import is_loopback
 from models.settings import Settings
 
 # Above the largest upload, so that Flask gives the refusal in words.
@@ -49,7 +48,7 @@ def serve(
         signal.signal(stop, loop.stop)
 
     name = "localhost" if ":" in host else host  # The host check cannot match an IPv6 address.
-    if _is_loopback(host):
+    if is_loopback(host):
         app.config["TRUSTED_HOSTS"].append(name)
     address = settings.public_url or f"http://{name}:{loop.port}"
     click.echo(f"buygate is serving {installation.current().folder} at {address}")
@@ -60,7 +59,7 @@ def serve(
     if greeting:
         click.echo(greeting)
     if opening:
-        opening.listening(f"http://{name}:{loop.port}" if _is_loopback(host) else address, secret)
+        opening.listening(f"http://{name}:{loop.port}" if is_loopback(host) else address, secret)
     loop.run(Phones(loop, app, served).follow)
 
 
@@ -89,14 +88,8 @@ def options_for(settings: Settings) -> dict[str, Any]:
     return options
 
 
-def _is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ip_address(host).is_loopback
-    return host == "localhost"
-
-
 def _require_safe(host: str, settings: Settings) -> None:
-    if not (_is_loopback(host) or settings.public_url):
+    if not (is_loopback(host) or settings.public_url):
         raise CannotStart("public_url_needed", host=host)
     if settings.public_url.startswith("https:") and not settings.trusted_proxy:
         raise CannotStart("trusted_proxy_needed")

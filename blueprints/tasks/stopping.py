@@ -1,6 +1,6 @@
 """A clerk says that a customer has canceled or changed an order."""
 
-from flask import Blueprint, flash, g, redirect, request, url_for
+from flask import Blueprint, flash, g, redirect, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
@@ -24,8 +24,7 @@ def stop() -> ResponseReturnValue:
         late = _("Too late to stop, and flagged on Orders: %(tasks)s.", tasks=", ".join(too_late))
         said = [*said, late] if canceled else [late]
     flash(" ".join(said), "warning" if too_late else "message")
-    page = request.form.get("_page", "")
-    return redirect(page if forms.is_inside(page) else url_for("table.index"))
+    return redirect(forms.its_page("table.index"))
 
 
 @bp.post("/tasks/<task_id>/changed")

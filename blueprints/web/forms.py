@@ -48,6 +48,12 @@ def next_url() -> str:
     return target if is_inside(target) else url_for("pages.home")
 
 
+def its_page(or_else: str) -> str:
+    """The page that the form was on, or that of an endpoint."""
+    page = request.form.get("_page", "")
+    return page if is_inside(page) else url_for(or_else)
+
+
 def is_inside(address: str) -> bool:
     """Browsers read `/\\` and `/<tab>/` as `//`, which leads to another site."""
     return bool(re.fullmatch(r"/(?![/\\])[^\x00-\x20\x7f\\]{0,4000}", address))

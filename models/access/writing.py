@@ -24,6 +24,7 @@ _KEY = re.compile(r"[A-Za-z0-9._:-]{1,200}")
 _KEPT_FOR_GOOD = {"start", "task.create", "claim", "result", "task.put", "run.start"}
 KEYS_KEPT_FOR = 90 * clock.DAY
 _FORGOTTEN_AT_ONCE = 2000
+NAMED_IN_AUDIT = 5  # An event counts the rest.
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,9 @@ from enum import StrEnum
 from peewee import BigIntegerField, CompositeKey, ForeignKeyField, IntegerField, TextField
 
 from models.access.tables import Project
+from models.clock import NEVER
 from models.database import Numbered, Table
 from models.tasks.tables import TaskRow
-
-NEVER = 2**62  # When a task with no time to ship by is due.
 
 
 class AuthorizationStatus(StrEnum):

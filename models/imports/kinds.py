@@ -16,6 +16,7 @@ from models.tasks import fields
 NO_NEWS, REFUND_CLOSED, PASS_OVER = "nothing", "refund_closed", "skip"  # In a list of orders.
 TIMES = ("sold_at", "paid_at", "shipped_at", "canceled_at", "changed_at", "ship_by")
 
+GIVEN = ("color", "size", "quantity", "total_price_cap", "ship_to", "note")
 # A meaning that fills other fields than the one of its own name.
 _FIELDS = {
     "color_size": ("color", "size"),
@@ -79,10 +80,7 @@ _PURCHASES = Kind(
     actions=STATUSES,
     order="reference",
     ranked=("sku", "listing", "sale_amount", "sale_price", "customer_refunded", "store", *TIMES),
-    given={
-        name: fields.RULES[name]
-        for name in ("color", "size", "quantity", "total_price_cap", "ship_to", "note")
-    },
+    given={name: fields.RULES[name] for name in GIVEN},
 )
 _SALES = replace(
     _PURCHASES,

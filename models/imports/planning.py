@@ -22,8 +22,9 @@ from models.imports import (
 from models.imports.choices import Choices
 from models.imports.plan import Plan
 from models.imports.rows import Reader, Row
+from models.imports.uploads import Upload
 from models.reports.headings import as_names
-from models.sheets import limits
+from models.sheets import files, limits
 from models.sheets.sheet import Book, cell_at
 
 Progress = Callable[[Collection[Row]], Iterable[Row]]
@@ -37,6 +38,12 @@ def plan(project_id: int, book: Book, choices: Choices, progress: Progress = ite
         # No other question is worth answering about a file that belongs elsewhere.
         return replace(made, questions=[Problem("is_order_list", {"number": bought})])
     return _read(project_id, made, progress)
+
+
+def of_upload(project_id: int, upload: Upload, choices: Choices | None = None) -> Plan:
+    """With the choices that were last kept, unless others are given."""
+    choices = choices or upload.choices
+    return plan(project_id, files.unpack(upload.content, choices.encoding), choices)
 
 
 def require_table(project_id: int, book: Book, choices: Choices) -> None:

@@ -50,10 +50,8 @@ def effects(plan: Plan, report: Report) -> list[Effect]:
         *(Effect(number, PASSED_OVER) for number in plan.passed_over),
     ]
     # A row that is ticked moves to the front, so that the next page still starts where it did.
-    order, again = (
-        {name: place for place, name in enumerate(tones(plan.kind))},
-        {*plan.choices.again_rows},
-    )
+    order = {name: place for place, name in enumerate(tones(plan.kind))}
+    again = {*plan.choices.again_rows}
     return sorted(found, key=lambda e: (order[LEFT_OUT if e.row in again else e.name], e.row))
 
 

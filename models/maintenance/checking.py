@@ -85,14 +85,16 @@ def _future_times() -> Iterator[Problem]:
 
 
 def _stale_search() -> Iterator[Problem]:
-    stale: dict[str, list[tuple[int, str]]] = {"search_text_stale": []}
-    expected = 0
+    stale, expected = [], 0
     for chunk in search_index.every_task():
         expected += search_index.expected_checksum(chunk)
-        for task in chunk:
-            if task.search_text != store.search_text_of(task):
-                stale["search_text_stale"].append((task.project_id, task.task_id))
-    yield from (_fault(code, names, len(names)) for code, names in stale.items() if names)
+        stale += [
+            (task.project_id, task.task_id)
+            for task in chunk
+            if task.search_text != store.search_text_of(task)
+        ]
+    if stale:
+        yield _fault("search_text_stale", stale, len(stale))
     if search_index.checksum() != expected:
         yield Problem("search_index_wrong")
 

@@ -10,7 +10,16 @@ from models.orders.tables import Order, OrderStatus
 from models.sales import following, stored, twins
 from models.tasks import authorizations, store, tasks
 from models.tasks.alerts import Alert
-from models.tasks.states import ABANDONED, CLAIMED, FAILED, NEEDS_REVIEW, ORDERED, PAID, PENDING
+from models.tasks.states import (
+    ABANDONED,
+    CLAIMED,
+    FAILED,
+    NEEDS_REVIEW,
+    ORDERED,
+    PAID,
+    PENDING,
+    TRANSITIONS,
+)
 from models.tasks.store import Changes
 from models.tasks.tasks import Task
 
@@ -28,16 +37,13 @@ def follow(tx: Write, changed: Mapping[int, Changes], raised: Iterable[Alert] = 
     for task in (task for task in some if changed[task.id]):
         action, columns = _step(task, its_orders[task.id])
         columns["order_numbers"] = orders.numbers(its_orders[task.id])
-        if action != "task.order_changed" and FAILED in (
-            task.status,
-            implied(its_orders[task.id])[0],
-        ):
+        target = TRANSITIONS[action].target
+        if target and FAILED in (task.status, target):
             turned.append(task)
-        if task.status == FAILED and action != "task.order_changed":
+        if target and task.status == FAILED:
             # At once, so that two tasks of one sale that return together see each other.
-            store.update(
-                tx, action, [store.Edit(task, columns | _returning(task), changed[task.id])]
-            )
+            columns |= _returning(task)
+            store.update(tx, action, [store.Edit(task, columns, changed[task.id])])
         else:
             edits.setdefault(action, []).append(store.Edit(task, columns, changed[task.id]))
     for action, its in edits.items():

@@ -53,10 +53,8 @@ def of(project_id: int) -> list[Group]:
     groups = []
     for each in totals.of_accounts(project_id):
         if each.unpaid:
-            own, unpaid = (
-                aside[each.buyer, each.marketplace],
-                Payable(each.unpaid, each.unpaid_price),
-            )
+            own = aside[each.buyer, each.marketplace]
+            unpaid = Payable(each.unpaid, each.unpaid_price)
             payable = Payable(unpaid.orders - len(own), unpaid.total - sum(own.values()))
             groups.append(Group(each.buyer, each.marketplace, unpaid, payable))
     return groups

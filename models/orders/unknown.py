@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from models import paging
 from models.access.actors import Actor, Role
-from models.access.writing import Replay, Write, write_once
+from models.access.writing import NAMED_IN_AUDIT, Replay, Write, write_once
 from models.chunks import chunked
 from models.errors import Conflict, NotFound
 from models.orders import listed, waiting
@@ -16,7 +16,6 @@ from models.paging import Page
 from models.text import to_json
 
 PAGE_SIZE = 50
-_NAMED_IN_AUDIT = 5
 
 
 def get(project_id: int, unknown_id: int) -> UnknownOrder:
@@ -113,4 +112,4 @@ def _revise(some: Sequence[UnknownOrder], **values: object) -> None:
 
 
 def _audit(tx: Write, action: str, numbers: Sequence[str]) -> None:
-    tx.audit(action, order_number=" ".join(numbers[:_NAMED_IN_AUDIT]), orders=len(numbers))
+    tx.audit(action, order_number=" ".join(numbers[:NAMED_IN_AUDIT]), orders=len(numbers))

@@ -87,8 +87,7 @@ class Catalog:
             row.save(only=row.dirty_fields)
 
     def _load(self, named: Collection[Named]) -> None:
-        self._ids = {table: count(database.next_ids(table._meta.table_name, 1).start)
-                     for table in self._new}  # fmt: skip
+        self._ids = {table: count(database.next_id(table._meta.table_name)) for table in self._new}
         skus, listings, titles = (
             {wordings.plain(getattr(each, name)) for each in named} - {""}
             for name in ("sku", "listing", "title")

@@ -15,6 +15,7 @@ from models.sales import stores
 from models.sheets import limits, output
 from models.sheets.output import Cell
 from models.tasks import alerts, customers, listing, tasks
+from models.tasks.earnings import Figures
 from models.tasks.tasks import Task
 
 FORMATS = ("csv", "xlsx")
@@ -66,21 +67,17 @@ def margins(
         named = [
             (each.name, each.figures) for each in margin.by_product(project_id, days, store=store)
         ]
-    rows = (
-        (
-            *(name, its.sales, *map(_amount, (its.known_amount, its.cost, its.refunded))),
-            *(_amount(its.margin), its.unpaid, its.unpriced, _amount(its.unpriced_cost)),
-            *(
-                _amount(its.customer_refunded),
-                _amount(its.fee),
-                its.unordered,
-                _amount(its.expected),
-            ),
-        )
-        for name, its in named
-    )
     headings = [heading(name) for name in (by, *_MARGIN_COLUMNS)]
-    yield from write(headings, rows)
+    yield from write(headings, ((name, *_margin_row(its)) for name, its in named))
+
+
+def _margin_row(its: Figures) -> Sequence[Cell]:
+    """For `_MARGIN_COLUMNS`."""
+    return (
+        *(its.sales, *map(_amount, (its.known_amount, its.cost, its.refunded, its.margin))),
+        *(its.unpaid, its.unpriced, _amount(its.unpriced_cost)),
+        *(_amount(its.customer_refunded), _amount(its.fee), its.unordered, _amount(its.expected)),
+    )
 
 
 def _rows(actor: Actor, wanted: listing.Filter, label: Label) -> Iterator[Sequence[Cell]]:
@@ -88,26 +85,19 @@ def _rows(actor: Actor, wanted: listing.Filter, label: Label) -> Iterator[Sequen
     for chunk in listing.chunks(actor.project_id, wanted):
         its_orders = orders.of_tasks([task.id for task in chunk if task.order_numbers])
         parcels = shipping.parcels_of([o.id for some in its_orders.values() for o in some])
-        sale_margins = margin.of_tasks(chunk)
-        asked, sql = (
-            alerts.stopping(chunk),
-            "SELECT id, customer_refunded, fee FROM sale WHERE id IN ({})",
-        )
+        sale_margins, asked = margin.of_tasks(chunk), alerts.stopping(chunk)
+        sql = "SELECT id, customer_refunded, fee FROM sale WHERE id IN ({})"
         of_sale = {id_: rest for id_, *rest in database.rows_among(sql, {t.sale_id for t in chunk})}
         for task in chunk if actor.sees_customers else map(customers.screened, chunk):
             own = its_orders.get(task.id, [])
             sent = [parcel for order in own for parcel in parcels.get(order.id, [])]
+            codes = dict.fromkeys(alert.code for alert in asked.get(task.id, ()))
             yield (
                 *_row(task, own, sent, sale_margins.get(task.id), label),
                 names[task.store].name,
                 _time(task.ship_by),
                 *(_amount(each or None) for each in of_sale[task.sale_id]),
-                "; ".join(
-                    dict.fromkeys(
-                        label(f"alert.{a.code}").removeprefix("alert.")
-                        for a in asked.get(task.id, ())
-                    )
-                ),
+                "; ".join(label(f"alert.{code}").removeprefix("alert.") for code in codes),
             )
 
 

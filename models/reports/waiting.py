@@ -34,20 +34,18 @@ def counts(project_id: int, store: int | None = None) -> Counts:
     drafts = tasks.where(project_id, TaskRow.status == DRAFT)
     drafts = drafts.where(TaskRow.store + 0 == store) if store else drafts
     blocked = waiting.count(drafts.where(TaskRow.blocked))
-    asked = (
-        waiting.alerts(project_id, store=store).select(AlertRow.code).order_by(AlertRow.id.desc())
-    )
-    known = blocked < MOST_COUNTED
+    ready = by_status[DRAFT] - blocked
+    if blocked == MOST_COUNTED:  # There may be more.
+        ready = waiting.count(drafts.where(~TaskRow.blocked))
+    asked = waiting.alerts(project_id, store=store).order_by(AlertRow.id.desc())
     return Counts(
         tasks=sum(by_status.values()),
         unknown_products=len(products.waiting(project_id)),
         sources_to_replace=troubles.count_held_up(project_id),
         hidden_addresses=len(revealing.waiting(project_id)),
-        alerts=Counter(asked.limit(MOST_COUNTED).scalars()),
+        alerts=Counter(asked.select(AlertRow.code).limit(MOST_COUNTED).scalars()),
         blocked=blocked,
-        ready=by_status[DRAFT] - blocked
-        if known
-        else waiting.count(drafts.where(~TaskRow.blocked)),
+        ready=ready,
         to_buy=by_status[PENDING],
         owed=waiting.owed(project_id, store),
         orders=orders,

@@ -76,7 +76,7 @@ def of_sales(ids: Iterable[int]) -> dict[int, Instant]:
 
 def unshipped_sales(project_id: int, store: int) -> list[int]:
     """All those that have a deadline, however far off."""
-    found = _unshipped(project_id, store, clock.now(), paging.LAST_ROW - 1, paging.LAST_ROW)
+    found = _unshipped(project_id, store, clock.now(), clock.NEVER - 1, paging.LAST_ROW)
     return sorted({sale_id for _, sale_id, _ in found})
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from models import addresses, clock, database, paging
+from models import addresses, clock, database
 from models.access.actors import Actor, Role
 from models.access.writing import Replay, Write, write_once
 from models.errors import Conflict, Invalid, Problem
@@ -40,7 +40,7 @@ def waiting(project_id: int) -> list[Hidden]:
     """The most urgent first."""
     found: dict[object, Hidden] = {}
     rows = map(Hidden._make, database.rows(_BLOCKED, project_id))
-    for each in sorted(rows, key=lambda each: (each.ship_by or paging.LAST_ROW, each.sale_id)):
+    for each in sorted(rows, key=lambda each: (each.ship_by or clock.NEVER, each.sale_id)):
         if not addresses.is_whole(each.shown):
             found.setdefault((each.store, each.reference or each.sale_id), each)
     return list(found.values())

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from models.access.actors import Actor, Role
-from models.access.writing import Replay, Write, write_once
+from models.access.writing import NAMED_IN_AUDIT, Replay, Write, write_once
 from models.errors import Conflict, NotFound, Problem
 from models.sales import following, hearing, stored
 from models.sales.rows import CANCEL
@@ -27,7 +27,8 @@ def stop(actor: Actor, key: str, task_ids: Collection[str]) -> Stopped:
         loaded = stored.load(ids := {task.sale_id for task in chosen})
         for sale_id in ids:
             loaded[sale_id].corrected["status"] = CANCEL
-        tx.audit("sale.canceled", tasks=[task.task_id for task in chosen[:5]], count=len(chosen))
+        named = [task.task_id for task in chosen[:NAMED_IN_AUDIT]]
+        tx.audit("sale.canceled", tasks=named, count=len(chosen))
         following.follow(tx, loaded.values())
         living = sorted(task for sale_id in ids for task in loaded[sale_id].living)
         late = [task.task_id for task in living if task.status not in IN_TIME]

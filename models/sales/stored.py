@@ -198,7 +198,7 @@ def under(project_id: int, keys: Collection[int], after: int = 0) -> set[int]:
 
 def next_id() -> int:
     """For a new sale. It is free until someone else writes one."""
-    return database.next_ids("sale", 1).start
+    return database.next_id("sale")
 
 
 def save(tx: Write, rows: Sequence[tuple[StoredSale, tuple[Any, ...]]]) -> list[int]:
@@ -210,9 +210,8 @@ def save(tx: Write, rows: Sequence[tuple[StoredSale, tuple[Any, ...]]]) -> list[
     ]
     database.insert_many("sale", ("project_id", "came_unreferenced", *_COLUMNS), new)
     changed = [(*row[1:], sale.id) for sale, row in rows if sale.as_loaded not in ((), row)]
-    if changed:
-        columns = ", ".join(f"{name} = ?" for name in _COLUMNS[1:])
-        database.execute_many(f"UPDATE sale SET {columns} WHERE id = ?", changed)
+    columns = ", ".join(f"{name} = ?" for name in _COLUMNS[1:])
+    database.execute_many(f"UPDATE sale SET {columns} WHERE id = ?", changed)
     for are_new in (True, False):
         some = (sale for sale, _ in rows if are_new != bool(sale.as_loaded))
         _add_keys(tx, some, are_new)

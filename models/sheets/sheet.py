@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Self
 
+from models import text
 from models.errors import Problem, TooLarge
 from models.sheets import limits
 
@@ -21,8 +22,8 @@ class Flawed(str):
 
     code: str
 
-    def __new__(cls, text: str, code: str) -> Self:
-        cell = super().__new__(cls, text)
+    def __new__(cls, shown: str, code: str) -> Self:
+        cell = super().__new__(cls, shown)
         cell.code = code
         return cell
 
@@ -58,9 +59,9 @@ class Sheet:
         self.hidden_rows &= self.rows.keys()
 
     def add(self, number: int, cells: list[str]) -> None:
-        text = "".join(cells)
-        self.spend(min(len(cells), limits.COLUMNS), len(text))
-        if not text.strip():
+        joined = "".join(cells)
+        self.spend(min(len(cells), limits.COLUMNS), len(joined))
+        if not joined.strip():
             return
         if any(cells[limits.COLUMNS :]):
             raise TooLarge("too_many_columns", row=number, limit=limits.COLUMNS)
@@ -129,8 +130,7 @@ def to_json(sheets: Iterable[Sheet]) -> bytes:
         }
         for sheet in sheets
     ]
-    text = json.dumps(plain, ensure_ascii=False, separators=(",", ":"), check_circular=False)
-    return text.encode(errors="surrogatepass")
+    return text.to_json(plain).encode(errors="surrogatepass")
 
 
 def from_json(content: bytes) -> list[Sheet]:

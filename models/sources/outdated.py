@@ -1,7 +1,6 @@
 """Tasks that were authorized before their source changed. An authorization never follows."""
 
 from collections import Counter
-from operator import attrgetter
 
 from peewee import fn
 
@@ -14,8 +13,6 @@ from models.tasks import fields, tasks
 from models.tasks.states import CLAIMED, PENDING
 from models.tasks.tables import Sale, TaskRow
 from models.tasks.tasks import Task
-
-_locked = attrgetter(*fields.LOCKED)
 
 
 def find(project_id: int, product_id: int | None = None) -> list[Task]:
@@ -37,7 +34,7 @@ def find(project_id: int, product_id: int | None = None) -> list[Task]:
     def is_current(task: Task) -> bool:
         need, typed = needs[task.sale_id].get(task.part), loaded[task.sale_id].typed
         draft = need and drafting.work_out(need, typed.get(task.part, {}))
-        return bool(draft) and _locked(draft) == _locked(task)
+        return bool(draft) and fields.locked(draft) == fields.locked(task)
 
     return sorted((task for task in found if not is_current(task)), key=lambda task: task.id)
 

@@ -215,5 +215,4 @@ def _mark(entry: Entry, unconfirmed: Mapping[int, bool]) -> None:
     rows = [(mark, id_) for id_, mark in unconfirmed.items() if known[id_].unconfirmed != mark]
     for mark, id_ in rows:
         known[id_].unconfirmed = mark
-    if rows:
-        database.execute_many("UPDATE variant SET unconfirmed = ? WHERE id = ?", rows)
+    database.execute_many("UPDATE variant SET unconfirmed = ? WHERE id = ?", rows)

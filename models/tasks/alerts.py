@@ -78,11 +78,10 @@ def update(known: list[Alert], raised: Iterable[Alert], ending: Iterable[Alert] 
 
 def save(tx: Write, some: Iterable[Alert]) -> None:
     changed = [each for each in dict.fromkeys(some) if each.state != each.stored_state]
-    if stored := [each for each in changed if each.id]:
-        database.execute_many(
-            "UPDATE alert SET state = ?, answer = ?, answered_by = ?, answered_at = ? WHERE id = ?",
-            [(a.state, a.answer, a.answered_by, a.answered_at, a.id) for a in stored],
-        )
+    database.execute_many(
+        "UPDATE alert SET state = ?, answer = ?, answered_by = ?, answered_at = ? WHERE id = ?",
+        [(a.state, a.answer, a.answered_by, a.answered_at, a.id) for a in changed if a.id],
+    )
     new = [
         (tx.project_id, a.code, a.sale_id, to_json(a.facts), *_plain_values(a), tx.now)
         for a in changed

@@ -15,7 +15,7 @@ NONE = "无"
 MOST_QUANTITY = 1_000_000
 LOCKED = ("marketplace", "goods_id", "color", "size", "quantity", "total_price_cap")
 
-_locked = attrgetter(*LOCKED)
+locked = attrgetter(*LOCKED)
 _QUANTITY = re.compile(
     r"[x×*]? ?(-?)([1-9][0-9]{0,2}(?:,[0-9]{3}){1,3}|[0-9]{1,12})(?:\.0{1,2})? ?"
     # Any measure word, but none that changes the number, as 打 and 万 do.
@@ -61,7 +61,7 @@ def is_no_variant(color: str, size: str) -> bool:
 
 
 def lacking(draft: Draft) -> list[str]:
-    return [] if all(_locked(draft)) else [name for name in LOCKED if not getattr(draft, name)]
+    return [] if all(locked(draft)) else [name for name in LOCKED if not getattr(draft, name)]
 
 
 def variant(typed: str) -> str:

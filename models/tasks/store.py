@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 
 from models import addresses, database
 from models.access import task_ids
-from models.access.writing import Write
-from models.buying.tables import NEVER
+from models.access.writing import NAMED_IN_AUDIT, Write
 from models.chunks import chunked
+from models.clock import NEVER
 from models.errors import Conflict
 from models.tasks import contacts, customers, earnings, indexing, search
 from models.tasks.fields import Draft
@@ -22,7 +22,6 @@ from models.tasks.states import ABANDONED, DRAFT, TRANSITIONS
 from models.tasks.tasks import STORED, Task
 from models.text import to_json
 
-_NAMED_IN_AUDIT = 5
 _NOT_IN_HISTORY = frozenset(
     {"search_text", "blocked", "twin_allowed", "reason_text", "trouble"}
 ) | {"wish", "product_id", "store"}
@@ -205,7 +204,7 @@ def _record(
     histories: Sequence[str],
     details: Mapping[str, Any],
 ) -> None:
-    named = [task.task_id for task in tasks[:_NAMED_IN_AUDIT]]
+    named = [task.task_id for task in tasks[:NAMED_IN_AUDIT]]
     event = tx.audit(action, tasks=named, count=len(tasks), **details)
     database.insert_many(
         "task_change",

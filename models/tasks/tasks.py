@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from peewee import ModelSelect
 
-from models import clock, database, money, paging
+from models import clock, database, money
 from models.access import task_ids
 from models.errors import NotFound
 from models.tasks import goods
@@ -78,9 +78,9 @@ class Task(NamedTuple):
         return self.sale_amount is not None and (self.total_price_cap or 0) > self.sale_amount
 
 
-# As the index of deadlines has them, or it would go unused. A task with none comes last.
+# As the index of deadlines has them, or it would go unused.
 UNFINISHED = "task.status NOT IN ('PAID', 'FAILED', 'CANCELED')"
-DEADLINE = f"coalesce(task.ship_by, {paging.LAST_ROW})"
+DEADLINE = f"coalesce(task.ship_by, {clock.NEVER})"
 
 _OF_SALE = {"line": "line", "sale_amount": "amount"}
 STORED = Task._fields[: -len(_OF_SALE)]

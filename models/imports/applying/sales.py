@@ -134,12 +134,9 @@ def _of_task(
     if task.id in steps.revived:
         return "changed", "wanted_again", {}
     if not sale.living:
-        is_refused = said.status == BUY and sale.is_canceled
-        return (
-            ("differs", "duplicate_canceled", {})
-            if is_refused
-            else ("known", "duplicate_abandoned", {})
-        )
+        if said.status == BUY and sale.is_canceled:
+            return "differs", "duplicate_canceled", {}
+        return "known", "duplicate_abandoned", {}
     changed = [*heard.changed, *(name for name in heard.added if name in ("note", "refunded"))]
     if task.id in steps.recalled:
         return "changed", "changed_authorized", _named(changed or heard.added)
@@ -156,11 +153,9 @@ def _of_task(
     edit = steps.edited.get(task.id)
     if difference := _difference(said, task._replace(**edit.columns) if edit else task):
         return "differs", "duplicate_differs", difference
-    return (
-        ("filled", "duplicate_fills", {})
-        if edit and stage == "draft"
-        else ("known", "duplicate", {})
-    )
+    if edit and stage == "draft":
+        return "filled", "duplicate_fills", {}
+    return "known", "duplicate", {}
 
 
 def _named(names: Collection[str]) -> dict[str, Any]:
