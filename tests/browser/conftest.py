@@ -3,6 +3,7 @@
 import os
 import shutil
 import threading
+from functools import cache
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -37,10 +38,19 @@ def chromium_path():
 
 
 @pytest.fixture(scope="session")
-def chromium():
-    path = chromium_path()
+def launched():
+    """Starts the browser at a path, once."""
+    chromium_path()
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+        yield cache(lambda path: playwright.chromium.launch(executable_path=path, args=FLAGS))
+
+
+@pytest.fixture
+def chromium(launched, request):
+    """The headless shell is the same engine, without a window to build for each test."""
+    whole = "CHROMIUM" in os.environ or request.node.get_closest_marker("slow")
+    shell = None if whole else shutil.which("chromium-headless-shell")
+    return launched(shell or chromium_path())
 
 
 @pytest.fixture

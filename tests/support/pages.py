@@ -5,17 +5,24 @@ import time
 from pathlib import Path
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT, AxeResults
 from playwright.sync_api import expect
 
 SCREEN_READER = Path(sys.prefix, "node_modules/@guidepup/virtual-screen-reader/lib/esm")
+# Sending back what passed as well would take longer than the examination.
+VIOLATIONS = """async () => {
+    const { violations } = await axe.run({ resultTypes: ["violations"] });
+    return { violations };
+}"""
 
 expect.set_options(timeout=15_000)
 
 
 def assert_accessible(page):
     """axe finds nothing, and only tables scroll sideways."""
-    results = Axe().run(page)
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE_SCRIPT)
+    results = AxeResults(page.evaluate(VIOLATIONS))
     assert results.violations_count == 0, f"{page.url}\n{results.generate_report()}"
     root = "document.documentElement"
     assert page.evaluate(f"{root}.scrollWidth - {root}.clientWidth") == 0, page.url
