@@ -14,8 +14,10 @@ run: $(VENV)/runtime
 demo: $(VENV)/runtime
 	$(BIN)/buygate demo $(ARGS)
 
+# One more than there are cores, since a test of a browser or a server spends much time waiting.
+WORKERS ?= $(shell expr $$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) + 1)
 test: $(VENV)/dev
-	$(BIN)/pytest --numprocesses auto -m "not slow" $(ARGS)
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal -m "not slow" $(ARGS)
 
 test-slow: $(VENV)/dev
 	$(BIN)/pytest --numprocesses auto -m slow $(ARGS)

@@ -1,16 +1,23 @@
+import compileall
+import gc
 import os
+import shutil
+import sys
+import tempfile
 import time
 from collections import Counter
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
-from jinja2 import FileSystemBytecodeCache
 from werkzeug.routing import Rule
 from werkzeug.security import generate_password_hash
 
+# Containers often forbid it, and then every run compiles every test anew.
+sys.dont_write_bytecode = False
 pytest.register_assert_rewrite("tests.support", "tests.imports.samples")
 
 from blueprints import wording  # noqa: E402
@@ -19,9 +26,10 @@ from models.access import signing_in, users  # noqa: E402
 from models.database import db  # noqa: E402
 from models.errors import Problem, Refusal  # noqa: E402
 from tests.imports.samples import Importer  # noqa: E402
+from tests.support.copies import Copies  # noqa: E402
 from tests.support.databases import PostgresDatabases, SqliteFiles  # noqa: E402
 from tests.support.everything import Filler  # noqa: E402
-from tests.support.shop import Clock, Shop  # noqa: E402
+from tests.support.shop import ROOT, Clock, CompiledTemplates, Shop  # noqa: E402
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
@@ -36,6 +44,18 @@ def pytest_addoption(parser):
     parser.addoption("--orders-a-day", type=int, default=12, help="in a simulated shop")
 
 
+def pytest_sessionstart():
+    """Each server and command that a test starts then finds the product compiled."""
+    for package in ("blueprints", "models"):
+        compileall.compile_dir(ROOT / package, quiet=2)
+
+
+def pytest_collection_finish():
+    """What is loaded by now stays to the end, so the collector need not look through it."""
+    gc.freeze()
+    gc.set_threshold(100_000)
+
+
 def pytest_terminal_summary(terminalreporter):
     reports = terminalreporter.getreports("passed")
     figures = [its for each in reports for name, its in each.user_properties if name == "simulated"]
@@ -43,7 +63,11 @@ def pytest_terminal_summary(terminalreporter):
         terminalreporter.write_line(f"Simulated {name}: {count:,}")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.get_closest_marker("soak") and not config.getoption("--postgres"):
+            item.add_marker("slow")
     other_engine = "sqlite_only" if config.getoption("--postgres") else "postgres_only"
     config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker(other_engine)])
     items[:] = [item for item in items if not item.get_closest_marker(other_engine)]
@@ -106,12 +130,23 @@ def postgres_url(databases):
 
 
 @pytest.fixture(scope="session")
-def compiled_templates(tmp_path_factory):
-    return FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
+def compiled_templates():
+    return CompiledTemplates()
 
 
 @pytest.fixture
-def new_shop(tmp_path_factory, databases, compiled_templates, monkeypatch):
+def shops_folder(tmp_path_factory):
+    """In memory if there is room, where a commit waits for no disk."""
+    memory = Path("/dev/shm")
+    if os.access(memory, os.W_OK) and shutil.disk_usage(memory).free > 2**30:
+        with tempfile.TemporaryDirectory(dir=memory, ignore_cleanup_errors=True) as folder:
+            yield Path(folder)
+    else:
+        yield tmp_path_factory.mktemp("shops")
+
+
+@pytest.fixture
+def new_shop(shops_folder, databases, compiled_templates, monkeypatch):
     """Makes an empty installation with the settings given. Only the newest one is open."""
     # Real hashes are slow on purpose. Tests of real servers and commands still make them.
     for module in (users, signing_in):
@@ -119,7 +154,7 @@ def new_shop(tmp_path_factory, databases, compiled_templates, monkeypatch):
         monkeypatch.setattr(module, "generate_password_hash", quick)
 
     def make(**chosen):
-        folder = tmp_path_factory.mktemp("shop") / "data"
+        folder = Path(tempfile.mkdtemp(dir=shops_folder), "data")
         return Shop(folder, chosen | databases.renew(folder), compiled_templates)
 
     yield make
@@ -159,11 +194,16 @@ def time_machine(monkeypatch):
     return stopped
 
 
+@pytest.fixture(scope="session")
+def copies(tmp_path_factory):
+    return Copies(tmp_path_factory.mktemp("copies"))
+
+
 @pytest.fixture
-def full_shop(new_shop, postgres_url, time_machine):
+def full_shop(new_shop, postgres_url, time_machine, copies):
     """A shop with one of everything that can be stored. Its owner is `demo`."""
     shop = new_shop() if postgres_url else new_shop(profile="standalone-application-api")
-    Filler(shop, time_machine).fill()
+    copies.prepare("full", shop, time_machine, Filler(shop, time_machine).fill)
     return shop
 
 

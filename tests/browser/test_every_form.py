@@ -50,6 +50,12 @@ def found():
 
 
 @pytest.fixture
+def shops_folder(tmp_path_factory):
+    """One that outlasts the first test, as the shop does."""
+    return tmp_path_factory.mktemp("shops")
+
+
+@pytest.fixture
 def shop(request, found, new_shop, time_machine):
     if not found:
         shop = request.getfixturevalue("full_shop")

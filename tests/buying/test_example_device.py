@@ -6,6 +6,8 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from docs.examples.device import Device, SimulatedShop, Trouble
 from models.buying.tables import Attempt
 from models.orders.tables import Order
@@ -80,6 +82,7 @@ def test_the_example_names_a_trouble_so_that_the_goods_are_tried_once(shop, admi
     assert [shop.reread(task).trouble for task in made] == ["delisted"] * 2
 
 
+@pytest.mark.soak
 def test_eight_unreliable_devices_drain_a_thousand_authorizations(new_shop):
     shop = new_shop(device_lease_seconds=3, device_submit_seconds=3)
     admin = shop.person("admin")

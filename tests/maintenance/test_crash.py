@@ -27,6 +27,12 @@ from tests.support.shop import html, key
 ROWS, BATCH = 30, 8
 
 
+@pytest.fixture
+def shops_folder(tmp_path):
+    """On a disk, where a commit lasts long enough for a kill to land in it."""
+    return tmp_path
+
+
 @dataclass
 class Write:
     kind: str

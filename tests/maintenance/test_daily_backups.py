@@ -47,6 +47,12 @@ def test_on_postgres_backups_are_said_to_be_the_databases_job(shop):
     assert "the database's job" in told(shop)
 
 
+@pytest.fixture
+def shops_folder(tmp_path_factory):
+    """On the same disk as `tmp_path`, since it matters here which disk a backup is on."""
+    return tmp_path_factory.mktemp("shops")
+
+
 @pytest.mark.sqlite_only
 class TestOnSqlite:
     def test_a_server_soon_makes_one_that_restores(self, shop, new_shop):

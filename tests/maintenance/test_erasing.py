@@ -31,6 +31,12 @@ from tests.support.shop import COMPLETE, html, listed, words
 DAY = 86_400
 
 
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    """Erasing pauses for other writers, and here none is waiting."""
+    monkeypatch.setattr(database, "let_others_write", lambda: None)
+
+
 def canceled(shop, project="default", **typed):
     task = shop.draft(project, **{"ship_to": ADDRESS, "note": NOTE} | typed)
     with write(command_line(project), None) as tx:

@@ -7,15 +7,17 @@ exports that the release gave. Only pages and commands are asked, so tables may 
 import csv
 import gzip
 import io
+import shutil
 from types import SimpleNamespace
 
 import pytest
 
+from models import installation
 from models.database import db
 from tests.maintenance.formats.make import FOLDER
 from tests.maintenance.test_released import empty_postgres, set_clock, unpack  # noqa: F401
 from tests.support.crawling import crawl
-from tests.support.shop import Shop, html, words
+from tests.support.shop import html, words
 from tests.test_chinese import keys_on_pages
 
 NAME = "0013_indexing-full"
@@ -99,13 +101,17 @@ ROUTINE = ("blocked", "ready", "to_buy", "to_pay", "late", "to_file")
 
 
 @pytest.fixture
-def old(request, tmp_path, postgres_url, compiled_templates, set_clock):  # noqa: F811
-    set_clock(unpack(FOLDER / NAME, tmp_path / "data"))
-    settings = {}
-    if postgres_url:
-        settings["database_url"] = request.getfixturevalue("empty_postgres")
-        db.connection().execute(gzip.decompress((FOLDER / f"{NAME}.sql.gz").read_bytes()))
-    shop = Shop(tmp_path / "data", settings, compiled_templates)
+def old(request, shop, postgres_url, time_machine, set_clock, copies):  # noqa: F811
+    def upgrade():
+        if postgres_url:
+            request.getfixturevalue("empty_postgres")
+            db.connection().execute(gzip.decompress((FOLDER / f"{NAME}.sql.gz").read_bytes()))
+        installation.close()
+        shutil.rmtree(shop.folder)
+        set_clock(unpack(FOLDER / NAME, shop.folder))
+        shop.restart()
+
+    copies.prepare(NAME, shop, time_machine, upgrade)
     yield shop
     run(shop, "check")
 

@@ -1,16 +1,18 @@
 """Visiting every page that a person can reach."""
 
+import re
 from collections import Counter
+from html import unescape
 from urllib.parse import parse_qs, urlsplit
 
-from tests.support.shop import html
-
 LINKS = ("href", "action", "formaction", "hx-get", "hx-post")
+# Parsing a page takes as long as serving it.
+HREF = re.compile(r"""\shref=(["'])(/(?!static/).*?)\1""")
 
 
-def links(page, attributes=LINKS):
+def links(page):
     """Every address on this site that a page names."""
-    named = [each[name] for name in attributes for each in page.select(f"[{name}^='/']")]
+    named = [each[name] for name in LINKS for each in page.select(f"[{name}^='/']")]
     return [url.partition("#")[0] for url in named if not url.startswith("/static/")]
 
 
@@ -35,5 +37,7 @@ def crawl(browser, query="", also=(), most_alike=40):
             seen[url] = browser.get(url)
             assert seen[url].status_code < 500, url
             if seen[url].mimetype == "text/html":
-                waiting += links(html(seen[url]), ["href"])
+                waiting += [
+                    unescape(to).partition("#")[0] for _, to in HREF.findall(seen[url].text)
+                ]
     return {url: answer for url, answer in seen.items() if answer.status_code == 200}

@@ -14,6 +14,7 @@ from threading import Barrier
 
 from bs4 import BeautifulSoup
 from click.testing import CliRunner
+from jinja2 import BytecodeCache
 
 import app
 from models import clock, database
@@ -98,6 +99,19 @@ class Clock:
 
     def set(self, rfc3339):
         self.now = clock.instant(datetime.fromisoformat(rfc3339))
+
+
+class CompiledTemplates(BytecodeCache):
+    """Shared by the apps of one process."""
+
+    def __init__(self):
+        self._code = {}
+
+    def load_bytecode(self, bucket):
+        bucket.code = self._code.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket):
+        self._code[bucket.key, bucket.checksum] = bucket.code
 
 
 class Shop:
