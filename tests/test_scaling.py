@@ -6,7 +6,9 @@ from functools import partial
 from operator import or_
 from unittest.mock import patch
 
+import peewee
 import pytest
+from flask import has_request_context
 
 from models import clock, database
 from models.access.actors import command_line
@@ -15,6 +17,8 @@ from models.database import db
 from models.orders import results
 from models.orders.details import OrderDetails
 from tests.imports.samples import Preview
+from tests.support.every_form import Finder
+from tests.support.everything import Filler
 from tests.support.old_tasks import load_day
 from tests.support.selling import export_of, sale
 from tests.support.shop import COMPLETE, html, key, tick
@@ -43,6 +47,7 @@ PAGES = (
 NOT_PAGES = {"/exports", "/products/export", "/setup", "/pair"}
 # Their size is that of the team, not of the table.
 SMALL_TABLES = ("installation", "account", "project", "status_count", "import_upload", "store")
+PRUNED_TABLES = ("sign_in_attempt",)
 NOT_TABLES = ("CONSTANT", "hop", "matches", "_wrapped", "spans", "best", "found", "a")
 
 
@@ -88,11 +93,18 @@ def counted():
 
 
 def scanned(sql, params):
-    """The tables that a statement reads from end to end. Its plan calls them by their aliases."""
+    """The growing tables that a statement reads from end to end, for all that its plan says."""
+    # An INSERT's plan lists scans that run only once a foreign key is already broken.
+    if "INSERT" in sql or ("WHERE" not in sql and re.search(r'id"? DESC LIMIT (1|\?)$', sql)):
+        return set()
     aliases = {a: t for t, a in re.findall(r'(?:FROM|JOIN) "?(\w+)"?(?= (?:AS )?"?(\w+))', sql)}
     steps = [step for *_, step in db.execute_sql(f"EXPLAIN QUERY PLAN {sql}", params)]
     names = [s.split()[1] for s in steps if s.startswith("SCAN") and "VIRTUAL TABLE" not in s]
-    return {aliases.get(name, name) for name in names}
+    return {aliases.get(name, name) for name in names} - {
+        *SMALL_TABLES,
+        *PRUNED_TABLES,
+        *NOT_TABLES,
+    }
 
 
 def an_import(owner, do):
@@ -166,12 +178,23 @@ def test_no_request_scans_or_works_harder_as_the_table_grows(shop, owner, device
     }
     assert grown == {}
     for name, work in large.items():
-        # An INSERT's plan lists scans that run only once a foreign key is already broken.
-        for sql, params in (each for each in work["statements"] if "INSERT" not in each[0]):
-            newest_only = (
-                re.search(r'ORDER BY \S*id"? DESC LIMIT (1|\?)$', sql) and "WHERE" not in sql
-            )
-            assert newest_only or scanned(sql, params) <= {*SMALL_TABLES, *NOT_TABLES}, (name, sql)
+        assert [sql for sql, params in work["statements"] if scanned(sql, params)] == [], name
+
+
+def test_no_feature_scans(shop, time_machine, monkeypatch):
+    """Parcels, returns, merged products and the rest, which the day above does not come to."""
+    statements, execute = {}, peewee.Database.execute_sql
+
+    def note(engine, sql, params=None):
+        if has_request_context() and re.match("SELECT|UPDATE|DELETE", sql.strip()):
+            statements[sql] = params
+        return execute(engine, sql, params)
+
+    monkeypatch.setattr(peewee.Database, "execute_sql", note)
+    Filler(shop, time_machine).fill()
+    Finder(shop).every_form()
+    assert len(statements) > 300
+    assert {sql: its for sql in statements if (its := scanned(sql, statements[sql]))} == {}
 
 
 def test_no_request_of_the_day_takes_many_statements(shop, owner, device):

@@ -65,7 +65,7 @@ def write_in_chunks(
     """
     total, done = 0, most
     while done >= most:
-        database.let_others_write()
+        database.let_others_write()  # Before the first too, which may follow a long import.
         with write(actor, role) as tx:
             done = change(tx)
         total += done

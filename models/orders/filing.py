@@ -18,8 +18,10 @@ _PARCELS = """SELECT p.id, p.order_id, p.tracking_number, p.carrier, p.to_file,
         coalesce(task.reference, sale.reference), sale.line, sale.store, task.ship_to
     FROM parcel p LEFT JOIN purchase_order o ON o.id = p.order_id
     LEFT JOIN task ON task.id = o.task_row
-    JOIN sale ON sale.id = coalesce(task.sale_id, p.sale_id) WHERE {} IN ({{}})"""
-_NUMBERED = "p.project_id = ? AND p.tracking_number"
+    JOIN sale ON sale.id = coalesce(task.sale_id, p.sale_id) WHERE """
+_NUMBERED = "p.project_id = ? AND p.tracking_number IN ({})"
+_REFERENCED = """p.order_id IN (SELECT o.id FROM task JOIN purchase_order o ON o.task_row = task.id
+    WHERE task.project_id = ? AND task.order_numbers <> '' AND task.reference IN ({}))"""
 
 
 class Customer(NamedTuple):
@@ -65,14 +67,13 @@ def is_anothers(project_id: int, number: str, customer: Customer) -> bool:
 
 def concerns(project_id: int, some: Sequence[Order], its_tasks: Mapping[int, Task]) -> list[Alert]:
     shipped = {order.id: order for order in some if order.shipping == Shipping.TRACKED}
-    if not (waiting := [each for each in _having("p.order_id", shipped) if each.to_file]):
+    if not (waiting := [each for each in _having("p.order_id IN ({})", shipped) if each.to_file]):
         return []
     same_number, same_order = defaultdict(list), defaultdict(list)
     numbers, references = {p.number for p in waiting}, {p.reference for p in waiting}
     for each in _having(_NUMBERED, numbers, project_id):
         same_number[each.number].append(each)
-    ordered = "task.project_id = ? AND task.order_numbers <> '' AND task.reference"
-    for each in _having(ordered, references, project_id):
+    for each in _having(_REFERENCED, references, project_id):
         same_order[each.store, each.reference].append(each)
     layouts = {store: template.of(project_id, store) for store in {p.store for p in waiting}}
     found: dict[tuple[str, int], list[str]] = defaultdict(list)
@@ -108,5 +109,5 @@ def _doubts(
                 return
 
 
-def _having(column: str, values: Any, *params: Any) -> list[_Parcel]:
-    return sorted(map(_Parcel._make, database.rows_among(_PARCELS.format(column), values, *params)))
+def _having(condition: str, values: Any, *params: Any) -> list[_Parcel]:
+    return sorted(map(_Parcel._make, database.rows_among(_PARCELS + condition, values, *params)))

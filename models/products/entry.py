@@ -99,4 +99,5 @@ def load(product_ids: Collection[int]) -> dict[int, Entry]:
 
 def having(table: type[Row], column: Field, values: Iterable[Any], *scope: Any) -> Iterator[Row]:
     for some in chunked(values, 1000):
-        yield from table.select().where(column.in_(some), *scope).order_by(table.id)
+        # Sorted here, or SQLite would rather walk a project's rows in order than use the column.
+        yield from sorted(table.select().where(column.in_(some), *scope), key=table.get_id)
