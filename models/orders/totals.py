@@ -22,12 +22,6 @@ def of_accounts(project_id: int, store: int | None = None) -> list[OrderTotal]:
     return list(found.group_by(*account).order_by(*account))
 
 
-def unpaid(project_id: int) -> tuple[int, Fen]:
-    """How many orders are unpaid, and their sum."""
-    buyers = of_accounts(project_id)
-    return sum(each.unpaid for each in buyers), sum(each.unpaid_price for each in buyers)
-
-
 def share(order: Order) -> Share:
     """What an order adds to each count."""
     is_unpaid = int(order.status == OrderStatus.UNPAID)

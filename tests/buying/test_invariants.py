@@ -20,12 +20,12 @@ from models.buying.checkout import Checkout
 from models.buying.tables import Attempt, Authorization, Batch
 from models.errors import Conflict, Invalid
 from models.maintenance import checking
-from models.orders import orders, payments, results, review, totals
+from models.orders import orders, payments, results, review
 from models.orders.details import OrderDetails
 from models.orders.tables import Order, OrderStatus
 from models.sales import drafts
 from models.tasks import history, tasks
-from tests.support.shop import key
+from tests.support.shop import key, unpaid_totals
 
 BUDGET = 7000
 pick = st.integers(0, 11)
@@ -167,7 +167,7 @@ class Day(RuleBasedStateMachine):
             assert [*moves, "DRAFT"][0] == task.status
         assert +Counter(tasks.status_counts(1)) == Counter(task.status for task in every)
         unpaid = database.rows("SELECT total_price FROM purchase_order WHERE status = 'UNPAID'")
-        assert totals.unpaid(1) == (len(unpaid), sum(price for (price,) in unpaid))
+        assert unpaid_totals() == (len(unpaid), sum(price for (price,) in unpaid))
 
 
 def test_no_sequence_of_events_breaks_a_promise(new_shop, time_machine):

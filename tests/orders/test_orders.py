@@ -1,8 +1,8 @@
 import pytest
 
 from models.buying.tables import Authorization
-from models.orders import orders, totals
-from tests.support.shop import html, listed, words
+from models.orders import orders
+from tests.support.shop import html, listed, unpaid_totals, words
 
 
 def settle(admin, task, **form):
@@ -37,7 +37,7 @@ def test_corrections_reach_the_history_the_search_and_the_sum(shop, admin, devic
         0,
         1,
     ]
-    assert totals.unpaid(1) == (1, 1800)
+    assert unpaid_totals() == (1, 1800)
 
 
 def test_settling_as_ordered_agrees_with_the_buyers_late_report(shop, admin, device, in_doubt):

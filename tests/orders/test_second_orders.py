@@ -5,12 +5,12 @@ import pytest
 from models import clock
 from models.access.writing import write
 from models.buying import budget
-from models.orders import orders, totals
+from models.orders import orders
 from models.orders.details import OrderDetails
 from models.orders.tables import Order
 from models.tasks import tasks
 from tests.orders.desk import asked
-from tests.support.shop import COMPLETE, codes, html, key, tick, words
+from tests.support.shop import COMPLETE, codes, html, key, tick, unpaid_totals, words
 
 
 def settle(admin, task, **form):
@@ -137,7 +137,7 @@ def test_merging_keeps_both_rows_and_counts_one(shop, admin, task, silent):
         (2, 1),
     ]
     assert standing(task) == [("1", 1800, "UNPAID")]
-    assert (budget.used(1, clock.now()), totals.unpaid(1)) == (1800, (1, 1800))
+    assert (budget.used(1, clock.now()), unpaid_totals()) == (1800, (1, 1800))
     assert "1,818" not in (overview := admin.get("/overview").text)
     assert "1818" not in overview
     assert "1800.00" not in admin.get("/exports").text

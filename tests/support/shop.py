@@ -23,6 +23,7 @@ from models.access.actors import Role, Via, command_line
 from models.access.tables import User
 from models.access.writing import write
 from models.database import db
+from models.orders import totals
 from models.sales import drafts, following, stored
 from models.tasks import fields, tasks
 
@@ -289,3 +290,9 @@ class Device:
         work = self.claim().json
         assert self.fence(work).status_code == 200
         return work
+
+
+def unpaid_totals():
+    """How many orders are unpaid and their sum, by the counts that the pages read."""
+    accounts = totals.of_accounts(1)
+    return sum(each.unpaid for each in accounts), sum(each.unpaid_price for each in accounts)
