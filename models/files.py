@@ -58,8 +58,11 @@ def sync_folder(folder: Path) -> None:
 
 
 @contextmanager
-def lock(path: Path, *, shared: bool = False, wait_seconds: float = 0) -> Iterator[None]:
-    """Hold a lock or raise TimeoutError. It is SQLite's, which works on every system."""
+def lock(path: Path, *, shared: bool = False, wait_seconds: float = 0.2) -> Iterator[None]:
+    """Hold a lock or raise TimeoutError. It is SQLite's, which works on every system.
+
+    SQLite takes it in steps. With no wait at all, two that come together can both be refused.
+    """
     create_once(path)
     with closing(sqlite3.connect(path, timeout=wait_seconds, check_same_thread=False)) as holder:
         take = "BEGIN; SELECT * FROM sqlite_master" if shared else "BEGIN EXCLUSIVE"

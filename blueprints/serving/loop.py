@@ -4,6 +4,7 @@ import shutil
 import socket
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable
 from typing import Any
@@ -68,6 +69,7 @@ class Loop:
         self._choose_buffers()
         self._chores = Chores()
         self._stop_by: float | None = None
+        self._ending = threading.RLock()  # A signal's handler may run while its thread holds it.
 
     @property
     def port(self) -> str:
@@ -111,12 +113,16 @@ class Loop:
                 tidied = time.monotonic()
         self._finish()
         self._server.task_dispatcher.shutdown(timeout=1)
+        with self._ending:
+            self._listeners.clear()
         wasyncore.close_all(self._sockets)
 
     def stop(self, *_: object) -> None:
         """From any thread, or on a signal. The second time, it stops at once."""
         self._stop_by = time.monotonic() + (STOP_SECONDS if self._stop_by is None else 0)
-        self._listeners[0].pull_trigger()
+        with self._ending:
+            if self._listeners:  # Or the loop has already ended, and closed its trigger.
+                self._listeners[0].pull_trigger()
 
     def _finish(self) -> None:
         """Take nothing new, and see running requests and downloads to their end."""

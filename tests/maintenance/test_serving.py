@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import pytest
 import requests
 
+from blueprints.serving.loop import Loop
 from models import database
 from tests.console.scripts import eventually
 from tests.support.server import serving
@@ -87,6 +88,15 @@ def test_serving_others_says_which_setting_it_needs(shop, monkeypatch, host, pub
     result = shop.command("serve", "--host", host)
     assert result.exit_code == 1
     assert f"Set {needed}" in result.stderr
+
+
+def test_a_stop_that_comes_after_the_end_does_no_harm(shop):
+    loop = Loop(shop.app, host="127.0.0.1", port=0)
+    port = int(loop.port)
+    loop.run(each_turn=loop.stop)
+    loop.stop()
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(("127.0.0.1", port))
 
 
 def test_a_port_that_is_taken_is_reported_plainly(shop):
