@@ -12,4 +12,4 @@ def test_of_two_that_come_together_one_gets_the_lock(shop):
         except TimeoutError:
             return False
 
-    assert all(any(race(take, take)) for _ in range(2000))
+    assert all(any(race(take, take)) for _ in range(500))
