@@ -47,7 +47,6 @@ PAGES = (
 NOT_PAGES = {"/exports", "/products/export", "/setup", "/pair"}
 # Their size is that of the team, not of the table.
 SMALL_TABLES = ("installation", "account", "project", "status_count", "import_upload", "store")
-PRUNED_TABLES = ("sign_in_attempt",)
 NOT_TABLES = ("CONSTANT", "hop", "matches", "_wrapped", "spans", "best", "found", "a")
 
 
@@ -93,18 +92,15 @@ def counted():
 
 
 def scanned(sql, params):
-    """The growing tables that a statement reads from end to end, for all that its plan says."""
+    """The large tables that a statement reads from end to end. Its plan has their aliases."""
+    newest_only = re.search(r'ORDER BY \S*id"? DESC LIMIT (1|\?)$', sql) and "WHERE" not in sql
     # An INSERT's plan lists scans that run only once a foreign key is already broken.
-    if "INSERT" in sql or ("WHERE" not in sql and re.search(r'id"? DESC LIMIT (1|\?)$', sql)):
+    if "INSERT" in sql or newest_only:
         return set()
     aliases = {a: t for t, a in re.findall(r'(?:FROM|JOIN) "?(\w+)"?(?= (?:AS )?"?(\w+))', sql)}
     steps = [step for *_, step in db.execute_sql(f"EXPLAIN QUERY PLAN {sql}", params)]
     names = [s.split()[1] for s in steps if s.startswith("SCAN") and "VIRTUAL TABLE" not in s]
-    return {aliases.get(name, name) for name in names} - {
-        *SMALL_TABLES,
-        *PRUNED_TABLES,
-        *NOT_TABLES,
-    }
+    return {aliases.get(name, name) for name in names} - {*SMALL_TABLES, *NOT_TABLES}
 
 
 def an_import(owner, do):
@@ -194,7 +190,8 @@ def test_no_feature_scans(shop, time_machine, monkeypatch):
     Filler(shop, time_machine).fill()
     Finder(shop).every_form()
     assert len(statements) > 300
-    assert {sql: its for sql in statements if (its := scanned(sql, statements[sql]))} == {}
+    pruned = {"sign_in_attempt"}  # Signing in deletes the old ones, so it stays small.
+    assert [sql for sql, params in statements.items() if scanned(sql, params) - pruned] == []
 
 
 def test_no_request_of_the_day_takes_many_statements(shop, owner, device):
