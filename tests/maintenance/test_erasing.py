@@ -1,29 +1,19 @@
 """Erased addresses and notes are gone from everywhere, and nothing else is."""
 
 import io
-import random
 import re
-import sqlite3
-import subprocess
 import zipfile
-from contextlib import closing
 
 import pytest
 
-from blueprints.serving.chores import CHORES
-from models import clock, database, installation
+from models import database
 from models.access import audit
-from models.access.actors import command_line
-from models.access.writing import write
 from models.database import db
-from models.engines import postgres
-from models.maintenance import compacting, erasing
-from models.sales import following, stored
-from models.sales.drafts import typed as typed_sale
-from models.tasks import customers, store, tasks
-from models.tasks.fields import Draft
+from models.maintenance import compacting
+from models.sales import stored
+from models.tasks import customers, tasks
 from models.tasks.states import FINISHED
-from tests.support.desktop import eventually
+from tests.maintenance.erased import canceled, do_chores, stored_bytes, tomorrow, traces
 from tests.support.everything import ABANDONED, ADDRESS, NOTE, OLD_NOTE
 from tests.support.selling import export_of, give_sources, sale
 from tests.support.shop import COMPLETE, html, listed, words
@@ -37,46 +27,11 @@ def no_pauses(monkeypatch):
     monkeypatch.setattr(database, "let_others_write", lambda: None)
 
 
-def canceled(shop, project="default", **typed):
-    task = shop.draft(project, **{"ship_to": ADDRESS, "note": NOTE} | typed)
-    with write(command_line(project), None) as tx:
-        return store.move(tx, "task.canceled", [task])[0]
-
-
-def stored_bytes(shop):
-    """All that the database has on disk, live or not."""
-    if not db.shared:
-        # In a process of its own: closing the file here would drop SQLite's locks on it.
-        paths = shop.folder.glob("buygate.sqlite3*")
-        return subprocess.check_output(["cat", *paths])
-    database.execute("CHECKPOINT")
-    sql = """SELECT pg_read_binary_file(pg_relation_filepath(oid)) FROM pg_class
-             WHERE relkind IN ('r', 'i', 't') AND oid >= 16384"""
-    return b"".join(content for (content,) in database.rows(sql))
-
-
-def traces(shop, *texts):
-    """Those that are on disk once buygate calls them gone."""
-    if db.shared:  # The server may have other tests' work, which puts the rewrite off.
-        eventually(lambda: compacting.compact_if_due() or not compacting.is_pending(), "pending")
-    on_disk = stored_bytes(shop)
-    return [text for text in texts if text.encode() in on_disk]
-
-
 def uploaded():
     """A piece of each waiting upload, as it is stored."""
     pieces = [bytes(each)[-40:] for (each,) in database.rows("SELECT content FROM import_upload")]
     assert pieces
     return pieces
-
-
-def do_chores():
-    for chore in CHORES:
-        chore()
-
-
-def tomorrow():
-    return clock.day_of(clock.now() + clock.DAY, installation.current().settings.timezone)
 
 
 def test_only_the_addresses_and_notes_of_finished_tasks_go(full_shop):
@@ -174,22 +129,6 @@ def test_a_full_shop_keeps_customers_only_where_erasing_reaches(full_shop):
     assert holding == {"sale", "task", "task_contact", "task_remark"}
     for task in tasks.select("task"):
         assert not private.search(repr(task._replace(**customers.blanks(task))))
-
-
-def test_no_copy_stays_where_a_row_once_was(shop, monkeypatch):
-    if not db.shared:  # They are rare otherwise, but the first release ran like this.
-        database.execute("PRAGMA secure_delete = off")
-    monkeypatch.setattr(erasing, "_AT_ONCE", 300)
-    drafts = [Draft(title="毛毯", ship_to=f"秘密{n:05} {'路' * 20}") for n in range(2000)]
-    with write(command_line(), None) as tx:
-        sales = [typed_sale(n, draft, tx.now) for n, draft in enumerate(drafts, stored.next_id())]
-        made = following.apply(tx, following.plan(tx.project_id, sales))
-        random.Random(1).shuffle(made)
-        store.move(tx, "task.canceled", made[:1000], reason_text="长" * 30)
-    assert shop.command("erase", "--before", tomorrow()).exit_code == 0
-    left = set(re.findall("秘密[0-9]{5}".encode(), stored_bytes(shop)))
-    assert left <= {task.ship_to.split()[0].encode() for task in made[1000:]}
-    assert len(left) > 900
 
 
 def test_a_reference_means_that_order_alone(shop):
@@ -338,33 +277,6 @@ def test_erase_after_days_does_it_regularly_in_every_project(new_shop, time_mach
         do_chores()
 
 
-def test_a_large_database_is_rewritten_only_at_a_quiet_moment(new_shop, time_machine, monkeypatch):
-    monkeypatch.setattr(compacting, "SMALL", 0)
-    shop = new_shop()
-    owner = shop.person("owner")
-    canceled(shop, reference="SO-1")
-    owner.authorized()
-    owner.post("/buy")
-    assert "Traces may remain" in owner.post("/erase", {"reference": "SO-1"}, follow=True).text
-    time_machine.advance(20 * 60)
-    do_chores()
-    assert compacting.is_pending()  # A buyer still has a task in hand.
-    time_machine.advance(11 * 60)
-    do_chores()
-    assert "Traces may remain" not in owner.get("/erase").text
-    assert traces(shop, "王小明") == []
-
-
-@pytest.mark.sqlite_only
-def test_a_reader_in_the_way_only_puts_the_rewrite_off(shop):
-    canceled(shop, reference="SO-1")
-    with closing(sqlite3.connect(shop.folder / "buygate.sqlite3")) as reader:
-        reader.executescript("BEGIN; SELECT * FROM task")
-        assert "Traces may remain" in shop.command("erase", "--reference", "SO-1").stdout
-    do_chores()
-    assert traces(shop, "王小明") == []
-
-
 def test_an_abandoned_upload_goes_when_it_expires(shop, clerk, time_machine):
     clerk.post("/imports", {"cells": ABANDONED})
     do_chores()
@@ -444,59 +356,3 @@ def test_an_erased_draft_cannot_come_back_without_its_address(shop, clerk):
     with shop.unchanged():
         refused = clerk.post(f"/tasks/{task.task_id}/restore", {"version": task.version + 1})
     assert (refused.status_code, "enter them again" in refused.text) == (409, True)
-
-
-@pytest.mark.postgres_only
-def test_the_rewrite_waits_for_a_reader_that_still_sees_what_was_erased(
-    shop, postgres_url, monkeypatch
-):
-    import psycopg
-
-    canceled(shop, reference="SO-1")
-    with closing(psycopg.connect(postgres_url)) as reader, monkeypatch.context() as patched:
-        reader.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
-        reader.execute("SELECT 1 FROM project")
-        patched.setattr(database, "LOCK_WAIT_MS", 200)
-        assert shop.command("erase", "--reference", "SO-1").exit_code == 0
-        assert compacting.is_pending()
-    compacting.compact_if_due()
-    assert (compacting.is_pending(), traces(shop, "王小明")) == (False, [])
-
-
-@pytest.mark.postgres_only
-@pytest.mark.parametrize("noticed", [True, False], ids=["beforehand", "only afterwards"])
-def test_a_newer_reader_with_an_older_view_keeps_erased_text_from_being_called_gone(
-    shop, postgres_url, request, monkeypatch, noticed
-):
-    """A reader's view reaches back to the oldest write that any database had open when it began."""
-    import psycopg
-
-    canceled(shop, reference="SO-1")
-    elsewhere = psycopg.connect(request.config.getoption("--postgres"))
-    reader, compact = psycopg.connect(postgres_url), database.compact
-
-    def compact_beside_a_reader():
-        reader.execute("SELECT 1 FROM project")
-        elsewhere.commit()
-        return compact()
-
-    with closing(elsewhere), closing(reader), monkeypatch.context() as patched:
-        reader.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
-        elsewhere.execute("SELECT pg_current_xact_id()")
-        patched.setattr(database, "LOCK_WAIT_MS", 200)
-        patched.setattr(database, "compact", compact_beside_a_reader)
-        if not noticed:
-            patched.setattr(postgres, "_READERS", "SELECT NULL::xid")
-        assert "Traces may remain" in shop.command("erase", "--reference", "SO-1").stdout
-        assert "王小明".encode() in stored_bytes(shop)
-    assert traces(shop, "王小明") == []
-
-
-@pytest.mark.postgres_only
-def test_the_planners_statistics_quote_no_customer(shop):
-    for _ in range(3):
-        canceled(shop)
-    database.execute("ANALYZE")
-    samples = repr(database.rows("SELECT pg_stats::text FROM pg_stats WHERE schemaname = 'public'"))
-    assert "CANCELED" in samples
-    assert not re.search("王小明|13800138000|13700137000", samples)
